@@ -1,0 +1,25 @@
+// What the commands of passlens-cli do, once their arguments are parsed.
+#pragma once
+
+#include "core/pipeline/request.h"
+
+namespace passlens {
+
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitFindings = 1;
+inline constexpr int kExitBadInput = 2;
+
+struct CommandOptions {
+    Request request;
+    std::vector<std::string> inputs;
+    std::string format = "text";
+    std::string output;
+    std::string failOn = "never";
+    std::string stage = "last";
+    bool everyFinding = false;
+};
+
+int runReport(const CommandOptions& options);
+int runDump(const CommandOptions& options);
+
+} // namespace passlens

@@ -1,0 +1,15 @@
+// The input options that the window and every command share.
+#pragma once
+
+#include "core/pipeline/request.h"
+
+namespace CLI {
+class App;
+}
+
+namespace passlens {
+
+/// Adds all but the input itself.
+void addInputOptions(CLI::App& app, Request& request);
+
+} // namespace passlens

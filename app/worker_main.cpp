@@ -1,0 +1,45 @@
+// passlens-worker: does everything that third-party code might crash in. Started by PassLens, not by users.
+#include "core/pipeline/files.h"
+#include "core/pipeline/platform.h"
+#include "core/pipeline/worker/run.h"
+#include "core/spirv/tools.h"
+
+#include <QCoreApplication>
+
+#include <iostream>
+#include <iterator>
+
+namespace {
+
+using namespace passlens;
+
+void serveJob() {
+    std::FILE* const out = platform::claimStandardOutput();
+    std::mutex mutex;
+    const Channel channel = [&](const Message& message) {
+        const std::string bytes = encode(message);
+        const std::scoped_lock lock(mutex);
+        if (std::fwrite(bytes.data(), 1, bytes.size(), out) != bytes.size() || std::fflush(out) != 0)
+            std::_Exit(EXIT_FAILURE); // Nobody is listening.
+    };
+    try {
+        runJob(decodeJob(std::string(std::istreambuf_iterator<char>(std::cin), {})), channel);
+    } catch (const Refusal& refusal) {
+        channel(refusal.error);
+    }
+    channel(Finished{});
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (arguments.size() >= 2 && arguments[0] == kOptimiserMode)
+        return spirv::optimise(spirv::wordsFromBytes(readBytes(arguments[1])), {arguments.begin() + 2, arguments.end()}, std::cerr) ? EXIT_SUCCESS : EXIT_FAILURE;
+    const QCoreApplication application(argc, argv);
+    serveJob();
+    return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return EXIT_FAILURE;
+}

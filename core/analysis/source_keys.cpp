@@ -1,0 +1,62 @@
+#include "core/analysis/source_keys.h"
+
+namespace passlens {
+
+SourceKeys::SourceKeys(const Snapshot& snapshot) {
+    for (const SourceFile& source : snapshot.files)
+        files_.push_back(hashOf(normalPath(source.path)));
+    // Readers list a scope after its parent, and a site after its parent.
+    for (const Scope& each : snapshot.scopes)
+        scopes_.push_back(hashOf(scope(each.parent), each.kind, each.name, each.signature, line(each.declared), each.declared.column));
+    for (const InlineSite& each : snapshot.sites)
+        sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
+    for (const Variable& each : snapshot.variables)
+        variables_.push_back(hashOf(scope(each.scope), each.name, line(each.declared), each.declared.column));
+
+    locations_.reserve(snapshot.instructions.size());
+    computations_.reserve(snapshot.instructions.size());
+    for (Index index = 0; index < count(snapshot.instructions); ++index) {
+        const Instruction& instruction = snapshot.instructions[index];
+        const Location& at = instruction.location;
+        locations_.push_back(hashOf(line(at.at), at.at.column, at.endLine, at.endColumn, scope(at.scope), site(at.site)));
+        Hash digest = instruction.form;
+        for (const Index operand : snapshot.operandsOf(index))
+            digest = mix(digest, operand >= 0 && operand < index ? computations_[operand] : 0);
+        computations_.push_back(digest);
+    }
+}
+
+Fingerprint fingerprintOf(const Snapshot& snapshot, const SourceKeys& keys) {
+    Fingerprint total;
+    std::vector<Index> codeNumber(snapshot.instructions.size());
+    std::vector<Index> siteNumber;
+    for (const Function& function : snapshot.functions) {
+        Index next = 0;
+        for (Index index = function.begin; index < function.end; ++index)
+            codeNumber[index] = snapshot.instructions[index].isDebugOnly() ? kNone : next++;
+        siteNumber.assign(snapshot.sites.size(), kNone);
+        Index nextSite = 0;
+        Hash code = 0;
+        Hash debugInfo = 0;
+        for (Index index = function.begin; index < function.end; ++index) {
+            const Instruction& instruction = snapshot.instructions[index];
+            Hash digest = instruction.form;
+            for (const Index operand : snapshot.operandsOf(index))
+                digest = hashOf(digest, operand >= 0 ? codeNumber[operand] : operand);
+            if (!instruction.isDebugOnly())
+                code = mix(code, digest);
+            // Numbering sites by first use tells equal-looking ones apart.
+            const Index site = instruction.location.site;
+            if (site != kNone && siteNumber[site] == kNone)
+                siteNumber[site] = nextSite++;
+            const bool canStop = instruction.block != kNone && instruction.role != Instruction::Role::Label;
+            debugInfo = hashOf(debugInfo, digest, canStop ? keys.location(index) : 0, site == kNone ? kNone : siteNumber[site]);
+        }
+        total.code += code;
+        total.debugInfo += debugInfo;
+    }
+    total.everything = mix(total.debugInfo, snapshot.declarations);
+    return total;
+}
+
+} // namespace passlens

@@ -1,0 +1,36 @@
+// Identity from the source: digests that are equal for the same thing in two snapshots, whatever its id or position.
+#pragma once
+
+#include "core/model/snapshot.h"
+
+namespace passlens {
+
+/// Equal-looking things share a key: two calls on one line, or two blocks that give no line.
+class SourceKeys {
+public:
+    explicit SourceKeys(const Snapshot& snapshot);
+
+    [[nodiscard]] Hash file(Index index) const { return index == kNone ? 0 : files_[index]; }
+    [[nodiscard]] Hash scope(Index index) const { return index == kNone ? 0 : scopes_[index]; }
+    [[nodiscard]] Hash site(Index index) const { return index == kNone ? 0 : sites_[index]; }
+    [[nodiscard]] Hash variable(Index index) const { return index == kNone ? 0 : variables_[index]; }
+    [[nodiscard]] Hash line(const Position& position) const { return hashOf(file(position.file), position.line); }
+    /// An instruction's line, columns, scope and inlined-at chain.
+    [[nodiscard]] Hash location(Index instruction) const { return locations_[instruction]; }
+    /// An instruction's form and that of everything before it that it depends on.
+    [[nodiscard]] Hash computation(Index instruction) const { return computations_[instruction]; }
+
+private:
+    std::vector<Hash> files_, scopes_, sites_, variables_, locations_, computations_;
+};
+
+/// Digests of a whole module that ignore ids and the order of functions.
+struct Fingerprint {
+    Hash code = 0;       ///< The instructions that run.
+    Hash debugInfo = 0;  ///< Those with their locations, and the records.
+    Hash everything = 0; ///< That and all declarations.
+};
+
+Fingerprint fingerprintOf(const Snapshot& snapshot, const SourceKeys& keys);
+
+} // namespace passlens

@@ -1,0 +1,89 @@
+#include "core/analysis/stage_analysis.h"
+
+#include <algorithm>
+
+namespace passlens {
+namespace {
+
+CallTree buildCallTree(const StageAnalysis& stage, const StageAnalysis* previous) {
+    if (previous == nullptr)
+        return {stage.snapshot, stage.keys, stage.frames, nullptr};
+    const CallTree::Earlier earlier{previous->calls, previous->frames, stage.matching};
+    return {stage.snapshot, stage.keys, stage.frames, &earlier};
+}
+
+} // namespace
+
+StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
+    : shared(std::move(analysed)), snapshot(*shared), keys(snapshot), fingerprint(fingerprintOf(snapshot, keys)),
+      matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)), flow(snapshot), frames(snapshot),
+      calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow) {
+    outlineSources(previous);
+    indexInstances();
+    if (previous != nullptr)
+        instructionOfLineage_.assign(previous->instructionOfLineage_.size(), kNone);
+    for (Index index = 0; index < count(snapshot.instructions); ++index) {
+        const bool survives = previous != nullptr && matching.before[index] != kNone;
+        lineages_.push_back(survives ? previous->lineage(matching.before[index]) : append(instructionOfLineage_, kNone));
+        instructionOfLineage_[lineages_.back()] = index;
+    }
+}
+
+void StageAnalysis::outlineSources(const StageAnalysis* previous) {
+    for (const SourceFile& file : snapshot.files) {
+        std::shared_ptr<const SourceOutline> outline;
+        if (previous != nullptr)
+            for (const auto& earlier : previous->outlines_)
+                if (earlier && earlier->text() == file.text)
+                    outline = earlier;
+        if (!outline && !file.text.empty())
+            outline = std::make_shared<const SourceOutline>(file.text);
+        outlines_.push_back(std::move(outline));
+    }
+}
+
+void StageAnalysis::indexInstances() {
+    for (Index instance = 0; instance < count(variables.instances); ++instance) {
+        const Index frame = variables.instances[instance].frame;
+        if (frame == kNone)
+            instanceOfId_.emplace_back(instanceId(instance), instance);
+        else
+            for (const Index path : calls.pathsOf(frame))
+                instanceOfId_.emplace_back(instanceId(instance, path), instance);
+    }
+    std::ranges::sort(instanceOfId_);
+    ambiguous_.resize(variables.instances.size());
+    for (std::size_t next = 1; next < instanceOfId_.size(); ++next) {
+        const auto& [id, instance] = instanceOfId_[next - 1];
+        if (id == instanceOfId_[next].first && instance != instanceOfId_[next].second)
+            ambiguous_[instance] = ambiguous_[instanceOfId_[next].second] = true;
+    }
+}
+
+Hash StageAnalysis::instanceId(Index instance, Index path) const {
+    return mix(calls.paths()[path].id, keys.variable(variables.instances[instance].variable));
+}
+
+Hash StageAnalysis::instanceId(Index instance) const {
+    const Instance& each = variables.instances[instance];
+    if (each.frame == kNone)
+        return hashOf(snapshot.functions[each.function].name, keys.variable(each.variable));
+    return instanceId(instance, calls.pathsOf(each.frame).front());
+}
+
+Index StageAnalysis::findInstance(Hash id) const {
+    const auto found = std::ranges::lower_bound(instanceOfId_, std::pair(id, Index{0}));
+    return found != instanceOfId_.end() && found->first == id ? found->second : kNone;
+}
+
+std::string StageAnalysis::inlinedAt(Index frame) const {
+    return frame == kNone || frames.all[frame].site == kNone ? "" : describePath(snapshot, frames, calls, calls.pathsOf(frame).front());
+}
+
+bool StageAnalysis::isInScope(const Instance& instance, const Run& run) const {
+    const Variable& variable = snapshot.variables[instance.variable];
+    const bool aboveDeclaration = variable.kind == Variable::Kind::Local && run.at.file == variable.declared.file && run.at.line < variable.declared.line;
+    return run.at.line != 0 && !aboveDeclaration && snapshot.isWithin(run.scope, variable.scope);
+}
+
+} // namespace passlens

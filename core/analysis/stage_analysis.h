@@ -1,0 +1,57 @@
+// Everything derived from one snapshot, and its ties to the stage before. Immutable, so any thread may read it.
+#pragma once
+
+#include "core/analysis/variable_locations.h"
+#include "core/source/outline.h"
+
+#include <memory>
+#include <optional>
+
+namespace passlens {
+
+class StageAnalysis {
+public:
+    /// `previous` is null for stage 0, and need not outlive this.
+    StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous);
+
+    const std::shared_ptr<const Snapshot> shared;
+    const Snapshot& snapshot;
+    const SourceKeys keys;
+    const Fingerprint fingerprint;
+    const Matching matching; ///< With the previous stage; empty at stage 0.
+    const ControlFlow flow;
+    const Frames frames;
+    const CallTree calls;
+    const VariableLocations variables;
+
+    /// Null when the file has no text.
+    [[nodiscard]] const SourceOutline* outline(Index file) const { return file == kNone ? nullptr : outlines_[file].get(); }
+
+    /// The trace-wide name of an instance as reached by one call path.
+    [[nodiscard]] Hash instanceId(Index instance, Index path) const;
+    /// By the first path that reaches it.
+    [[nodiscard]] Hash instanceId(Index instance) const;
+    [[nodiscard]] Index findInstance(Hash id) const;
+    /// Whether another declaration has the same id, so that the two cannot be told apart across stages.
+    [[nodiscard]] bool isAmbiguous(Index instance) const { return ambiguous_[instance]; }
+    /// The calls that lead to an inlined frame; empty for any other.
+    [[nodiscard]] std::string inlinedAt(Index frame) const;
+    /// Whether a debugger stopped in `run` of the instance's frame should know the variable.
+    [[nodiscard]] bool isInScope(const Instance& instance, const Run& run) const;
+
+    /// A number that an instruction keeps from stage to stage for as long as it survives.
+    [[nodiscard]] Index lineage(Index instruction) const { return lineages_[instruction]; }
+    [[nodiscard]] Index findLineage(Index lineage) const { return lineage < count(instructionOfLineage_) ? instructionOfLineage_[lineage] : kNone; }
+
+private:
+    void outlineSources(const StageAnalysis* previous);
+    void indexInstances();
+
+    std::vector<std::shared_ptr<const SourceOutline>> outlines_;
+    std::vector<std::pair<Hash, Index>> instanceOfId_; // Sorted.
+    std::vector<bool> ambiguous_;
+    std::vector<Index> lineages_;
+    std::vector<Index> instructionOfLineage_;
+};
+
+} // namespace passlens

@@ -1,0 +1,88 @@
+#include "core/checks/observe.h"
+
+#include <algorithm>
+
+namespace passlens {
+
+Place placeOf(const Snapshot& snapshot, const Location& location) {
+    return {snapshot.functionNameOf(location.scope), snapshot.pathOf(location.at.file), location.at.line, location.at.column};
+}
+
+std::string quote(std::string_view name) { return concat('\'', name, '\''); }
+
+std::string lineRange(std::uint32_t first, std::uint32_t last) { return first == last ? concat("line ", first) : concat("lines ", first, " to ", last); }
+
+Observation observeAt(const Snapshot& snapshot, const Position& position, Severity severity) {
+    Observation observation;
+    observation.finding.severity = severity;
+    observation.finding.file = snapshot.pathOf(position.file);
+    observation.finding.line = position.line;
+    observation.finding.column = position.column;
+    return observation;
+}
+
+Observation observeInstruction(const StageAnalysis& stage, Index instruction, Severity severity) {
+    const Snapshot& snapshot = stage.snapshot;
+    const Instruction& subject = snapshot.instructions[instruction];
+    Observation observation = observeAt(snapshot, subject.location.at, severity);
+    Finding& finding = observation.finding;
+    observation.subject = subject.text;
+    finding.instruction = instruction;
+    finding.instructionBefore = stage.matching.before.empty() ? kNone : stage.matching.before[instruction];
+    finding.function = snapshot.functionNameOf(subject.location.scope);
+    if (subject.role != Instruction::Role::Record || snapshot.records[subject.detail].variable == kNone)
+        return observation;
+    const Variable& variable = snapshot.variables[snapshot.records[subject.detail].variable];
+    finding.variable = variable.name;
+    finding.function = snapshot.functionNameOf(variable.scope);
+    if (const Index instance = stage.variables.ofRecord[subject.detail]; instance != kNone)
+        finding.variableId = stage.instanceId(instance);
+    return observation;
+}
+
+Observation observeVariable(const Snapshot& snapshot, Index variable, Severity severity) {
+    const Variable& subject = snapshot.variables[variable];
+    Observation observation = observeAt(snapshot, subject.declared, severity);
+    observation.finding.variable = subject.name;
+    observation.finding.function = snapshot.functionNameOf(subject.scope);
+    return observation;
+}
+
+Observation observeDefect(const StageAnalysis& stage, const Defect& defect, Severity severity) {
+    Observation observation = observeAt(stage.snapshot, {}, severity);
+    if (defect.instruction != kNone)
+        observation = observeInstruction(stage, defect.instruction, severity);
+    else if (defect.variable != kNone)
+        observation = observeVariable(stage.snapshot, defect.variable, severity);
+    observation.subject = defect.text;
+    observation.finding.detail = defect.detail;
+    observation.identity = hashOf(defect.message, stage.keys.variable(defect.variable));
+    return observation;
+}
+
+bool stripsDebugInfo(const CheckInput& input) { return input.stage.pass.starts_with("strip-debug") || input.stage.pass.starts_with("strip-nonsemantic") || input.stage.pass.starts_with("strip-reflect"); }
+
+bool keepsItsPlace(const StageAnalysis& before, Index old, const StageAnalysis& now, Index instruction) {
+    const Location& was = before.snapshot.instructions[old].location;
+    const Location& is = now.snapshot.instructions[instruction].location;
+    return before.keys.line(was.at) == now.keys.line(is.at) && before.keys.scope(was.scope) == now.keys.scope(is.scope) &&
+           before.keys.site(was.site) == now.keys.site(is.site);
+}
+
+std::function<bool(const StageAnalysis&)> whileItStaysPut(const StageAnalysis& stage, Index instruction) {
+    // A function's code lives on in its inlined copies, which have no lineage, so those are recognised by their looks.
+    const Instruction& subject = stage.snapshot.instructions[instruction];
+    const bool mayBeInlined = stage.snapshot.functions[subject.function].entryName.empty();
+    return [mayBeInlined, lineage = stage.lineage(instruction), operation = subject.operation, line = stage.keys.line(subject.location.at),
+            scope = stage.keys.scope(subject.location.scope)](const StageAnalysis& later) {
+        const auto looksTheSame = [&](const Instruction& each) {
+            return each.operation == operation && later.keys.line(each.location.at) == line && later.keys.scope(each.location.scope) == scope;
+        };
+        const Index survivor = later.findLineage(lineage);
+        if (survivor != kNone)
+            return looksTheSame(later.snapshot.instructions[survivor]);
+        return mayBeInlined && std::ranges::any_of(later.snapshot.instructions, looksTheSame);
+    };
+}
+
+} // namespace passlens

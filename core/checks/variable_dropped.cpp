@@ -1,0 +1,186 @@
+// A variable instance, or a piece of one, loses its location while code of its scope remains.
+#include "core/checks/observe.h"
+
+#include <algorithm>
+#include <set>
+
+namespace passlens {
+namespace {
+
+/// What one instance lost in one way.
+struct Loss {
+    std::vector<ScalarRange> ranges;
+    Index instruction = kNone; ///< The first place where it shows.
+    Index record = kNone;      ///< What gave the location there before.
+    std::uint32_t firstLine = 0;
+    std::uint32_t lastLine = 0;
+
+    void add(const ScalarRange& range, const Run& run, Index where, Index earlierRecord) {
+        if (ranges.empty()) {
+            instruction = where;
+            record = earlierRecord;
+            firstLine = lastLine = run.at.line;
+        }
+        if (!ranges.empty() && ranges.back().end() == range.first)
+            ranges.back().size += range.size;
+        else if (ranges.empty() || !ranges.back().covers(range))
+            ranges.push_back(range);
+        firstLine = std::min(firstLine, run.at.line);
+        lastLine = std::max(lastLine, run.at.line);
+    }
+};
+
+class DropFinder {
+public:
+    explicit DropFinder(const CheckInput& input) : before_(*input.before), now_(input.now) {
+        for (Index record = 0; record < count(now_.snapshot.records); ++record)
+            if (now_.variables.ofRecord[record] == kNone)
+                strayVariables_.insert(now_.keys.variable(now_.snapshot.records[record].variable));
+        for (const CallPath& path : now_.calls.paths())
+            frameOfPath_.try_emplace(path.id, path.frame);
+    }
+
+    Observations find() {
+        for (Index index = 0; index < count(before_.variables.instances); ++index) {
+            const Instance& old = before_.variables.instances[index];
+            // A record that went astray is variable-out-of-scope's to report.
+            if (old.frame == kNone || before_.isAmbiguous(index) || std::ranges::none_of(old.slots, &Slot::hasLocation) ||
+                strayVariables_.contains(before_.keys.variable(old.variable)))
+                continue;
+            std::set<Index> compared;
+            for (const Index path : before_.calls.pathsOf(old.frame)) {
+                const auto frame = frameOfPath_.find(before_.calls.paths()[path].id);
+                const Index newFrame = frame == frameOfPath_.end() ? kNone : frame->second;
+                if (before_.calls.paths()[path].reachable && compared.insert(newFrame).second)
+                    compare(old, before_.instanceId(index, path), newFrame);
+            }
+        }
+        return std::move(found_);
+    }
+
+private:
+    void compare(const Instance& old, Hash id, Index frame) {
+        const Index index = now_.findInstance(id);
+        const Instance* instance = index == kNone ? nullptr : &now_.variables.instances[index];
+        const bool hasLocation = instance != nullptr && std::ranges::any_of(instance->slots, &Slot::hasLocation);
+        Loss kept;
+        Loss dead;
+        if (frame != kNone && now_.matching.functionAfter[old.function] == now_.frames.all[frame].function) {
+            for (const Slot& slot : old.slots)
+                compareSlot(old, slot, instance, kept, dead);
+        } else if (frame != kNone && !hasLocation && !now_.frames.all[frame].runs.empty()) {
+            // Inlining copies all of the callee's code, so a record that it does not copy is lost for no reason.
+            const Run& first = now_.frames.all[frame].runs.front();
+            kept.add({0, old.slots.back().range.end()}, first, first.begin, old.records.front());
+            kept.lastLine = std::max(kept.firstLine, now_.frames.all[frame].runs.back().at.line);
+        }
+        if (!hasLocation && kept.ranges.empty() && dead.ranges.empty() && !codeLostItsScope(old))
+            dead.add({0, old.slots.back().range.end()}, {}, kNone, old.records.front());
+        report(old, id, kept, Severity::Warning);
+        report(old, id, dead, Severity::Note);
+    }
+
+    /// Then nothing was optimised out, and location-changed says what happened.
+    [[nodiscard]] bool codeLostItsScope(const Instance& old) const {
+        return std::ranges::any_of(old.records, [&](Index record) {
+            const Index survivor = now_.matching.after[before_.snapshot.records[record].instruction];
+            return survivor != kNone && now_.snapshot.records[now_.snapshot.instructions[survivor].detail].binding != Record::Binding::Nothing;
+        });
+    }
+
+    void compareSlot(const Instance& old, const Slot& slot, const Instance* instance, Loss& kept, Loss& dead) const {
+        const Slot nothing{slot.range, {}, false, false};
+        if (instance == nullptr) {
+            compareRange(old, slot, nothing, kept, dead);
+            return;
+        }
+        auto other = std::ranges::upper_bound(instance->slots, slot.range.first, {}, [](const Slot& each) { return each.range.end(); });
+        for (; other != instance->slots.end() && other->range.overlaps(slot.range); ++other)
+            compareRange(old, slot, *other, kept, dead);
+    }
+
+    /// Looks at each stop in the variable's scope that survives: did the piece have a location there, and has it now?
+    void compareRange(const Instance& old, const Slot& was, const Slot& is, Loss& kept, Loss& dead) const {
+        const std::int64_t first = std::max(was.range.first, is.range.first);
+        const ScalarRange range{first, std::min(was.range.end(), is.range.end()) - first};
+        for (const Run& run : before_.frames.all[old.frame].runs) {
+            Index stop = run.end - 1;
+            while (stop >= run.begin && !survivesInPlace(stop))
+                --stop;
+            if (stop < run.begin || !before_.isInScope(old, run))
+                continue;
+            const PieceState earlier = was.at(stop);
+            const PieceState state = is.at(now_.matching.after[stop]);
+            const bool stillInMemory = state.record != kNone && now_.snapshot.records[state.record].binding == Record::Binding::Memory;
+            if (!earlier.located() || state.located() || stillInMemory || (earlier.somePathsOnly && is.hasLocation))
+                continue;
+            // Where paths meet, one dead value makes the whole unreliable; that says nothing against the others.
+            const bool couldBeKept = valueSurvives(earlier) && !(state.dependsOnPath || (earlier.dependsOnPath && state.kind == PieceState::Kind::OptimisedOut));
+            (couldBeKept ? kept : dead).add(range, run, now_.matching.after[stop], earlier.record);
+        }
+    }
+
+    [[nodiscard]] bool survivesInPlace(Index old) const {
+        const Index survivor = now_.matching.after[old];
+        return survivor != kNone && before_.snapshot.instructions[old].isExecutable() && keepsItsPlace(before_, old, now_, survivor) &&
+               now_.flow.rank(now_.snapshot.instructions[survivor].block) != kNone;
+    }
+
+    [[nodiscard]] bool valueSurvives(const PieceState& state) const {
+        const auto survives = [this](Index value) { return value == kModuleValue || (value >= 0 && now_.matching.valueSurvives[value]); };
+        return survives(before_.snapshot.records[state.record].value) || (state.write != kNone && survives(before_.snapshot.writes[state.write].value));
+    }
+
+    void report(const Instance& old, Hash id, const Loss& loss, Severity severity) {
+        if (loss.ranges.empty())
+            return;
+        const Variable& variable = before_.snapshot.variables[old.variable];
+        const Index record = before_.snapshot.records[loss.record].instruction;
+        const Location& location = before_.snapshot.instructions[record].location;
+        Observation& observation = found_.emplace_back(observeVariable(before_.snapshot, old.variable, severity));
+        Finding& finding = observation.finding;
+        if (location.at.line != 0) {
+            finding.file = before_.snapshot.pathOf(location.at.file);
+            finding.line = location.at.line;
+            finding.column = location.at.column;
+        }
+        finding.variableId = id;
+        finding.instruction = loss.instruction;
+        finding.instructionBefore = record;
+        finding.inlinedAt = before_.inlinedAt(old.frame);
+        std::vector<std::string> pieces;
+        for (const ScalarRange& range : std::span(loss.ranges).first(std::min<std::size_t>(loss.ranges.size(), 4)))
+            pieces.push_back(quote(variable.name + pieceSuffix(before_.snapshot.types, variable.type, range)));
+        const std::string subject = concat(join(pieces, ", "), loss.ranges.size() > pieces.size() ? " and more" : "", " of ", quote(finding.function));
+        observation.identity = hashOf(id, subject, severity);
+        observation.persists = [id, range = loss.ranges.front(), stop = loss.instruction == kNone ? kNone : now_.lineage(loss.instruction)](const StageAnalysis& later) {
+            const Index instance = later.findInstance(id);
+            const Index where = stop == kNone ? kNone : later.findLineage(stop);
+            return instance == kNone || where == kNone || std::ranges::any_of(later.variables.instances[instance].slots, [&](const Slot& slot) {
+                       return slot.range.overlaps(range) && !slot.at(where).located();
+                   });
+        };
+        if (severity == Severity::Warning) {
+            finding.cause = kLostVariable;
+            finding.message = concat(subject, " has no location on ", lineRange(loss.firstLine, loss.lastLine), ", though its value is still there");
+            finding.consequence = concat("A debugger stopped there will not show ", quote(variable.name), ". The pass removed or emptied its record, and could have kept it.");
+        } else {
+            finding.cause = "optimised-out";
+            finding.message = concat(subject, " is optimised out", loss.instruction == kNone ? "" : " on " + lineRange(loss.firstLine, loss.lastLine));
+            finding.consequence = loss.instruction == kNone ? "No code is left in its scope at which a debugger could have shown it. This is expected."
+                                                            : "Its value is no longer computed, so a debugger has nothing to show. This is expected.";
+        }
+    }
+
+    const StageAnalysis& before_;
+    const StageAnalysis& now_;
+    std::set<Hash> strayVariables_;
+    std::unordered_map<Hash, Index> frameOfPath_;
+    Observations found_;
+};
+
+} // namespace
+
+Observations checkVariableDropped(const CheckInput& input) { return stripsDebugInfo(input) ? Observations{} : DropFinder(input).find(); }
+
+} // namespace passlens

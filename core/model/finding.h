@@ -1,0 +1,66 @@
+// What a check reports, and how reports with one cause fold together.
+#pragma once
+
+#include "core/model/basics.h"
+
+#include <optional>
+
+namespace passlens {
+
+/// Ordered from the most to the least serious.
+enum class Severity : std::uint8_t { Error, Warning, Note };
+
+std::string_view nameOf(Severity severity);
+
+/// A location by name, so that it outlives its snapshot.
+struct Place {
+    std::string scope;
+    std::string file;
+    std::uint32_t line = 0;
+    std::uint32_t column = 0;
+    bool operator==(const Place&) const = default;
+};
+
+/// "fetchAlbedo, line 6"
+std::string describe(const Place& place);
+
+struct Finding {
+    std::string check;
+    Severity severity = Severity::Warning;
+    std::string cause; ///< With `pass`, what groups findings. Several checks can see one cause.
+
+    Index step = 0;  ///< Position in `Trace::stages`.
+    Index stage = 0; ///< That stage's number.
+    std::string pass;
+    std::optional<Index> healedAt; ///< The step from which it no longer shows.
+
+    std::string file;
+    std::uint32_t line = 0;
+    std::uint32_t column = 0;
+    std::string function;
+    std::string variable;
+    std::string inlinedAt; ///< "main line 25 > shade line 12", where the finding is about one copy.
+    std::optional<Place> before;
+    std::optional<Place> after;
+
+    std::string message;     ///< What is wrong, in source names and without ids.
+    std::string consequence; ///< What a debugger will show, and why.
+    std::string detail;      ///< Another tool's own words.
+
+    Index instruction = kNone;       ///< In the stage's snapshot.
+    Index instructionBefore = kNone; ///< In the snapshot before it.
+    Hash variableId = 0;
+};
+
+struct FindingGroup {
+    Severity severity = Severity::Note;
+    std::vector<Index> findings; ///< The one that explains the group best comes first.
+    bool healed = false;         ///< None of them shows at the last stage.
+};
+
+/// The most serious group comes first; within a severity, those that last to the end.
+std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings);
+/// The distinct variables that a group is about or, if there are none, its lines: "map, uv" or "lines 3, 7".
+std::string subjectsOf(const FindingGroup& group, const std::vector<Finding>& findings, Index most);
+
+} // namespace passlens

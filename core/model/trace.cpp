@@ -1,0 +1,46 @@
+#include "core/model/trace.h"
+
+namespace passlens {
+
+std::string describe(const Tool& tool) {
+    return concat(tool.name, ' ', tool.version, " (", tool.path.empty() ? "built in" : tool.path, ')');
+}
+
+std::string describe(const Stage& stage) {
+    return stage.kind == Stage::Kind::Reload ? stage.pass : concat("stage ", stage.number, ", ", stage.pass);
+}
+
+std::string blameFor(const Finding& finding, const Trace& trace) {
+    switch (trace.stages[finding.step].kind) {
+    case Stage::Kind::Input:
+        return trace.info.compiler.ran() ? concat("already so in ", trace.info.compiler.name, "'s front-end output") : "already so in the input";
+    case Stage::Kind::Reload:
+        return concat("caused by load and save, after stage ", finding.stage);
+    default:
+        return concat("caused by ", finding.pass, " (stage ", finding.stage, ')');
+    }
+}
+
+Index Trace::stepOf(Index number) const {
+    for (Index step = 0; step < count(stages); ++step)
+        if (stages[step].number == number)
+            return step;
+    return kNone;
+}
+
+Index Trace::lastStep() const {
+    Index step = count(stages) - 1;
+    while (step > 0 && stages[step].kind != Stage::Kind::Pass)
+        --step;
+    return step;
+}
+
+const SourceFile* Trace::source(std::string_view path) const {
+    for (const Stage& stage : stages)
+        for (const SourceFile& file : stage.snapshot->files)
+            if (file.path == path)
+                return &file;
+    return nullptr;
+}
+
+} // namespace passlens

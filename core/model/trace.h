@@ -1,0 +1,115 @@
+// Everything known about one input: its stages, what was found, and the tools behind it.
+#pragma once
+
+#include "core/model/finding.h"
+#include "core/model/snapshot.h"
+
+#include <memory>
+
+namespace passlens {
+
+inline constexpr std::string_view kInputPass = "input";
+inline constexpr std::string_view kReloadPass = "load and save";
+
+struct Stage {
+    enum class Kind : std::uint8_t {
+        Input,
+        Pass,
+        Reload, ///< The optimiser read and wrote the module without running a pass. It has no number of its own.
+        Failed, ///< The pass gave no module; `snapshot` is the one that it was given.
+    };
+    Kind kind = Kind::Pass;
+    std::string pass;
+    std::shared_ptr<const Snapshot> snapshot;
+    std::string failure; ///< "crashed (Segmentation fault)"
+    std::string failureOutput;
+
+    Index number = 0;
+    bool changed = false;
+    std::optional<double> lineCoverage; ///< Absent when stage 0 has nothing to measure against.
+    std::optional<double> variableCoverage;
+    Index variableInstances = 0; ///< Those that have a record.
+};
+
+/// One instance of a variable across all stages.
+struct VariableHistory {
+    Hash id = 0;
+    std::string name;
+    std::string function;
+    std::string inlinedAt;
+    std::string file;
+    std::uint32_t line = 0;
+    std::vector<float> coverage; ///< For each step, the share of its stage 0 lines on which it has a location.
+};
+
+struct Tool {
+    std::string name;
+    std::string version;
+    std::string path; ///< Empty when built in.
+
+    [[nodiscard]] bool ran() const { return !name.empty(); }
+};
+
+/// "glslang 16.6.0 (built in)"
+std::string describe(const Tool& tool);
+
+struct RunInfo {
+    enum class InputKind : std::uint8_t { Source, Module, Log };
+    std::string input;
+    InputKind kind = InputKind::Module;
+    Tool compiler;
+    Tool optimiser;
+    Tool validator;
+    std::string entry;
+    std::string profile;
+    std::string passes;
+    std::vector<std::string> entryPoints;  ///< What else could be chosen as `entry`.
+    std::vector<std::string> dependencies; ///< The files that were read.
+    std::vector<std::string> remarks;      ///< What the user should know that is nobody's fault.
+    bool canRecompile = false;
+};
+
+struct SkippedCheck {
+    std::string check;
+    std::string reason;
+};
+
+struct Trace {
+    RunInfo info;
+    std::vector<Stage> stages;
+    std::vector<Finding> findings; ///< In order of step.
+    std::vector<FindingGroup> groups;
+    std::vector<VariableHistory> variables;
+    std::vector<SkippedCheck> skippedChecks;
+    std::optional<bool> matchesLoadedCode; ///< Set after a recompile.
+    bool complete = false; ///< False while stages are arriving, and if the run was cancelled or the worker died.
+    std::string log;
+
+    /// The step of the stage with this number, or kNone.
+    [[nodiscard]] Index stepOf(Index number) const;
+    /// The last numbered stage that has a module of its own.
+    [[nodiscard]] Index lastStep() const;
+    /// The file as the first stage that names it has it, or null.
+    [[nodiscard]] const SourceFile* source(std::string_view path) const;
+};
+
+/// "stage 9, eliminate-local-single-store"
+std::string describe(const Stage& stage);
+/// Who is to blame: "already so in the input", "caused by ccp (stage 19)".
+std::string blameFor(const Finding& finding, const Trace& trace);
+
+struct Diagnostic {
+    std::string file;
+    std::uint32_t line = 0;
+    std::uint32_t column = 0;
+    std::string message;
+};
+
+/// Why an input could not be inspected at all.
+struct InputError {
+    std::string message;                 ///< Names the file and the cause.
+    std::vector<Diagnostic> diagnostics; ///< The compiler's errors, if it got that far.
+    std::string log;
+};
+
+} // namespace passlens

@@ -1,0 +1,168 @@
+#include "core/model/types.h"
+
+#include <algorithm>
+
+namespace passlens {
+namespace {
+
+using Kind = Type::Kind;
+using Fit = ResolvedPiece::Fit;
+
+/// Counts saturate here, so that arrays of huge arrays cannot overflow.
+constexpr std::int64_t kMostScalars = std::int64_t{1} << 40;
+
+bool isSequence(const Type& type) { return type.kind == Kind::Vector || type.kind == Kind::Matrix || type.kind == Kind::Array; }
+
+std::int64_t partHolding(const Types& types, Index type, std::int64_t scalar) {
+    if (isSequence(types[type]))
+        return std::min(scalar / scalarsOf(types, types[type].element), partCount(types, type) - 1);
+    std::int64_t position = 0;
+    for (const Member& member : types[type].members) {
+        scalar -= scalarsOf(types, member.type);
+        if (scalar < 0)
+            break;
+        ++position;
+    }
+    return std::min(position, partCount(types, type) - 1);
+}
+
+/// The number of scalars of `type` that start below `bit`, or -1 when the layout is not given.
+std::int64_t scalarsBelow(const Types& types, Index index, std::int64_t bit) {
+    if (bit <= 0)
+        return 0;
+    if (index == kNone)
+        return 1;
+    const Type& type = types[index];
+    if (isSequence(type)) {
+        const std::int64_t stride = type.length > 0 ? type.sizeBits / type.length : 0;
+        if (stride == 0)
+            return -1;
+        if (bit / stride >= type.length)
+            return type.scalars;
+        const std::int64_t rest = scalarsBelow(types, type.element, bit % stride);
+        return rest < 0 ? -1 : (bit / stride * scalarsOf(types, type.element)) + rest;
+    }
+    std::int64_t below = type.members.empty() ? 1 : 0;
+    for (const Member& member : type.members) {
+        const std::int64_t inside = member.sizeBits == 0 ? -1 : scalarsBelow(types, member.type, bit - member.offsetBits);
+        if (inside < 0)
+            return -1;
+        below += inside;
+    }
+    return below;
+}
+
+/// Whether `bit` lies in a scalar of `type` rather than between two.
+bool holdsData(const Types& types, Index index, std::int64_t bit) {
+    if (index == kNone)
+        return true;
+    const Type& type = types[index];
+    if (isSequence(type) && type.length > 0 && type.sizeBits >= type.length)
+        return bit < type.sizeBits && holdsData(types, type.element, bit % (type.sizeBits / type.length));
+    if (type.members.empty())
+        return type.sizeBits == 0 || bit < type.sizeBits;
+    return std::ranges::any_of(type.members, [&](const Member& member) {
+        const std::int64_t inside = bit - member.offsetBits;
+        return inside >= 0 && inside < member.sizeBits && holdsData(types, member.type, inside);
+    });
+}
+
+ResolvedPiece narrowToBits(const Types& types, ResolvedPiece whole, const Piece& piece) {
+    if (whole.type == kNone || types[whole.type].sizeBits == 0)
+        return {Fit::Unknown, whole.range, whole.type};
+    const std::int64_t endBit = piece.offsetBits + piece.sizeBits;
+    if (endBit > types[whole.type].sizeBits)
+        return {Fit::Outside, whole.range, whole.type};
+    const std::int64_t first = scalarsBelow(types, whole.type, piece.offsetBits);
+    const std::int64_t end = scalarsBelow(types, whole.type, endBit);
+    if (first < 0 || end < 0)
+        return {Fit::Unknown, whole.range, whole.type};
+    if (first < end)
+        return {Fit::Inside, {whole.range.first + first, end - first}, kNone};
+    if (!holdsData(types, whole.type, piece.offsetBits))
+        return {Fit::Padding, whole.range, whole.type};
+    return {Fit::Unknown, {whole.range.first + first - 1, 1}, kNone}; // The upper bits of one scalar.
+}
+
+} // namespace
+
+std::int64_t scalarsOf(const Types& types, Index type) { return type == kNone ? 1 : types[type].scalars; }
+
+std::string typeName(const Types& types, Index type) { return type == kNone ? "void" : types[type].name; }
+
+void measure(Type& type, const Types& types) {
+    const auto isExact = [&](Index inner) { return inner != kNone && types[inner].exact; };
+    type.scalars = 1;
+    type.exact = type.kind == Kind::Scalar;
+    if (isSequence(type)) {
+        const std::int64_t each = scalarsOf(types, type.element);
+        const std::int64_t length = std::max<std::int64_t>(type.length, 1);
+        type.scalars = length > kMostScalars / each ? kMostScalars : length * each;
+        type.exact = type.length > 0 && isExact(type.element);
+    } else if (!type.members.empty()) {
+        type.scalars = 0;
+        type.exact = true;
+        for (const Member& member : type.members) {
+            type.scalars = std::min(kMostScalars, type.scalars + scalarsOf(types, member.type));
+            type.exact = type.exact && isExact(member.type);
+        }
+    }
+    type.exact = type.exact && type.scalars < kMostScalars;
+}
+
+std::int64_t partCount(const Types& types, Index type) {
+    if (type == kNone || types[type].scalars >= kMostScalars)
+        return 0;
+    return isSequence(types[type]) ? types[type].length : count(types[type].members);
+}
+
+Part partOf(const Types& types, Index type, std::int64_t position) {
+    const Type& whole = types[type];
+    if (isSequence(whole)) {
+        const std::int64_t each = scalarsOf(types, whole.element);
+        const bool lettered = whole.kind == Kind::Vector && whole.length <= 4;
+        return {lettered ? concat('.', "xyzw"[position]) : concat('[', position, ']'), whole.element, {position * each, each}};
+    }
+    std::int64_t first = 0;
+    for (std::int64_t earlier = 0; earlier < position; ++earlier)
+        first += scalarsOf(types, whole.members[earlier].type);
+    const Member& member = whole.members[position];
+    return {member.name.empty() ? "" : "." + member.name, member.type, {first, scalarsOf(types, member.type)}};
+}
+
+ResolvedPiece resolvePiece(const Types& types, Index type, const Piece& piece) {
+    ResolvedPiece resolved{Fit::Inside, {0, scalarsOf(types, type)}, type};
+    for (const std::int64_t step : piece.path) {
+        const std::int64_t parts = partCount(types, resolved.type);
+        const bool isScalar = resolved.type != kNone && types[resolved.type].kind == Kind::Scalar;
+        if (isScalar && step == 0)
+            continue; // One-element vectors and matrices are described as scalars.
+        if (step == kDynamicIndex || (parts == 0 && !isScalar))
+            return {Fit::Unknown, resolved.range, resolved.type};
+        if (step < 0 || step >= parts)
+            return {Fit::Outside, resolved.range, resolved.type};
+        const Part part = partOf(types, resolved.type, step);
+        resolved = {Fit::Inside, {resolved.range.first + part.range.first, part.range.size}, part.type};
+    }
+    return piece.sizeBits == 0 ? resolved : narrowToBits(types, resolved, piece);
+}
+
+std::string pieceSuffix(const Types& types, Index type, ScalarRange range) {
+    std::string suffix;
+    while (range.size < scalarsOf(types, type) && partCount(types, type) > 0) {
+        const std::int64_t first = partHolding(types, type, range.first);
+        const std::int64_t last = partHolding(types, type, range.end() - 1);
+        const Part part = partOf(types, type, first);
+        if (first != last) {
+            if (types[type].kind == Kind::Vector && types[type].length <= 4)
+                return concat(suffix, '.', std::string_view("xyzw").substr(first, last - first + 1));
+            return concat(suffix, part.suffix, " to ", suffix, partOf(types, type, last).suffix);
+        }
+        suffix += part.suffix;
+        range.first -= part.range.first;
+        type = part.type;
+    }
+    return suffix;
+}
+
+} // namespace passlens

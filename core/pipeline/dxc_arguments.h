@@ -1,0 +1,34 @@
+// DXC command lines, as engines log them and as modules embed them.
+#pragma once
+
+#include "core/model/basics.h"
+
+namespace passlens {
+
+/// Splits as shells and response files do, except that a backslash inside a word is a path separator and stays.
+std::vector<std::string> splitCommandLine(std::string_view text);
+/// The reverse, for showing arguments to the user.
+std::string joinCommandLine(const std::vector<std::string>& words);
+
+struct DxcArguments {
+    enum class Origin : std::uint8_t {
+        User,
+        Module, ///< Joined without quotes, and not to be trusted with files.
+    };
+
+    std::string source;
+    std::string entry;
+    std::string profile;
+    std::string targetEnvironment;
+    std::vector<std::string> includeFolders;
+    std::vector<std::string> defines;
+    std::vector<std::string> other;   ///< Safe to pass on, in their order.
+    std::vector<std::string> dropped; ///< Those that write files, load libraries or ask for something other than a compile.
+    std::vector<std::string> responseFiles;
+
+    /// Adds to what is there. A leading program name is skipped, never run. Throws a `Refusal`.
+    void parse(const std::vector<std::string>& words, Origin origin);
+    [[nodiscard]] bool has(std::string_view prefix) const;
+};
+
+} // namespace passlens

@@ -1,0 +1,54 @@
+#include "core/pipeline/files.h"
+
+#include <QFileInfo>
+#include <QSaveFile>
+#include <QStringDecoder>
+
+#include <filesystem>
+
+namespace passlens {
+
+bool isFile(const std::string& path) { return QFileInfo(QString::fromStdString(path)).isFile(); }
+
+std::string readBytes(const std::string& path, std::int64_t mostBytes) {
+    QFile file(QString::fromStdString(path));
+    if (!file.exists())
+        throw Refusal(path, "there is no such file");
+    if (!isFile(path))
+        throw Refusal(path, "this is not a regular file");
+    if (file.size() > mostBytes)
+        throw Refusal(path, concat("the file is larger than the limit of ", mostBytes >> 20, " MB"));
+    std::string bytes(file.size(), '\0');
+    if (!file.open(QIODevice::ReadOnly) || file.read(bytes.data(), file.size()) != file.size())
+        throw Refusal(path, "cannot be read: " + file.errorString().toStdString());
+    return bytes;
+}
+
+std::string decodeText(std::string_view bytes) {
+    const QByteArrayView view(bytes.data(), static_cast<qsizetype>(bytes.size()));
+    QString text = QStringDecoder(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8)).decode(view);
+    return text.replace(QLatin1String("\r\n"), QLatin1String("\n")).replace(u'\r', u'\n').toStdString();
+}
+
+std::string readSource(const std::string& path) { return decodeText(readBytes(path, kLargestSourceBytes)); }
+
+void writeFile(const std::string& path, std::string_view content) {
+    QSaveFile file(QString::fromStdString(path));
+    const auto size = static_cast<qint64>(content.size());
+    if (!file.open(QIODevice::WriteOnly) || file.write(content.data(), size) != size || !file.commit())
+        throw Refusal(path, "cannot be written: " + file.errorString().toStdString());
+}
+
+void writeOutput(const std::string& path, std::string_view content, const std::vector<std::string>& inputs) {
+    std::error_code missing;
+    for (const std::string& input : inputs)
+        if (std::filesystem::equivalent(path, input, missing))
+            throw Refusal(path, "this is an input, and will not be overwritten");
+    writeFile(path, content);
+}
+
+std::string absolutePath(const std::string& path) { return QFileInfo(QString::fromStdString(path)).absoluteFilePath().toStdString(); }
+
+std::string folderOf(const std::string& path) { return QFileInfo(QString::fromStdString(path)).path().toStdString(); }
+
+} // namespace passlens

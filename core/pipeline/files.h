@@ -1,0 +1,33 @@
+// Reading and writing whole files. Paths and text are UTF-8.
+#pragma once
+
+#include "core/model/trace.h"
+
+namespace passlens {
+
+inline constexpr std::int64_t kLargestInputBytes = std::int64_t{1} << 30;
+inline constexpr std::int64_t kLargestSourceBytes = std::int64_t{64} << 20;
+
+/// Thrown wherever an input turns out to be unusable, and caught where the worker reports it.
+struct Refusal : std::exception {
+    explicit Refusal(InputError reason) : error(std::move(reason)) {}
+    Refusal(std::string_view path, std::string_view cause) : error{concat(path, ": ", cause), {}, {}} {}
+    [[nodiscard]] const char* what() const noexcept override { return error.message.c_str(); }
+
+    InputError error;
+};
+
+bool isFile(const std::string& path);
+/// Throws a `Refusal`.
+std::string readBytes(const std::string& path, std::int64_t mostBytes = kLargestInputBytes);
+/// Honours a byte order mark, and gives UTF-8 with LF line ends.
+std::string decodeText(std::string_view bytes);
+std::string readSource(const std::string& path);
+/// Replaces the file whole or not at all. Throws a `Refusal`.
+void writeFile(const std::string& path, std::string_view content);
+/// Refuses, as `writeFile` does, when `path` is one of the files that `inputs` name.
+void writeOutput(const std::string& path, std::string_view content, const std::vector<std::string>& inputs);
+std::string absolutePath(const std::string& path);
+std::string folderOf(const std::string& path);
+
+} // namespace passlens

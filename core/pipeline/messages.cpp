@@ -1,0 +1,101 @@
+#include "core/pipeline/messages.h"
+
+#include "core/pipeline/wire.h"
+
+namespace passlens {
+namespace wire {
+
+// A structured binding must name every member, so a member that is missing here fails to compile.
+#define PASSLENS_FIELDS(Struct, ...) \
+    template <> \
+    struct Fields<Struct> { \
+        static auto of(auto& value) { \
+            auto& [__VA_ARGS__] = value; \
+            return std::tie(__VA_ARGS__); \
+        } \
+    }
+
+PASSLENS_FIELDS(Member, name, type, offsetBits, sizeBits, declared);
+PASSLENS_FIELDS(Type, kind, name, declared, sizeBits, element, length, members, scalars, exact, targetOmitted);
+PASSLENS_FIELDS(Piece, path, offsetBits, sizeBits);
+PASSLENS_FIELDS(SourceFile, path, text, origin, unrenumberedText, diskPath, hasSecondText, differsFromDisk);
+PASSLENS_FIELDS(Scope, kind, name, signature, parent, declared, generated);
+PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmitted, storage);
+PASSLENS_FIELDS(Block, begin, end, successors);
+PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
+PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars, valueScalarBits);
+PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
+PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile);
+PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, provenance, descriptions, files, types, scopes, sites, variables,
+                functions, blocks, instructions, operands, opcodes, records, writes, defects, declarations, listing, binary, binaryExtension);
+PASSLENS_FIELDS(Tool, name, version, path);
+PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies, remarks, canRecompile);
+PASSLENS_FIELDS(Diagnostic, file, line, column, message);
+PASSLENS_FIELDS(InputError, message, diagnostics, log);
+PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments, command, passes, spirvOpt, dxc,
+                sourceFolders, recompile, limits);
+PASSLENS_FIELDS(Job, request, scratchFolder, validate);
+PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput);
+PASSLENS_FIELDS(LoadedModule, snapshot);
+PASSLENS_FIELDS(LogText, text);
+PASSLENS_FIELDS(Activity, description);
+
+#undef PASSLENS_FIELDS
+
+} // namespace wire
+
+namespace {
+
+struct Header {
+    std::size_t alternative = 0;
+    std::size_t size = 0;
+};
+
+template <std::size_t Alternative = 0>
+Message decodeAlternative(std::size_t alternative, std::string_view bytes) {
+    if constexpr (Alternative == std::variant_size_v<Message>) {
+        throw std::runtime_error("a message from the worker is of no known kind");
+    } else {
+        if (alternative != Alternative)
+            return decodeAlternative<Alternative + 1>(alternative, bytes);
+        std::variant_alternative_t<Alternative, Message> content;
+        wire::read(bytes, content);
+        return content;
+    }
+}
+
+} // namespace
+
+std::string encode(const Job& job) {
+    std::string bytes;
+    wire::write(bytes, job);
+    return bytes;
+}
+
+Job decodeJob(std::string_view bytes) {
+    Job job;
+    wire::read(bytes, job);
+    return job;
+}
+
+std::string encode(const Message& message) {
+    std::string bytes(sizeof(Header), '\0');
+    std::visit([&bytes](const auto& content) { wire::write(bytes, content); }, message);
+    const Header header{message.index(), bytes.size() - sizeof(Header)};
+    std::memcpy(bytes.data(), &header, sizeof header);
+    return bytes;
+}
+
+std::optional<Message> takeMessage(std::string_view& bytes) {
+    if (bytes.size() < sizeof(Header))
+        return std::nullopt;
+    std::string_view rest = bytes;
+    Header header;
+    wire::read(rest, header);
+    if (rest.size() < header.size)
+        return std::nullopt;
+    bytes = rest.substr(header.size);
+    return decodeAlternative(header.alternative, rest.substr(0, header.size));
+}
+
+} // namespace passlens

@@ -1,0 +1,50 @@
+// What PassLens asks of its worker, and what the worker answers.
+#pragma once
+
+#include "core/model/trace.h"
+#include "core/pipeline/request.h"
+
+#include <variant>
+
+namespace passlens {
+
+struct Job {
+    Request request;
+    std::string scratchFolder; ///< Owned by the caller, so that it is removed however the worker ends.
+    bool validate = true;
+};
+
+struct StageMessage {
+    Stage::Kind kind = Stage::Kind::Pass;
+    std::string pass;
+    bool hasSnapshot = false; ///< False when the module is as it was.
+    Snapshot snapshot;
+    std::string failure;
+    std::string failureOutput;
+};
+
+/// The module that a recompile should reproduce.
+struct LoadedModule {
+    Snapshot snapshot;
+};
+
+struct LogText {
+    std::string text;
+};
+
+/// Sent before each step that might crash, so that the crash can be named.
+struct Activity {
+    std::string description; ///< "compiling with glslang"
+};
+
+struct Finished {};
+
+using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Finished>;
+
+std::string encode(const Job& job);
+Job decodeJob(std::string_view bytes);
+std::string encode(const Message& message);
+/// Removes a message from the front of `bytes` if all of it is there.
+std::optional<Message> takeMessage(std::string_view& bytes);
+
+} // namespace passlens

@@ -1,0 +1,17 @@
+// Finding the programs that PassLens can use in place of its built-in ones.
+#pragma once
+
+#include "core/model/basics.h"
+
+namespace passlens {
+
+/// The user's saved choice of DXC: a path, "none", or empty to search.
+std::string savedDxc();
+void saveDxc(const std::string& choice);
+
+/// The absolute path of a program given by path or by name. Throws a `Refusal` if it cannot be run.
+std::string namedProgram(const std::string& name);
+/// Tries `choice`, the saved choice, PATH and VULKAN_SDK. Empty if there is none, or the choice is "none".
+std::string findDxc(const std::string& choice);
+
+} // namespace passlens

@@ -1,0 +1,61 @@
+// The encoding of messages between PassLens and its worker. Both come from one build, so it is never stored.
+#pragma once
+
+#include "core/model/basics.h"
+
+#include <cstring>
+#include <stdexcept>
+#include <tuple>
+
+namespace passlens::wire {
+
+/// Specialised with `static auto of(auto& value)`, which ties the members of a struct that owns memory.
+template <typename T>
+struct Fields;
+
+template <typename T>
+concept Sequence = requires(T sequence) { sequence.resize(0); };
+
+template <typename T>
+void write(std::string& out, const T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+        out.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (Sequence<T>) {
+        write(out, value.size());
+        if constexpr (std::is_trivially_copyable_v<typename T::value_type>)
+            out.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof(typename T::value_type));
+        else
+            for (const auto& item : value)
+                write(out, item);
+    } else {
+        std::apply([&out](const auto&... members) { (write(out, members), ...); }, Fields<T>::of(value));
+    }
+}
+
+inline void take(std::string_view& in, void* target, std::size_t size) {
+    if (size > in.size())
+        throw std::runtime_error("a message from the worker is damaged");
+    if (size > 0)
+        std::memcpy(target, in.data(), size);
+    in.remove_prefix(size);
+}
+
+template <typename T>
+void read(std::string_view& in, T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+        take(in, &value, sizeof value);
+    } else if constexpr (Sequence<T>) {
+        std::size_t size = 0;
+        read(in, size);
+        value.resize(std::min(size, in.size() + 1));
+        if constexpr (std::is_trivially_copyable_v<typename T::value_type>)
+            take(in, value.data(), value.size() * sizeof(typename T::value_type));
+        else
+            for (auto& item : value)
+                read(in, item);
+    } else {
+        std::apply([&in](auto&... members) { (read(in, members), ...); }, Fields<T>::of(value));
+    }
+}
+
+} // namespace passlens::wire

@@ -1,0 +1,22 @@
+// Works out the entry point and the shader stage when the user has not given them.
+#pragma once
+
+#include "core/pipeline/worker/source_tree.h"
+
+namespace passlens {
+
+struct EntryPoint {
+    std::string name;
+    std::string profile;
+    std::vector<std::string> candidates; ///< The functions that look like entry points.
+    bool isGlsl = false;
+};
+
+/// `files` starts with the main file. Throws a `Refusal` that asks for -E or -T where the source is ambiguous.
+EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::string& entry, const std::string& profile);
+/// What in the source is beyond glslang, such as "templates"; empty if nothing is known to be.
+std::string featureNeedingDxc(const std::vector<SourceText>& files);
+/// The message for an entry point that the compiler did not find.
+std::string missingEntryMessage(const EntryPoint& entry);
+
+} // namespace passlens

@@ -1,0 +1,139 @@
+#include "core/pipeline/worker/glslang_compiler.h"
+
+#include "core/pipeline/files.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <array>
+#include <list>
+
+namespace passlens {
+namespace {
+
+constexpr std::size_t kDeepestIncludes = 200;
+constexpr std::string_view kEnable16BitTypes = "-enable-16bit-types";
+
+std::optional<EShLanguage> stageOf(const EntryPoint& entry) {
+    struct Known {
+        std::string_view name;
+        EShLanguage stage;
+        bool inHlsl;
+    };
+    constexpr auto kStages = std::to_array<Known>({
+        {"vs", EShLangVertex, true}, {"hs", EShLangTessControl, true}, {"ds", EShLangTessEvaluation, true}, {"gs", EShLangGeometry, true},
+        {"ps", EShLangFragment, true}, {"cs", EShLangCompute, true}, {"ms", EShLangMesh, false}, {"as", EShLangTask, false},
+        {"rgen", EShLangRayGen, false}, {"rint", EShLangIntersect, false}, {"rahit", EShLangAnyHit, false},
+        {"rchit", EShLangClosestHit, false}, {"rmiss", EShLangMiss, false}, {"rcall", EShLangCallable, false},
+    });
+    for (const Known& known : kStages)
+        if (entry.profile.substr(0, entry.profile.find('_')) == known.name && (known.inHlsl || entry.isGlsl))
+            return known.stage;
+    return std::nullopt;
+}
+
+class Includer : public glslang::TShader::Includer {
+public:
+    explicit Includer(const DxcArguments& arguments) : folders_(arguments.includeFolders) { folders_.push_back(folderOf(arguments.source)); }
+
+    IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override {
+        const std::string path = findInclude(name, includer, folders_);
+        if (path.empty())
+            return nullptr;
+        // glslang takes a result with no name as an error, and its text as the reason.
+        const bool endless = depth > kDeepestIncludes;
+        const std::string& text = texts_.emplace_back(endless ? "includes are nested without end" : readSource(path));
+        return &results_.emplace_back(endless ? "" : path, text.data(), text.size(), nullptr);
+    }
+
+    IncludeResult* includeSystem(const char* name, const char* includer, std::size_t depth) override { return includeLocal(name, includer, depth); }
+    void releaseInclude(IncludeResult* /*result*/) override {}
+
+private:
+    std::vector<std::string> folders_;
+    std::list<std::string> texts_;
+    std::list<IncludeResult> results_;
+};
+
+void setTarget(glslang::TShader& shader, const std::string& environment, EShLanguage stage) {
+    using namespace glslang;
+    const bool needsNewer = stage >= EShLangRayGen;
+    std::pair target = needsNewer ? std::pair(EShTargetVulkan_1_2, EShTargetSpv_1_5) : std::pair(EShTargetVulkan_1_1, EShTargetSpv_1_3);
+    if (environment == "vulkan1.0")
+        target = {EShTargetVulkan_1_0, EShTargetSpv_1_0};
+    else if (environment == "vulkan1.1spv1.4" || environment == "vulkan1.1spirv1.4")
+        target = {EShTargetVulkan_1_1, EShTargetSpv_1_4};
+    else if (environment == "vulkan1.2")
+        target = {EShTargetVulkan_1_2, EShTargetSpv_1_5};
+    else if (environment == "vulkan1.3" || environment == "vulkan1.4")
+        target = {EShTargetVulkan_1_3, EShTargetSpv_1_6};
+    shader.setEnvClient(EShClientVulkan, target.first);
+    shader.setEnvTarget(EShTargetSpv, target.second);
+}
+
+} // namespace
+
+Tool glslangTool() {
+    const glslang::Version version = glslang::GetVersion();
+    return {"glslang", concat(version.major, '.', version.minor, '.', version.patch), {}};
+}
+
+bool glslangSupports(const EntryPoint& entry) { return stageOf(entry).has_value(); }
+
+std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments) {
+    std::vector<std::string> ignored = arguments.other;
+    std::erase_if(ignored, [](const std::string& word) { return word == kEnable16BitTypes || word == "-Zi" || word.starts_with("-fspv-debug="); });
+    return ignored;
+}
+
+FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoint& entry) {
+    constexpr int kDefaultVersion = 100;
+    glslang::InitializeProcess();
+    const EShLanguage stage = stageOf(entry).value_or(EShLangFragment);
+    const std::string text = readSource(arguments.source);
+    const char* const content = text.c_str();
+    const char* const name = arguments.source.c_str();
+    std::string preamble = entry.isGlsl && contains(text, "#include") ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
+    std::vector<std::string> recorded;
+    for (const std::string& define : arguments.defines) {
+        const std::size_t equals = define.find('=');
+        preamble += concat("#define ", define.substr(0, equals), ' ', equals == std::string::npos ? "1" : define.substr(equals + 1), '\n');
+        recorded.push_back("define-macro " + define);
+    }
+
+    glslang::TShader shader(stage);
+    shader.setStringsWithLengthsAndNames(&content, nullptr, &name, 1);
+    shader.setPreamble(preamble.c_str());
+    shader.addProcesses(recorded);
+    shader.setEntryPoint(entry.name.c_str());
+    shader.setDebugInfo(true);
+    shader.setAutoMapBindings(true);
+    shader.setAutoMapLocations(true);
+    shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage, glslang::EShClientVulkan, kDefaultVersion);
+    setTarget(shader, arguments.targetEnvironment, stage);
+    unsigned flags = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo;
+    if (!entry.isGlsl)
+        flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization | (arguments.has(kEnable16BitTypes) ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
+    const auto messages = static_cast<EShMessages>(flags);
+
+    Includer includer(arguments);
+    glslang::TProgram program;
+    program.addShader(&shader);
+    const bool compiled = shader.parse(GetDefaultResources(), kDefaultVersion, false, messages, includer) && program.link(messages) && program.mapIO();
+    FrontEndOutput output;
+    output.log = concat(shader.getInfoLog(), program.getInfoLog());
+    // For HLSL this is only a warning, and the result is an empty shader.
+    output.entryMissing = contains(output.log, "Entry point not found") || contains(output.log, "Missing entry point");
+    if (!compiled || output.entryMissing)
+        return output;
+    glslang::SpvOptions options;
+    options.generateDebugInfo = options.emitNonSemanticShaderDebugInfo = options.emitNonSemanticShaderDebugSource = true;
+    options.disableOptimizer = true;
+    spv::SpvBuildLogger logger;
+    glslang::GlslangToSpv(*program.getIntermediate(stage), output.words, &logger, &options);
+    output.log += logger.getAllMessages();
+    return output;
+}
+
+} // namespace passlens

@@ -1,0 +1,24 @@
+// The built-in front end, for HLSL and GLSL.
+#pragma once
+
+#include "core/model/trace.h"
+#include "core/pipeline/worker/entry_point.h"
+
+
+namespace passlens {
+
+struct FrontEndOutput {
+    std::vector<std::uint32_t> words; ///< Empty if the compile failed.
+    std::string log;
+    bool entryMissing = false;
+};
+
+Tool glslangTool();
+/// Whether glslang has this profile's stage in this language.
+bool glslangSupports(const EntryPoint& entry);
+/// The words of `arguments.other` that glslang has no counterpart for.
+std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments);
+/// With full debug info and embedded source, and no pass run.
+FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoint& entry);
+
+} // namespace passlens

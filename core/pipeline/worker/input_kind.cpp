@@ -1,0 +1,50 @@
+#include "core/pipeline/worker/input_kind.h"
+
+#include "core/pipeline/dxc_arguments.h"
+#include "core/pipeline/files.h"
+#include "core/spirv/assembly_text.h"
+#include "core/spirv/print_all_stream.h"
+#include "core/spirv/tools.h"
+
+#include <algorithm>
+
+namespace passlens {
+namespace {
+
+constexpr std::string_view kSupported = "PassLens reads HLSL, GLSL, SPIR-V and --print-all logs";
+constexpr std::size_t kSampleBytes = 4096;
+
+bool looksLikeCommandLine(std::string_view text) {
+    const std::vector<std::string> words = splitCommandLine(text.substr(0, kSampleBytes));
+    const bool hasProfile = std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("-T") || word.starts_with("/T"); });
+    return hasProfile && !contains(text, "{") && !contains(text, ";");
+}
+
+bool looksBinary(std::string_view text) {
+    return std::ranges::any_of(text.substr(0, kSampleBytes), [](unsigned char byte) { return byte < '\t'; });
+}
+
+} // namespace
+
+Input loadInput(const std::string& path) {
+    std::string bytes = readBytes(path);
+    if (spirv::hasMagicNumber(bytes))
+        return {Input::Kind::SpirvBinary, std::move(bytes)};
+    if (bytes.starts_with("DXBC") || bytes.starts_with("Microsoft C/C++ MSF") || bytes.starts_with("BC\xC0\xDE"))
+        throw Refusal(path, concat("this is a Direct3D shader, a PDB or LLVM bitcode; ", kSupported));
+    std::string text = decodeText(bytes);
+    if (trimmed(text).empty())
+        throw Refusal(path, "the file is empty");
+    if (looksBinary(text))
+        throw Refusal(path, concat("this is binary data that does not start with SPIR-V's magic number; ", kSupported));
+    if (spirv::PrintAllStream::looksLikeLog(text))
+        return {Input::Kind::PrintAllLog, std::move(text)};
+    if (spirv::looksLikeAssembly(text) || text.starts_with("; SPIR-V"))
+        return {Input::Kind::SpirvAssembly, std::move(text)};
+    if (contains(text, "\ntarget datalayout = ") || contains(text, "\ntarget triple = ") || text.starts_with("; ModuleID"))
+        throw Refusal(path, concat("this is LLVM IR; ", kSupported));
+    const Input::Kind kind = looksLikeCommandLine(text) ? Input::Kind::CommandLine : Input::Kind::Source;
+    return {kind, std::move(text)};
+}
+
+} // namespace passlens

@@ -1,0 +1,99 @@
+#include "core/pipeline/worker/run.h"
+
+#include "core/pipeline/files.h"
+#include "core/pipeline/toolchain.h"
+#include "core/pipeline/worker/child_process.h"
+#include "core/pipeline/worker/pass_list.h"
+#include "core/pipeline/worker_client.h"
+#include "core/spirv/print_all_stream.h"
+#include "core/spirv/tools.h"
+
+#include <QRegularExpression>
+
+namespace passlens {
+namespace {
+
+std::string versionOfSpirvOpt(const std::string& program, const Limits& limits) {
+    static const QRegularExpression kVersion(R"(SPIRV-Tools v(\S+))");
+    const QString version = kVersion.match(QString::fromStdString(runProgram(program, {"--version"}, limits).output)).captured(1);
+    return version.isEmpty() ? "(unknown version)" : version.toStdString();
+}
+
+/// What a program said when it stopped before its first stage.
+Refusal rejection(const RunInfo& info, const Outcome& outcome, std::string_view messages) {
+    static const QRegularExpression kUnknown(R"((?:Unknown flag '|error: )(--?[^' ]+)(?:'| is not a valid flag))");
+    const QString flag = kUnknown.match(QString::fromStdString(std::string(messages))).captured(1);
+    if (!flag.isEmpty())
+        return {info.input, concat("unknown pass '", flag.mid(2).toStdString(), "' for ", describe(info.optimiser), "; `spirv-opt --help` lists the passes")};
+    const std::string_view firstLine = trimmed(messages.substr(0, messages.find('\n')));
+    return {info.input, concat(describe(info.optimiser), ' ', outcome.succeeded() ? "printed no stage" : outcome.description, firstLine.empty() ? "" : ": ", firstLine)};
+}
+
+} // namespace
+
+Run::Run(Job job, Channel channel)
+    : request(std::move(job.request)), channel_(std::move(channel)), scratchFolder_(std::move(job.scratchFolder)), validate_(job.validate),
+      spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)), workingFolder_(absolutePath(".")) {
+    info.input = request.input;
+    if (validate_)
+        info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
+}
+
+const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationOptions& validation) {
+    // The paths of a compile lead from the working folder, and those in a module at best from the module's.
+    const std::string base = info.kind == RunInfo::InputKind::Source ? "." : folderOf(info.input);
+    stages_ = std::make_unique<StageReader>(channel_, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()),
+                                            validate_ ? std::optional(validation) : std::nullopt);
+    const Snapshot& snapshot = stages_->readInput(module);
+    for (const SourceFile& file : snapshot.files)
+        if (!file.diskPath.empty())
+            info.dependencies.push_back(file.diskPath);
+    return snapshot;
+}
+
+void Run::optimise(const spirv::Words& words) {
+    std::vector<std::string> arguments = optimiserFlags(info.passes);
+    if (arguments.empty())
+        return;
+    const std::string input = scratchPath("input.spv");
+    writeFile(input, spirv::bytesOf(words));
+    if (spirvOpt_.empty()) {
+        info.optimiser = {"SPIRV-Tools", spirv::toolsVersion(), {}};
+        arguments.insert(arguments.begin(), {std::string(kOptimiserMode), input});
+    } else {
+        info.optimiser = {"spirv-opt", versionOfSpirvOpt(spirvOpt_, request.limits), spirvOpt_};
+        arguments.insert(arguments.end(), {"--skip-validation", "--print-all", input, "-o", scratchPath("output.spv")});
+    }
+    follow(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments);
+}
+
+void Run::follow(const std::string& program, const std::vector<std::string>& arguments) {
+    send(info);
+    bool progressed = false;
+    spirv::PrintAllStream stream([&](const std::string& pass, std::string text) {
+        stages_->addPrinted(pass, std::move(text));
+        progressed = true;
+    });
+    const Outcome outcome = runProgram(program, arguments, request.limits, [&](std::string_view chunk) {
+        stream.feed(chunk);
+        return std::exchange(progressed, false);
+    });
+    stream.finish();
+    const bool died = outcome.kind == Outcome::Kind::Crashed || outcome.kind == Outcome::Kind::OutOfTime || outcome.kind == Outcome::Kind::OutOfMemory;
+    if (!stream.sawHeading() && !died)
+        throw rejection(info, outcome, stream.messages());
+    send(LogText{stream.messages()});
+    const std::string lastWords(trimmed(stream.messagesSinceLastModule()));
+    if (!outcome.succeeded())
+        stages_->addFailure(stream.unfinishedPass(), outcome.description, lastWords);
+    else if (!stream.unfinishedPass().empty())
+        stages_->addFailure(stream.unfinishedPass(), "ended without printing its result", lastWords);
+}
+
+void Run::finish() {
+    send(info);
+    stages_->release();
+    stages_->finish();
+}
+
+} // namespace passlens

@@ -1,0 +1,51 @@
+// The state of one job in the worker, and the steps that its kinds of input share.
+#pragma once
+
+#include "core/pipeline/worker/stage_reader.h"
+
+namespace passlens {
+
+class Run {
+public:
+    Run(Job job, Channel channel);
+
+    const Request request;
+    RunInfo info;
+
+    void send(const Message& message) const { channel_(message); }
+    [[nodiscard]] std::string scratchPath(std::string_view name) const { return concat(scratchFolder_, '/', name); }
+    [[nodiscard]] std::string mirrorRoot() const { return scratchPath("sources"); }
+    void remark(std::string text) { info.remarks.push_back(std::move(text)); }
+
+    /// Reads stage 0. The snapshot is valid until a later stage is added.
+    const Snapshot& begin(const spirv::Module& module, const spirv::ValidationOptions& validation);
+    [[nodiscard]] StageReader& stages() { return *stages_; }
+    /// Runs `info.passes` on stage 0 with the built-in optimiser or the named one.
+    void optimise(const spirv::Words& words);
+    /// Runs a program that prints its stages. Throws a `Refusal` if it rejects its arguments.
+    void follow(const std::string& program, const std::vector<std::string>& arguments);
+    /// Sends what is still held back, and `info` in its final form.
+    void finish();
+
+private:
+    const Channel channel_;
+    const std::string scratchFolder_;
+    const bool validate_;
+    const std::string spirvOpt_;
+    const std::string workingFolder_;
+    std::unique_ptr<StageReader> stages_;
+};
+
+/// The argument that makes the worker act as the built-in spirv-opt.
+inline constexpr std::string_view kOptimiserMode = "--optimise";
+
+/// Throws a `Refusal`, before any stage has been sent, if the input is unusable.
+void runJob(Job job, const Channel& channel);
+void inspectSource(Run& run, DxcArguments arguments);
+/// Compiles what `loaded` embeds, with the compiler that made it.
+void recompile(Run& run, const Snapshot& loaded);
+/// Why `loaded` cannot be recompiled; empty if it can.
+std::string obstacleToRecompiling(const Snapshot& loaded);
+spirv::ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc);
+
+} // namespace passlens

@@ -1,0 +1,220 @@
+// Source into stage 0, by glslang or by DXC, and on through the passes.
+#include "core/pipeline/files.h"
+#include "core/pipeline/toolchain.h"
+#include "core/pipeline/worker/child_process.h"
+#include "core/pipeline/worker/compile_log.h"
+#include "core/pipeline/worker/glslang_compiler.h"
+#include "core/pipeline/worker/run.h"
+#include "core/spirv/tools.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace passlens {
+namespace {
+
+constexpr std::string_view kWhereDxcIs = "install the Vulkan SDK or a DXC release, and put dxc on PATH or name it with --dxc";
+
+Tool describeDxc(const std::string& program, const Limits& limits) {
+    static const QRegularExpression kFullVersion(R"(\d+\.\d+\.\d+(?:\.\d+)?)");
+    static const QRegularExpression kShortVersion(R"(\d+\.\d+\S*)");
+    const QString output = QString::fromStdString(runProgram(program, {"--version"}, limits).output);
+    const QString version = (kFullVersion.match(output).hasMatch() ? kFullVersion : kShortVersion).match(output).captured();
+    return {"DXC", version.isEmpty() ? "(unknown version)" : version.toStdString(), program};
+}
+
+std::vector<std::string> dxcCommand(const DxcArguments& arguments, const EntryPoint& entry) {
+    std::vector<std::string> words{"-spirv", "-Vd", "-T", entry.profile};
+    if (!entry.profile.starts_with("lib"))
+        words.insert(words.end(), {"-E", entry.name});
+    if (!arguments.targetEnvironment.empty())
+        words.push_back("-fspv-target-env=" + arguments.targetEnvironment);
+    for (const std::string& folder : arguments.includeFolders)
+        words.insert(words.end(), {"-I", folder});
+    for (const std::string& define : arguments.defines)
+        words.insert(words.end(), {"-D", define});
+    words.insert(words.end(), arguments.other.begin(), arguments.other.end());
+    // DXC reads a leading dash or @ as an option or a response file.
+    words.push_back(arguments.source.starts_with('-') || arguments.source.starts_with('@') ? "./" + arguments.source : arguments.source);
+    return words;
+}
+
+void completeDxcArguments(Run& run, DxcArguments& arguments, const EntryPoint& entry, const std::vector<SourceText>& files) {
+    if (!arguments.has("-fspv-debug=") && !arguments.has("-Zi")) {
+        arguments.other.emplace_back("-fspv-debug=vulkan-with-source");
+        if (!run.request.command.empty())
+            run.remark("The command asks for no debug info, so -fspv-debug=vulkan-with-source was added.");
+    }
+    // Naming any extension switches off all the others, the one for debug info included.
+    if (arguments.has("-fspv-extension=") && arguments.has("-fspv-debug=vulkan") && !arguments.has("-fspv-extension=KHR") && !arguments.has("-fspv-extension=SPV_KHR_non_semantic_info"))
+        arguments.other.emplace_back("-fspv-extension=SPV_KHR_non_semantic_info");
+    if (!run.request.command.empty() || run.request.recompile)
+        return;
+    if (arguments.targetEnvironment.empty())
+        arguments.targetEnvironment = "vulkan1.2"; // DXC's own default has no wave operations or ray tracing.
+    const bool needs16Bits = std::ranges::any_of(files, [](const SourceText& file) { return contains(file.text, "float16_t") || contains(file.text, "int16_t"); });
+    if (needs16Bits && run.request.profile.empty() && !arguments.has("-enable-16bit-types")) {
+        arguments.other.emplace_back("-enable-16bit-types");
+        run.remark(concat("The source names 16-bit types, so ", entry.profile, " was compiled with -enable-16bit-types."));
+    }
+}
+
+void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const std::vector<SourceText>& files) {
+    const std::string& dxc = run.info.compiler.path;
+    completeDxcArguments(run, arguments, entry, files);
+    if (run.info.passes == "legalize") {
+        std::erase_if(arguments.other, [](const std::string& word) { return word.starts_with("-O"); });
+        arguments.other.emplace_back("-O0");
+    }
+    std::vector<std::string> command = dxcCommand(arguments, entry);
+    run.send(LogText{concat("dxc ", joinCommandLine(command), '\n')});
+    std::vector<std::string> frontEnd = command;
+    frontEnd.insert(frontEnd.end(), {"-fcgl", "-Fo", run.scratchPath("front-end.spv")});
+    const Outcome outcome = runProgram(dxc, frontEnd, run.request.limits);
+    if (contains(outcome.output, "missing entry point definition") && errorsInLog(outcome.output).size() == 1)
+        throw Refusal(run.info.input, missingEntryMessage(entry));
+    if (outcome.kind == Outcome::Kind::Failed && !trimmed(outcome.output).empty())
+        throw Refusal(compileError(run.info.input, run.info.compiler, outcome.output, {}));
+    if (!outcome.succeeded() || !isFile(frontEnd.back()))
+        throw Refusal(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ', outcome.succeeded() ? "wrote no module" : outcome.description), {}, outcome.output});
+
+    const spirv::Module module(spirv::wordsFromBytes(readBytes(frontEnd.back())));
+    spirv::ValidationOptions validation = validationFor(arguments, true);
+    validation.beforeLegalisation = true;
+    run.begin(module, validation);
+    if (!run.request.spirvOpt.empty() || (run.info.passes != "optimize" && run.info.passes != "legalize")) {
+        run.send(LogText{outcome.output});
+        run.optimise(module.words());
+        return;
+    }
+    run.info.optimiser = run.info.compiler;
+    run.send(run.info);
+    run.stages().release();
+    command.insert(command.end(), {"-fspv-print-all", "-Fo", run.scratchPath("output.spv")});
+    run.follow(dxc, command);
+}
+
+void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry, const std::vector<SourceText>& files) {
+    if (!glslangSupports(entry)) {
+        const bool known = entry.profile.starts_with("lib_") || entry.profile.starts_with("ms_") || entry.profile.starts_with("as_");
+        throw Refusal(run.info.input, known ? concat("this shader needs DXC, because the built-in glslang has no ", entry.profile, "; ", kWhereDxcIs)
+                                            : concat("'", entry.profile, "' is not a profile; give one such as ps_6_6"));
+    }
+    if (!run.request.command.empty() && run.request.dxc != kNoDxc)
+        run.remark("The command is for DXC, which was not found, so this is the built-in glslang's output and not DXC's.");
+    if (const std::vector<std::string> ignored = ignoredByGlslang(arguments); !ignored.empty())
+        run.remark(concat("glslang has no counterpart for these, and ignored them: ", joinCommandLine(ignored)));
+    const FrontEndOutput output = compileWithGlslang(arguments, entry);
+    if (output.entryMissing)
+        throw Refusal(run.info.input, missingEntryMessage(entry));
+    if (output.words.empty()) {
+        const bool includeMissing = contains(output.log, "Could not process include directive");
+        const std::string feature = entry.isGlsl || includeMissing ? "" : featureNeedingDxc(files);
+        const std::string advice = feature.empty() ? "" : concat("This shader needs DXC, because it uses ", feature, "; ", kWhereDxcIs);
+        throw Refusal(compileError(run.info.input, run.info.compiler, output.log, includeMissing ? "Add the include's folder with -I" : advice));
+    }
+    run.send(LogText{output.log});
+    const spirv::Module module(output.words);
+    spirv::ValidationOptions validation = validationFor(arguments, false);
+    validation.beforeLegalisation = !entry.isGlsl;
+    run.begin(module, validation);
+    run.optimise(module.words());
+}
+
+void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& files, const EntryPoint& entry, const std::string& dxc) {
+    run.info.entry = entry.profile.starts_with("lib") ? "" : entry.name;
+    run.info.profile = entry.profile;
+    run.info.entryPoints = entry.candidates;
+    run.info.passes = run.request.passes.empty() ? "optimize" : run.request.passes;
+    run.info.compiler = dxc.empty() ? glslangTool() : describeDxc(dxc, run.request.limits);
+    if (!arguments.dropped.empty())
+        run.remark(concat("Dropped from the compiler's arguments, so that it only compiles: ", join(arguments.dropped, " ")));
+    run.send(run.info);
+    run.send(Activity{"compiling with " + run.info.compiler.name});
+    if (dxc.empty())
+        runGlslang(run, arguments, entry, files);
+    else
+        runDxc(run, arguments, entry, files);
+}
+
+/// The request's own options win over those of a command or a module.
+void applyRequest(const Request& request, DxcArguments& arguments) {
+    arguments.parse(request.compilerArguments, DxcArguments::Origin::User);
+    for (const auto& [target, value] : {std::pair(&arguments.entry, request.entry), {&arguments.profile, request.profile}, {&arguments.targetEnvironment, request.targetEnvironment}})
+        if (!value.empty())
+            *target = value;
+    arguments.includeFolders.insert(arguments.includeFolders.begin(), request.includeFolders.begin(), request.includeFolders.end());
+    arguments.defines.insert(arguments.defines.end(), request.defines.begin(), request.defines.end());
+}
+
+} // namespace
+
+spirv::ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc) {
+    using Layout = spirv::ValidationOptions::Layout;
+    spirv::ValidationOptions options;
+    if (spirv::isTargetEnvironment(arguments.targetEnvironment) && !contains(arguments.targetEnvironment, "spirv"))
+        options.environment = arguments.targetEnvironment;
+    if (!compiledByDxc)
+        return options;
+    options.layout = arguments.has("-fvk-use-gl-layout") ? Layout::Strict : Layout::Relaxed;
+    if (arguments.has("-fvk-use-dx-layout") || arguments.has("-fvk-use-scalar-layout"))
+        options.layout = Layout::Scalar;
+    return options;
+}
+
+void inspectSource(Run& run, DxcArguments arguments) {
+    const std::string source = arguments.source;
+    applyRequest(run.request, arguments);
+    arguments.source = source;
+    run.info.kind = RunInfo::InputKind::Source;
+    const std::vector<SourceText> files = readSourceTree(source, arguments.includeFolders);
+    for (const SourceText& file : files)
+        run.info.dependencies.push_back(file.path);
+    run.send(run.info);
+    const EntryPoint entry = chooseEntryPoint(files, arguments.entry, arguments.profile);
+    if (entry.isGlsl && !run.request.dxc.empty() && run.request.dxc != kNoDxc)
+        throw Refusal(source, "this is GLSL, which DXC does not compile; leave out --dxc");
+    const std::string dxc = entry.isGlsl ? "" : findDxc(run.request.dxc);
+    // DXC reads UTF-16 only on Windows, so it is given a copy.
+    const auto isWide = [](const SourceText& file) { return contains(readBytes(file.path), std::string_view("\0", 1)); };
+    if (!dxc.empty() && std::ranges::any_of(files, isWide))
+        mirrorSourceTree(files, run.mirrorRoot(), arguments);
+    compile(run, arguments, files, entry, dxc);
+}
+
+std::string obstacleToRecompiling(const Snapshot& loaded) {
+    const Provenance& origin = loaded.provenance;
+    if (origin.mainFile == kNone || !loaded.files[origin.mainFile].comesFromModule())
+        return "it does not embed its source";
+    if (origin.producer.empty())
+        return "it was made by neither DXC nor glslang";
+    return origin.arguments.empty() ? "it does not embed its compiler's arguments" : "";
+}
+
+void recompile(Run& run, const Snapshot& loaded) {
+    if (const std::string obstacle = obstacleToRecompiling(loaded); !obstacle.empty())
+        throw Refusal(run.info.input, "this cannot be recompiled, because " + obstacle);
+    DxcArguments arguments;
+    arguments.parse(splitCommandLine(loaded.provenance.arguments), DxcArguments::Origin::Module);
+    applyRequest(run.request, arguments);
+    const bool wantsDxc = run.request.dxc.empty() ? loaded.provenance.producer == "DXC" : run.request.dxc != kNoDxc;
+    const std::string dxc = wantsDxc ? findDxc(run.request.dxc) : "";
+    if (wantsDxc && dxc.empty())
+        throw Refusal(run.info.input, concat("this was compiled by DXC, so recompiling it needs DXC; ", kWhereDxcIs));
+
+    std::vector<SourceText> files;
+    for (const SourceFile& file : loaded.files) {
+        const std::string& text = file.origin == SourceFile::Origin::Embedded ? file.text : file.unrenumberedText;
+        if (!text.empty())
+            files.insert(&file == &loaded.files[loaded.provenance.mainFile] ? files.begin() : files.end(), {file.path, text});
+    }
+    for (const std::string& folder : run.request.sourceFolders)
+        arguments.includeFolders.push_back(folder.substr(folder.find('=') + 1));
+    const EntryPoint entry = chooseEntryPoint(files, arguments.entry, arguments.profile);
+    mirrorSourceTree(files, run.mirrorRoot(), arguments);
+    run.send(LoadedModule{loaded});
+    compile(run, arguments, files, entry, dxc);
+}
+
+} // namespace passlens

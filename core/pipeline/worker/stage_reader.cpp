@@ -1,0 +1,102 @@
+#include "core/pipeline/worker/stage_reader.h"
+
+#include "core/spirv/assembly_text.h"
+#include "core/spirv/reader.h"
+#include "core/spirv/tools.h"
+
+namespace passlens {
+namespace {
+
+/// Past this, the optimiser is made to wait.
+constexpr std::size_t kMostQueuedBytes = std::size_t{64} << 20U;
+
+} // namespace
+
+StageReader::StageReader(Channel channel, SourceLocator locator, std::optional<spirv::ValidationOptions> validation)
+    : channel_(std::move(channel)), locator_(std::move(locator)), validation_(std::move(validation)), thread_([this] { work(); }) {}
+
+Snapshot StageReader::read(const spirv::Module& module) {
+    Snapshot snapshot = spirv::read(module, validation_);
+    locator_.locate(snapshot.files);
+    return snapshot;
+}
+
+const Snapshot& StageReader::readInput(const spirv::Module& module) {
+    channel_(Activity{"reading the input"});
+    version_ = module.words()[1];
+    const Snapshot& snapshot = input_.emplace(StageMessage{Stage::Kind::Input, std::string(kInputPass), true, read(module), {}, {}}).snapshot;
+    // Later stages are judged by whether a complaint lasts to the end.
+    if (validation_)
+        validation_->beforeLegalisation = false;
+    return snapshot;
+}
+
+void StageReader::release() {
+    if (input_)
+        channel_(std::move(*input_));
+    input_.reset();
+}
+
+void StageReader::addPrinted(const std::string& pass, std::string text) {
+    Pending pending;
+    pending.message.kind = pass.empty() ? Stage::Kind::Reload : Stage::Kind::Pass;
+    pending.message.pass = pass.empty() ? kReloadPass : pass;
+    if (!lastText_ || !spirv::equalApartFromMarkerIds(*lastText_, text))
+        pending.text = lastText_ = std::make_shared<const std::string>(std::move(text));
+    if (pending.text || !pass.empty())
+        enqueue(std::move(pending));
+}
+
+void StageReader::addFailure(const std::string& pass, std::string failure, std::string output) {
+    enqueue({{Stage::Kind::Failed, pass.empty() ? std::string(kReloadPass) : pass, false, {}, std::move(failure), std::move(output)}, nullptr});
+}
+
+void StageReader::enqueue(Pending pending) {
+    release();
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return queuedBytes_ < kMostQueuedBytes; });
+    queuedBytes_ += pending.text ? pending.text->size() : 0;
+    queue_.push_back(std::move(pending));
+    changed_.notify_all();
+}
+
+void StageReader::work() {
+    for (bool failed = false;;) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [this] { return closed_ || !queue_.empty(); });
+        if (queue_.empty())
+            return;
+        auto [message, text] = std::move(queue_.front());
+        queue_.pop_front();
+        queuedBytes_ -= text ? text->size() : 0;
+        changed_.notify_all();
+        lock.unlock();
+        if (failed)
+            continue; // What comes after a gap could be blamed on the wrong pass.
+        try {
+            if (text) {
+                channel_(Activity{"reading the output of " + message.pass});
+                message.snapshot = read(spirv::Module(spirv::assemble(*text, version_), *text));
+                message.hasSnapshot = true;
+            }
+        } catch (const spirv::FormatError& error) {
+            message.kind = Stage::Kind::Failed;
+            message.failure = "gave a module that cannot be read";
+            message.failureOutput = error.what();
+            failed = true;
+        }
+        channel_(std::move(message));
+    }
+}
+
+void StageReader::finish() {
+    {
+        const std::scoped_lock lock(mutex_);
+        closed_ = true;
+    }
+    changed_.notify_all();
+    if (thread_.joinable())
+        thread_.join();
+}
+
+} // namespace passlens

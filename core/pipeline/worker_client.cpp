@@ -1,0 +1,63 @@
+#include "core/pipeline/worker_client.h"
+
+#include "core/pipeline/platform.h"
+
+#include <QCoreApplication>
+#include <QDeadlineTimer>
+#include <QProcess>
+#include <QTemporaryDir>
+
+namespace passlens {
+namespace {
+
+constexpr int kPollMilliseconds = 20;
+/// The worker enforces the limit on the programs that it starts; this one is for the worker itself.
+constexpr std::chrono::seconds kGrace{5};
+
+} // namespace
+
+std::string workerPath() { return QCoreApplication::applicationDirPath().toStdString() + "/passlens-worker"; }
+
+std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop, const std::function<void(Message)>& receive) {
+    const QTemporaryDir scratch;
+    if (!scratch.isValid())
+        return "could not make a temporary folder: " + scratch.errorString().toStdString();
+    QProcess worker;
+    platform::confine(worker, request.limits.memoryMegabytes, true);
+    worker.start(QString::fromStdString(workerPath()), {});
+    if (!worker.waitForStarted())
+        return concat("could not start ", workerPath(), ": ", worker.errorString().toStdString());
+    const auto cleanUp = qScopeGuard([&worker, leader = worker.processId()] {
+        platform::killGroup(leader);
+        worker.kill();
+        worker.waitForFinished();
+    });
+    worker.write(QByteArray::fromStdString(encode(Job{request, scratch.path().toStdString(), validate})));
+    worker.closeWriteChannel();
+
+    const auto patience = std::chrono::seconds(request.limits.secondsPerStep) + kGrace;
+    QDeadlineTimer deadline(patience);
+    QByteArray buffer;
+    while (!stop.stop_requested()) {
+        const bool running = worker.state() != QProcess::NotRunning;
+        worker.waitForReadyRead(kPollMilliseconds);
+        buffer += worker.readAllStandardOutput();
+        std::string_view unread(buffer.constData(), buffer.size());
+        while (std::optional<Message> message = takeMessage(unread)) {
+            if (std::holds_alternative<Finished>(*message) || stop.stop_requested())
+                return std::nullopt;
+            receive(std::move(*message));
+            deadline.setRemainingTime(patience);
+        }
+        buffer.remove(0, buffer.size() - static_cast<qsizetype>(unread.size()));
+        if (!running && worker.readAllStandardError().contains("bad_alloc"))
+            return concat("ran out of memory (the limit is ", request.limits.memoryMegabytes, " MB)");
+        if (!running)
+            return worker.exitStatus() == QProcess::CrashExit ? concat("crashed (", platform::describeSignal(worker.exitCode()), ')') : concat("ended with status ", worker.exitCode());
+        if (deadline.hasExpired())
+            return concat("did not finish within ", counted(request.limits.secondsPerStep, "second"));
+    }
+    return std::nullopt;
+}
+
+} // namespace passlens

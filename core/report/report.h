@@ -1,0 +1,31 @@
+// Reports on traces, and dumps of single stages.
+#pragma once
+
+#include "core/model/trace.h"
+
+#include <variant>
+
+namespace passlens {
+
+struct UnreadableInput {
+    std::string input;
+    InputError error;
+};
+
+using ReportEntry = std::variant<Trace, UnreadableInput>;
+
+/// The verdict, then one entry for each cause. With `everyFinding`, each finding of a cause is listed too.
+std::string textReport(const Trace& trace, bool everyFinding = false);
+std::string jsonReport(const Trace& trace);
+/// For several inputs.
+std::string jsonReport(const std::vector<ReportEntry>& entries);
+
+std::string textDump(const Trace& trace, Index step);
+std::string jsonDump(const Trace& trace, Index step);
+
+/// The numbered source line with a caret under the column, as a compiler quotes it. Empty if there is no such line.
+std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t column);
+/// Makes control characters visible, so that names from a module cannot drive the terminal.
+std::string printable(std::string_view text);
+
+} // namespace passlens

@@ -1,0 +1,55 @@
+#include "core/report/summary.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace passlens {
+
+std::string verdictOf(const Trace& trace) {
+    if (trace.groups.empty())
+        return trace.stages.front().snapshot->debugLevel == DebugLevel::None ? "No debug info to check." : "No faults found.";
+    std::vector<std::string> counts;
+    for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
+        if (const auto number = std::ranges::count(trace.groups, severity, &FindingGroup::severity); number > 0)
+            counts.push_back(counted(number, nameOf(severity)));
+    const FindingGroup& worst = trace.groups.front();
+    if (worst.severity == Severity::Note)
+        return concat("No faults found; ", counts.front(), ".");
+    const bool several = std::ranges::count(trace.groups, worst.severity, &FindingGroup::severity) > 1;
+    return concat(join(counts, ", "), ". The ", several ? "first " : "", nameOf(worst.severity), " is ", blameFor(trace.findings[worst.findings.front()], trace), ".");
+}
+
+std::string toolsOf(const Trace& trace) {
+    const RunInfo& info = trace.info;
+    std::string text = info.kind == RunInfo::InputKind::Log ? "Read from a saved log" : "Loaded as it is";
+    if (const std::string& producer = trace.stages.front().snapshot->provenance.producer; !producer.empty())
+        text += concat(" (", producer, "'s output)");
+    if (info.compiler.ran())
+        text = "Compiled by " + describe(info.compiler);
+    if (info.optimiser.ran())
+        text += info.optimiser.name == info.compiler.name ? ", with its own passes" : ", optimised by " + describe(info.optimiser);
+    if (info.validator.ran() && describe(info.validator) == describe(info.optimiser))
+        text += ", which also validated it";
+    else if (info.validator.ran())
+        text += concat(", validated by ", info.validator.name, ' ', info.validator.version);
+    return text + ".";
+}
+
+std::string nextStepOf(const Trace& trace) {
+    if (trace.stages.size() > 1 || trace.info.kind == RunInfo::InputKind::Log)
+        return {};
+    return concat("No pass was run. To run some on this module, add --passes optimize",
+                  trace.info.canRecompile ? "; to rebuild it from its embedded source and see its own, add --recompile." : ".");
+}
+
+std::string healingOf(const Finding& finding, const Trace& trace) {
+    return finding.healedAt ? concat("gone from stage ", trace.stages[*finding.healedAt].number) : "";
+}
+
+std::string percent(const std::optional<double>& share) {
+    // Rounded down, so that only a full share reads as 100%.
+    constexpr double kRoundingError = 1e-4;
+    return share ? concat(static_cast<int>(std::floor((*share * 100) + kRoundingError)), '%') : "n/a";
+}
+
+} // namespace passlens

@@ -1,0 +1,19 @@
+// The sentences that every kind of report, and the window, say about a trace as a whole.
+#pragma once
+
+#include "core/model/trace.h"
+
+namespace passlens {
+
+/// "1 error, 2 warnings. Blame: ccp (stage 19)." Counts causes, not findings.
+std::string verdictOf(const Trace& trace);
+/// "Compiled by glslang 16.6.0 (built in), optimised by ..."
+std::string toolsOf(const Trace& trace);
+/// How to see passes when none ran; otherwise empty.
+std::string nextStepOf(const Trace& trace);
+/// "gone from stage 14"; empty if the finding lasts to the end.
+std::string healingOf(const Finding& finding, const Trace& trace);
+/// "87%", or "n/a"
+std::string percent(const std::optional<double>& share);
+
+} // namespace passlens

@@ -1,0 +1,127 @@
+#include "core/session/session.h"
+
+#include "core/pipeline/worker_client.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace passlens {
+namespace {
+
+constexpr std::chrono::milliseconds kProgressInterval{150};
+
+void remarkOnDebugInfo(const Snapshot& first, std::vector<std::string>& remarks) {
+    const std::string& producer = first.provenance.producer;
+    std::string flags = "-fspv-debug=vulkan-with-source for DXC, -gVS for glslang, or -g for Slang";
+    if (!producer.empty())
+        flags = producer == "DXC" ? "-fspv-debug=vulkan-with-source (DXC)" : "-gVS (glslang)";
+    if (first.debugLevel == DebugLevel::None)
+        remarks.push_back(concat("This module has no debug info. To add it, compile with ", flags, "."));
+    else if (first.debugLevel == DebugLevel::Lines)
+        remarks.push_back(concat("This module has lines only: no scopes, inlined-at chains or variables. For those, compile with ", flags, "."));
+    std::vector<std::string> missing;
+    for (const SourceFile& file : first.files)
+        if (file.origin == SourceFile::Origin::Missing)
+            missing.emplace_back(fileName(file.path));
+    if (!missing.empty())
+        remarks.push_back(concat("No source text was found for ", missing.front(), missing.size() > 1 ? concat(" and ", missing.size() - 1, " more") : "",
+                                 ". Name its folder with --source-map."));
+}
+
+void compareWithLoaded(const Snapshot& loaded, Inspection& inspection) {
+    Trace& trace = inspection.trace;
+    const Fingerprint wanted = fingerprintOf(loaded, SourceKeys(loaded));
+    // The latest stage with the same code: an unoptimised module matches an early one.
+    Index step = trace.lastStep();
+    while (step >= 0 && inspection.analyses[step]->fingerprint.code != wanted.code)
+        --step;
+    trace.matchesLoadedCode = step >= 0;
+    std::string verdict = "does not match the loaded code, so the compiler's version or options differ and these passes may not be the ones that made it";
+    if (step == trace.lastStep())
+        verdict = "matches the loaded code";
+    else if (step >= 0)
+        verdict = concat("matches the loaded code at stage ", trace.stages[step].number, "; the later passes were not run on the loaded module");
+    trace.info.remarks.insert(trace.info.remarks.begin(), concat("Recompiled from the embedded source. The result ", verdict, "."));
+}
+
+/// Gathers the messages of one run of the worker.
+class Collector {
+public:
+    explicit Collector(const ProgressListener& listener) : listener_(listener) {}
+
+    void operator()(RunInfo message) { info = std::move(message); }
+    void operator()(LoadedModule message) { loaded_ = std::move(message.snapshot); }
+    void operator()(const LogText& message) { log_ += message.text; }
+    void operator()(Activity message) { activity = std::move(message.description); }
+    void operator()(InputError message) { error = std::move(message); }
+    void operator()(Finished /*message*/) {}
+
+    void operator()(StageMessage message) {
+        Stage stage;
+        stage.kind = message.kind;
+        stage.pass = std::move(message.pass);
+        stage.failure = std::move(message.failure);
+        stage.failureOutput = std::move(message.failureOutput);
+        if (message.hasSnapshot)
+            stage.snapshot = std::make_shared<const Snapshot>(std::move(message.snapshot));
+        inspector_.add(std::move(stage));
+        hasStages = true;
+        if (listener_ && std::chrono::steady_clock::now() >= nextProgress_) {
+            listener_(inspection(false));
+            nextProgress_ = std::chrono::steady_clock::now() + kProgressInterval;
+        }
+    }
+
+    [[nodiscard]] Inspection inspection(bool complete) const {
+        Inspection result = inspector_.inspection();
+        result.trace.info = info;
+        result.trace.log = log_;
+        remarkOnDebugInfo(*result.trace.stages.front().snapshot, result.trace.info.remarks);
+        if (loaded_ && complete)
+            compareWithLoaded(*loaded_, result);
+        return result;
+    }
+
+    RunInfo info;
+    std::optional<InputError> error;
+    std::string activity = "starting";
+    bool hasStages = false;
+
+private:
+    const ProgressListener& listener_;
+    Inspector inspector_;
+    std::optional<Snapshot> loaded_;
+    std::string log_;
+    std::chrono::steady_clock::time_point nextProgress_;
+};
+
+} // namespace
+
+InspectionResult inspect(const Request& request, const std::stop_token& stop, const ProgressListener& listener) {
+    std::string validatorTrouble;
+    while (true) {
+        Collector collector(listener);
+        collector.info.input = request.input;
+        const std::optional<std::string> trouble = runWorker(request, validatorTrouble.empty(), stop, [&](Message message) { std::visit(collector, std::move(message)); });
+        const std::string what = trouble ? concat("PassLens's worker ", *trouble, " while ", collector.activity) : "";
+        // Of all that reads a module, the validator is the likeliest to crash, and the rest is useful without it.
+        if (trouble && trouble->starts_with("crashed") && collector.activity.starts_with("reading") && validatorTrouble.empty()) {
+            validatorTrouble = what;
+            continue;
+        }
+        if (collector.error)
+            return Failure{*collector.error, collector.info};
+        if (!collector.hasStages)
+            return Failure{{concat(collector.info.input, ": ", trouble ? what : "cancelled"), {}, {}}, collector.info};
+        Inspection inspection = collector.inspection(!trouble && !stop.stop_requested());
+        std::vector<std::string>& remarks = inspection.trace.info.remarks;
+        if (!validatorTrouble.empty())
+            remarks.push_back(validatorTrouble + ", so it was run again without the validator.");
+        if (trouble || stop.stop_requested())
+            remarks.insert(remarks.begin(), concat(trouble ? what : "Cancelled", ". The stages after ", inspection.trace.stages.back().number, " are missing."));
+        inspection.trace.complete = !trouble && !stop.stop_requested();
+        return inspection;
+    }
+}
+
+} // namespace passlens

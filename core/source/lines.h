@@ -1,0 +1,15 @@
+// Source text as numbered lines, and the files that `#line` directives name.
+#pragma once
+
+#include "core/model/snapshot.h"
+
+namespace passlens {
+
+/// LF, CRLF and CR each end a line, as they do for the SPIR-V validator. Text that ends with one has an empty last line.
+std::vector<std::string_view> splitLines(std::string_view text);
+/// Equal apart from line ends, a byte order mark and blank lines at the end.
+bool sameText(std::string_view first, std::string_view second);
+/// Preprocessed text holds several files. Gives each file that a directive names the lines that belong to it.
+void rebuildRenumberedFiles(std::vector<SourceFile>& files);
+
+} // namespace passlens

@@ -1,0 +1,14 @@
+// SPIR-V into the model.
+#pragma once
+
+#include "core/spirv/validation.h"
+
+namespace passlens::spirv {
+
+/// Keeps what it can of a broken module and lists the rest as defects. Validates unless `validation` is absent.
+Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation);
+
+/// What the module says about its own compilation. `mainFile` is left to `read`.
+Provenance provenanceOf(const Module& module);
+
+} // namespace passlens::spirv

@@ -1,0 +1,12 @@
+// Reads a DebugDeclare or DebugValue.
+#pragma once
+
+#include "core/spirv/descriptions.h"
+#include "core/spirv/values.h"
+
+namespace passlens::spirv {
+
+/// Leaves `instruction` and `value` to the caller, which knows the snapshot's instructions.
+Record readRecord(const Op& op, const Module& module, const Values& values, Descriptions& descriptions);
+
+} // namespace passlens::spirv

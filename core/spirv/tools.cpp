@@ -1,0 +1,102 @@
+#include "core/spirv/tools.h"
+
+#include "core/spirv/tools_context.h"
+
+#include <spirv-tools/optimizer.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <ostream>
+
+namespace passlens::spirv {
+namespace {
+
+constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
+constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
+
+bool takeFlag(std::vector<std::string>& flags, std::string_view flag) { return std::erase(flags, flag) > 0; }
+
+} // namespace
+
+spv_target_env universalEnvironment(std::uint32_t version) {
+    constexpr std::array kEnvironments{SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
+                                       SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5, SPV_ENV_UNIVERSAL_1_6};
+    return kEnvironments.at(std::min(minorVersion(version), kNewestMinorVersion));
+}
+
+std::string toolsVersion() {
+    const std::string_view version = spvSoftwareVersionString();
+    return std::string(version.substr(version.starts_with('v') ? 1 : 0));
+}
+
+std::string_view opcodeName(std::uint32_t opcode) { return spvOpcodeString(opcode); }
+
+bool isTargetEnvironment(const std::string& name) {
+    spv_target_env environment{};
+    return spvParseTargetEnv(name.c_str(), &environment);
+}
+
+bool hasMagicNumber(std::string_view bytes) { return bytes.starts_with(kLittleEndianMagic) || bytes.starts_with(kBigEndianMagic); }
+
+Words wordsFromBytes(std::string_view bytes) {
+    if (bytes.size() < 20 || bytes.size() % sizeof(std::uint32_t) != 0)
+        throw FormatError(concat("it is cut short: ", bytes.size(), " bytes are not a header and whole 32-bit words"));
+    Words words(bytes.size() / sizeof(std::uint32_t));
+    std::memcpy(words.data(), bytes.data(), bytes.size());
+    if (words.front() != spv::MagicNumber)
+        for (std::uint32_t& word : words)
+            word = word >> 24U | (word >> 8U & 0xff00U) | (word << 8U & 0xff0000U) | word << 24U;
+    return words;
+}
+
+std::string bytesOf(const Words& words) { return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)}; }
+
+Words assemble(std::string_view text, std::uint32_t version) {
+    ToolsContext context;
+    spv_binary binary = nullptr;
+    context.require(spvTextToBinaryWithOptions(context.get(), text.data(), text.size(), SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary, context.diagnostic()));
+    Words words(binary->code, binary->code + binary->wordCount);
+    spvBinaryDestroy(binary);
+    words[1] = version;
+    return words;
+}
+
+std::string disassemble(const Words& words) {
+    ToolsContext context;
+    spv_text text = nullptr;
+    context.require(spvBinaryToText(context.get(), words.data(), words.size(), SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, context.diagnostic()));
+    std::string listing(text->str, text->length);
+    spvTextDestroy(text);
+    return listing;
+}
+
+bool optimise(const Words& words, const std::vector<std::string>& flags, std::ostream& out) {
+    std::vector<std::string> passes = flags;
+    spv_target_env environment = SPV_ENV_UNIVERSAL_1_6; // As in spirv-opt.
+    constexpr std::string_view kEnvironmentFlag = "--target-env=";
+    std::erase_if(passes, [&](const std::string& flag) {
+        return flag.starts_with(kEnvironmentFlag) && spvParseTargetEnv(flag.c_str() + kEnvironmentFlag.size(), &environment);
+    });
+    spvtools::OptimizerOptions options;
+    options.set_run_validator(false);
+    options.set_preserve_bindings(takeFlag(passes, "--preserve-bindings"));
+    options.set_preserve_spec_constants(takeFlag(passes, "--preserve-spec-constants"));
+    [[maybe_unused]] const bool preserveInterface = takeFlag(passes, "--preserve-interface");
+
+    spvtools::Optimizer optimiser(environment);
+    optimiser.SetMessageConsumer([&out](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+        out << (level <= SPV_MSG_ERROR ? "error: " : "warning: ") << message << '\n' << std::flush;
+    });
+#ifdef PASSLENS_HAVE_PRESERVE_INTERFACE
+    if (!optimiser.RegisterPassesFromFlags(passes, preserveInterface))
+#else
+    if (!optimiser.RegisterPassesFromFlags(passes))
+#endif
+        return false;
+    optimiser.SetPrintAll(&out);
+    Words result;
+    return optimiser.Run(words.data(), words.size(), &result, options);
+}
+
+} // namespace passlens::spirv

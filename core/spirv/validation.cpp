@@ -1,0 +1,148 @@
+#include "core/spirv/validation.h"
+
+#include "core/spirv/tools.h"
+#include "core/spirv/tools_context.h"
+
+#include <spirv-tools/libspirv.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <regex>
+
+namespace passlens::spirv {
+namespace {
+
+constexpr std::uint32_t kOpExtInstWithForwardRefs = 4433;
+constexpr std::size_t kLongestMessage = 400;
+
+/// The validator stops at its first complaint. Two common ones are taken out of its way: positions beyond the source
+/// text, which a check reports in full, and forward references, which are reported here.
+struct PreparedModule {
+    Words words;
+    std::vector<const Op*> origins; ///< For each instruction of `words`.
+    const Op* forwardReference = nullptr;
+};
+
+bool refersForward(const Module& module, const Op& op) {
+    return op.set == DebugSet::NonSemantic && op.code == spv::Op::OpExtInst && std::ranges::any_of(op.idWords, [&](std::uint16_t at) {
+               const Op* target = module.definition(op.words[at]);
+               return target != nullptr && target->isDebug() && target > &op;
+           });
+}
+
+void appendForwardReferenceExtension(PreparedModule& prepared) {
+    constexpr std::string_view kName = "SPV_KHR_relaxed_extended_instruction";
+    Words name((kName.size() / 4) + 1);
+    std::memcpy(name.data(), kName.data(), kName.size());
+    prepared.words.push_back(static_cast<std::uint32_t>(name.size() + 1) << spv::WordCountShift | static_cast<std::uint32_t>(spv::Op::OpExtension));
+    prepared.words.insert(prepared.words.end(), name.begin(), name.end());
+    prepared.origins.push_back(nullptr);
+}
+
+PreparedModule prepare(const Module& module) {
+    PreparedModule prepared;
+    const auto forward = std::ranges::find_if(module.globals(), [&](const Op& op) { return refersForward(module, op); });
+    prepared.forwardReference = forward == module.globals().end() ? nullptr : &*forward;
+    bool needsExtension = prepared.forwardReference != nullptr;
+    prepared.words.reserve(module.words().size());
+    prepared.words.assign(module.words().begin(), module.words().begin() + 5);
+    for (const Op& op : module.ops()) {
+        if (op.debug == DebugOp::SourceContinued)
+            continue;
+        if (op.code != spv::Op::OpCapability && std::exchange(needsExtension, false))
+            appendForwardReferenceExtension(prepared);
+        const bool dropText = op.debug == DebugOp::Source && module.definition(op.operand(1), spv::Op::OpString) != nullptr;
+        const std::span<const std::uint32_t> words = dropText ? op.words.first(kFirstExtendedOperand + 1) : op.words;
+        const bool mend = prepared.forwardReference != nullptr && module.indexOf(op) < count(module.globals()) && refersForward(module, op);
+        prepared.words.push_back(static_cast<std::uint32_t>(words.size()) << spv::WordCountShift | (mend ? kOpExtInstWithForwardRefs : static_cast<std::uint32_t>(op.code)));
+        prepared.words.insert(prepared.words.end(), words.begin() + 1, words.end());
+        prepared.origins.push_back(&op);
+    }
+    return prepared;
+}
+
+struct Complaint {
+    std::string text;
+    const Op* op = nullptr;
+};
+
+std::optional<Complaint> runValidator(const PreparedModule& prepared, const ValidationOptions& options) {
+    using Layout = ValidationOptions::Layout;
+    spv_target_env environment = universalEnvironment(prepared.words[1]);
+    if (!options.environment.empty())
+        spvParseTargetEnv(options.environment.c_str(), &environment);
+    spvtools::ValidatorOptions settings;
+    settings.SetBeforeHlslLegalization(true); // Nothing in a module says for certain that it has been legalised.
+    settings.SetSkipBlockLayout(options.layout == Layout::Unchecked);
+    settings.SetRelaxBlockLayout(options.layout == Layout::Relaxed);
+    settings.SetScalarBlockLayout(options.layout == Layout::Scalar);
+    settings.SetFriendlyNames(false);
+    ToolsContext context(environment);
+    spv_const_binary_t binary{prepared.words.data(), prepared.words.size()};
+    if (spvValidateWithOptions(context.get(), settings, &binary, context.diagnostic()) == SPV_SUCCESS)
+        return std::nullopt;
+    const std::size_t number = context.position().index;
+    return Complaint{context.message(), number >= 1 && number <= prepared.origins.size() ? prepared.origins[number - 1] : nullptr};
+}
+
+bool blamesTheVersion(const Complaint& complaint) {
+    return std::ranges::any_of(std::array{"version", "SPIR-V 1.", "interface", "extension"}, [&](const char* word) { return contains(complaint.text, word); });
+}
+
+/// Tries every version, and leaves the best in `prepared`. Returns what is still wrong there.
+std::optional<Complaint> validateAtBestVersion(PreparedModule& prepared, const ValidationOptions& options) {
+    std::optional<Complaint> best;
+    std::uint32_t bestVersion = versionWord(kNewestMinorVersion);
+    for (std::uint32_t minor = 0; minor <= kNewestMinorVersion; ++minor) {
+        prepared.words[1] = versionWord(minor);
+        const std::optional<Complaint> complaint = runValidator(prepared, options);
+        if (!complaint)
+            return std::nullopt;
+        if (!best && !blamesTheVersion(*complaint)) {
+            best = complaint;
+            bestVersion = prepared.words[1];
+        }
+    }
+    prepared.words[1] = bestVersion;
+    return best;
+}
+
+std::string withoutIds(const std::string& complaint) {
+    static const std::regex kId(R"('?\d+\[%[^\]]*\]'?|%\w+|(?:<id>|\bid|\bID):? '?\d+\b(?!\[)'?)");
+    const std::string firstLine = complaint.substr(0, std::min(complaint.find('\n'), kLongestMessage));
+    return std::string(trimmed(std::regex_replace(firstLine, kId, "(id)")));
+}
+
+} // namespace
+
+std::vector<Defect> validate(const Module& module, const ValidationOptions& options) {
+    std::vector<Defect> defects;
+    PreparedModule prepared = prepare(module);
+    if (prepared.forwardReference != nullptr) {
+        Defect& defect = defects.emplace_back();
+        defect.message = "a debug instruction refers to one further on, which needs OpExtInstWithForwardRefsKHR";
+        defect.detail = module.textOf(*prepared.forwardReference);
+        defect.text = prepared.forwardReference->text;
+        defect.expected = options.beforeLegalisation;
+    }
+    std::optional<Complaint> complaint = runValidator(prepared, options);
+    if (complaint && options.versionGuessed && blamesTheVersion(*complaint))
+        complaint = validateAtBestVersion(prepared, options);
+    if (complaint) {
+        Defect& defect = defects.emplace_back();
+        defect.message = withoutIds(complaint->text);
+        defect.detail = complaint->text;
+        defect.text = complaint->op == nullptr ? TextSpan{} : complaint->op->text;
+        defect.expected = options.beforeLegalisation && (complaint->op == nullptr || !complaint->op->isDebug());
+        defect.hidesOthers = true;
+    }
+    return defects;
+}
+
+std::uint32_t guessVersion(const Module& module) {
+    PreparedModule prepared = prepare(module);
+    validateAtBestVersion(prepared, {});
+    return prepared.words[1];
+}
+
+} // namespace passlens::spirv

@@ -1,0 +1,21 @@
+# Finds the libraries. What packaging/setup has put into .deps comes before the Vulkan SDK and the system.
+list(PREPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/.deps/spirv ${PROJECT_SOURCE_DIR}/.deps/headers $ENV{VULKAN_SDK})
+
+find_package(Qt6 6.2 REQUIRED COMPONENTS Core Widgets)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+find_package(SPIRV-Tools-opt REQUIRED)
+find_package(glslang REQUIRED)
+message(STATUS "SPIRV-Tools: ${SPIRV-Tools_DIR}")
+message(STATUS "glslang ${glslang_VERSION}: ${glslang_DIR}")
+
+include(CheckCXXSourceCompiles)
+set(CMAKE_REQUIRED_LIBRARIES SPIRV-Tools-opt)
+check_cxx_source_compiles("
+    #include <spirv-tools/optimizer.hpp>
+    int main() { return spvtools::Optimizer(SPV_ENV_UNIVERSAL_1_0).RegisterPassesFromFlags({}, true); }"
+    PASSLENS_HAVE_PRESERVE_INTERFACE)
+unset(CMAKE_REQUIRED_LIBRARIES)
