@@ -30,4 +30,5 @@ function(passlens_layer name folder)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(widgets)
 add_subdirectory(app)

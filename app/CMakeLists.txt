@@ -7,3 +7,7 @@ target_link_libraries(passlens-worker PRIVATE passlens_worker Qt6::Core)
 add_executable(passlens-cli cli_main.cpp commands.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_options passlens_session passlens_report Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
+
+add_executable(passlens window_main.cpp)
+target_link_libraries(passlens PRIVATE passlens_options passlens_widgets)
+add_dependencies(passlens passlens-worker)

@@ -19,12 +19,15 @@ int main(int argc, char** argv) try {
     CLI::App* const report = app.add_subcommand("report", "Run the checks and say what they find");
     CLI::App* const dump = app.add_subcommand("dump", "List a stage's instructions and records with their call stacks");
     for (CLI::App* const command : {report, dump}) {
-        command->add_option("INPUT", options.inputs, "HLSL, GLSL, SPIR-V, a --print-all log, or a DXC response file")->type_name("");
+        command->add_option("INPUT", options.inputs, "HLSL, GLSL, SPIR-V, a --print-all log, or a DXC response file")
+            ->type_name("");
         command->add_option("--format", options.format, "Default: text")->check(CLI::IsMember({"text", "json"}));
-        command->add_option("-o,--output", options.output, "Write here instead of to standard output")->type_name("PATH");
+        command->add_option("-o,--output", options.output, "Write here instead of to standard output")
+            ->type_name("PATH");
         addInputOptions(*command, options.request);
     }
-    report->add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")->check(CLI::IsMember({"error", "warning", "never"}));
+    report->add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")
+        ->check(CLI::IsMember({"error", "warning", "never"}));
     report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
     dump->add_option("--stage", options.stage, "Default: last")->type_name("N|last");
 

@@ -15,7 +15,8 @@ void printError(const InputError& error) {
     std::cerr << printable(concat("passlens: ", error.message, '\n'));
     const std::string file = error.diagnostics.empty() ? "" : error.diagnostics.front().file;
     if (isFile(file))
-        std::cerr << printable(quoteLine(readSource(file), error.diagnostics.front().line, error.diagnostics.front().column));
+        std::cerr << printable(
+            quoteLine(readSource(file), error.diagnostics.front().line, error.diagnostics.front().column));
 }
 
 /// Adds the files that were read to `read`.
@@ -24,7 +25,8 @@ ReportEntry inspectInput(const CommandOptions& options, const std::string& input
     request.input = input;
     read.push_back(input);
     InspectionResult result = inspect(request);
-    const RunInfo& info = std::holds_alternative<Failure>(result) ? std::get<Failure>(result).info : std::get<Inspection>(result).trace.info;
+    const RunInfo& info = std::holds_alternative<Failure>(result) ? std::get<Failure>(result).info
+                                                                  : std::get<Inspection>(result).trace.info;
     read.insert(read.end(), info.dependencies.begin(), info.dependencies.end());
     if (auto* inspection = std::get_if<Inspection>(&result))
         return std::move(inspection->trace);
@@ -51,7 +53,8 @@ int statusOf(const ReportEntry& entry, const std::string& failOn) {
     if (trace == nullptr || !trace->complete)
         return kExitBadInput;
     const Severity least = failOn == "error" ? Severity::Error : Severity::Warning;
-    return failOn != "never" && !trace->groups.empty() && trace->groups.front().severity <= least ? kExitFindings : kExitDone;
+    return failOn != "never" && !trace->groups.empty() && trace->groups.front().severity <= least ? kExitFindings
+                                                                                                  : kExitDone;
 }
 
 } // namespace
@@ -74,7 +77,8 @@ int runReport(const CommandOptions& options) {
     if (options.format == "json" && entries.size() > 1)
         deliver(options, jsonReport(entries), read);
     else if (!texts.empty())
-        deliver(options, options.format == "json" ? jsonReport(std::get<Trace>(entries.front())) : join(texts, "\n"), read);
+        deliver(options, options.format == "json" ? jsonReport(std::get<Trace>(entries.front())) : join(texts, "\n"),
+                read);
     return status;
 }
 
@@ -92,7 +96,8 @@ int runDump(const CommandOptions& options) {
     if (number > last)
         throw Refusal(trace->info.input, concat("there is no stage ", number, "; the last is ", last));
     if (const Stage& final = trace->stages.back(); final.kind == Stage::Kind::Failed)
-        std::cerr << printable(concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
+        std::cerr << printable(
+            concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
     const Index step = trace->stepOf(number == kNone ? last : number);
     deliver(options, options.format == "json" ? jsonDump(*trace, step) : textDump(*trace, step), read);
     return statusOf(entry, "never");

@@ -17,13 +17,18 @@ void addInputOptions(CLI::App& app, Request& request) {
     add("--command", request.command, "TEXT|@FILE", "The engine's DXC command line; its output options are dropped");
     add("--target", request.target, "spirv", "What to compile to");
     add("--target-env", request.targetEnvironment, "ENV", "Such as vulkan1.2");
-    add("--passes", request.passes, "LIST", "none, legalize, optimize, size, or spirv-opt's flags (default: optimize for source, none for a module)");
+    add("--passes", request.passes, "LIST",
+        "none, legalize, optimize, size, or spirv-opt's flags (default: optimize for source, none for a module)");
     add("--spirv-opt", request.spirvOpt, "PATH", "Use this spirv-opt instead of the built-in one");
     add("--dxc", request.dxc, "PATH|none", "Use this DXC; none means the built-in glslang (default: DXC if found)");
-    add("--source-map", request.sourceFolders, "DIR|PREFIX=DIR", "Look here for source that a module names but does not embed");
-    app.add_flag("--recompile", request.recompile, "Rebuild a module from its embedded source, to show its passes")->group("Input options");
-    add("--timeout", request.limits.secondsPerStep, "SECONDS", "For one compile or one pass (default: 60)")->check(CLI::Range(1, kLongestTimeout).description(""));
-    add("--memory-limit", request.limits.memoryMegabytes, "MB", "For each child process; 0 for none (default: 8192)")->check(CLI::NonNegativeNumber.description(""));
+    add("--source-map", request.sourceFolders, "DIR|PREFIX=DIR",
+        "Look here for source that a module names but does not embed");
+    app.add_flag("--recompile", request.recompile, "Rebuild a module from its embedded source, to show its passes")
+        ->group("Input options");
+    add("--timeout", request.limits.secondsPerStep, "SECONDS", "For one compile or one pass (default: 60)")
+        ->check(CLI::Range(1, kLongestTimeout).description(""));
+    add("--memory-limit", request.limits.memoryMegabytes, "MB", "For each child process; 0 for none (default: 8192)")
+        ->check(CLI::NonNegativeNumber.description(""));
 }
 
 } // namespace passlens

@@ -35,7 +35,10 @@ void serveJob() {
 int main(int argc, char** argv) try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     if (arguments.size() >= 2 && arguments[0] == kOptimiserMode)
-        return spirv::optimise(spirv::wordsFromBytes(readBytes(arguments[1])), {arguments.begin() + 2, arguments.end()}, std::cerr) ? EXIT_SUCCESS : EXIT_FAILURE;
+        return spirv::optimise(spirv::wordsFromBytes(readBytes(arguments[1])), {arguments.begin() + 2, arguments.end()},
+                               std::cerr)
+                   ? EXIT_SUCCESS
+                   : EXIT_FAILURE;
     const QCoreApplication application(argc, argv);
     serveJob();
     return EXIT_SUCCESS;

@@ -8,9 +8,11 @@ namespace passlens {
 
 class CallTreeBuilder {
 public:
-    CallTreeBuilder(CallTree& tree, const Snapshot& snapshot, const SourceKeys& keys, const Frames& frames, const CallTree::Earlier* earlier)
-        : tree_(tree), snapshot_(snapshot), keys_(keys), frames_(frames), earlier_(earlier), edgesOfFrame_(frames.all.size()),
-          outerFrames_(snapshot.functions.size()), unscopedCalls_(snapshot.functions.size()), expanded_(snapshot.functions.size()),
+    CallTreeBuilder(CallTree& tree, const Snapshot& snapshot, const SourceKeys& keys, const Frames& frames,
+                    const CallTree::Earlier* earlier)
+        : tree_(tree), snapshot_(snapshot), keys_(keys), frames_(frames), earlier_(earlier),
+          edgesOfFrame_(frames.all.size()), outerFrames_(snapshot.functions.size()),
+          unscopedCalls_(snapshot.functions.size()), expanded_(snapshot.functions.size()),
           onStack_(snapshot.functions.size()) {}
 
     void build() {
@@ -18,7 +20,8 @@ public:
         collectEdges();
         for (std::vector<Edge>& edges : edgesOfFrame_)
             numberTwins(edges);
-        const bool hasEntry = std::ranges::any_of(snapshot_.functions, [](const Function& each) { return !each.entryName.empty(); });
+        const bool hasEntry =
+            std::ranges::any_of(snapshot_.functions, [](const Function& each) { return !each.entryName.empty(); });
         for (const bool entries : {true, false}) {
             for (Index function = 0; function < count(snapshot_.functions); ++function) {
                 const Function& root = snapshot_.functions[function];
@@ -62,7 +65,8 @@ private:
             }
             const InlineSite& site = snapshot_.sites[frame.site];
             const Index position = frame.runs.empty() ? frame.lastInstruction : frame.runs.front().begin;
-            edgesOfFrame_[frame.parent].push_back({index, kNone, position, keys_.scope(frame.scope), keys_.scope(site.scope), effectiveLine(site.scope, site.call.line)});
+            edgesOfFrame_[frame.parent].push_back({index, kNone, position, keys_.scope(frame.scope),
+                                                   keys_.scope(site.scope), effectiveLine(site.scope, site.call.line)});
         }
         for (Index index = 0; index < count(snapshot_.instructions); ++index) {
             const Instruction& call = snapshot_.instructions[index];
@@ -74,8 +78,9 @@ private:
             if (frame == kNone)
                 unscopedCalls_[call.function].push_back(index);
             else
-                edgesOfFrame_[frame].push_back({kNone, index, index, keys_.scope(snapshot_.functions[call.detail].description),
-                                                keys_.scope(call.location.scope), effectiveLine(call.location.scope, call.location.at.line)});
+                edgesOfFrame_[frame].push_back(
+                    {kNone, index, index, keys_.scope(snapshot_.functions[call.detail].description),
+                     keys_.scope(call.location.scope), effectiveLine(call.location.scope, call.location.at.line)});
         }
     }
 
@@ -93,7 +98,8 @@ private:
                     ++votes[old];
             }
         }
-        return votes.empty() ? kNone : std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+        return votes.empty() ? kNone
+                             : std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
     }
 
     [[nodiscard]] Index inheritedOrdinal(const Edge& edge) const {
@@ -112,20 +118,23 @@ private:
         std::ranges::sort(edges, {}, &Edge::position);
         std::set<std::tuple<Hash, std::uint32_t, Index>> taken;
         for (Edge& edge : edges)
-            if (const Index ordinal = inheritedOrdinal(edge); ordinal != kNone && taken.emplace(edge.callee, edge.line, ordinal).second)
+            if (const Index ordinal = inheritedOrdinal(edge);
+                ordinal != kNone && taken.emplace(edge.callee, edge.line, ordinal).second)
                 edge.ordinal = ordinal;
         for (Edge& edge : edges) {
             for (Index ordinal = 0; edge.ordinal == kNone; ++ordinal)
                 if (taken.emplace(edge.callee, edge.line, ordinal).second)
                     edge.ordinal = ordinal;
             if (edge.ordinal != 0)
-                (edge.call == kNone ? tree_.ordinalOfFrame_[edge.frame] : tree_.ordinalOfCall_[edge.call]) = edge.ordinal;
+                (edge.call == kNone ? tree_.ordinalOfFrame_[edge.frame] : tree_.ordinalOfCall_[edge.call]) =
+                    edge.ordinal;
         }
     }
 
     /// `stem` is the path so far, up to and including the call but not yet its callee.
     void expandFunction(Index function, const CallPath& stem, int depth) {
-        if (onStack_[function] || depth > kDeepestCalls || (expanded_[function] && ++repeats_ > CallTree::kMostPaths) || (expanded_[function] && !tree_.complete()))
+        if (onStack_[function] || depth > kDeepestCalls || (expanded_[function] && ++repeats_ > CallTree::kMostPaths) ||
+            (expanded_[function] && !tree_.complete()))
             return;
         expanded_[function] = onStack_[function] = true;
         for (const Index frame : outerFrames_[function])
@@ -146,7 +155,13 @@ private:
         const Index index = append(tree_.paths_, path);
         tree_.pathsOfFrame_[frame].push_back(index);
         for (const Edge& edge : edgesOfFrame_[frame]) {
-            const CallPath stem{hashOf(path.id, edge.line, edge.ordinal), hashOf(path.shape, edge.line, edge.scope), kNone, index, edge.call, edge.line, path.reachable};
+            const CallPath stem{hashOf(path.id, edge.line, edge.ordinal),
+                                hashOf(path.shape, edge.line, edge.scope),
+                                kNone,
+                                index,
+                                edge.call,
+                                edge.line,
+                                path.reachable};
             if (edge.call == kNone)
                 expandFrame(edge.frame, stem, depth + 1);
             else
@@ -174,7 +189,8 @@ CallTree::CallTree(const Snapshot& snapshot, const SourceKeys& keys, const Frame
 
 std::string describePath(const Snapshot& snapshot, const Frames& frames, const CallTree& tree, Index path) {
     std::vector<std::string> calls;
-    for (const CallPath* callee = &tree.paths()[path]; callee->parent != kNone; callee = &tree.paths()[callee->parent]) {
+    for (const CallPath* callee = &tree.paths()[path]; callee->parent != kNone;
+         callee = &tree.paths()[callee->parent]) {
         const Scope& caller = snapshot.scopes[frames.all[tree.paths()[callee->parent].frame].scope];
         if (!caller.generated)
             calls.insert(calls.begin(), concat(caller.name, " line ", callee->callLine));

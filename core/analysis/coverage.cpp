@@ -18,7 +18,8 @@ std::vector<bool> reachableFunctions(const Snapshot& snapshot) {
             continue;
         reachable[function] = true;
         for (Index index = snapshot.functions[function].begin; index < snapshot.functions[function].end; ++index)
-            if (const Instruction& call = snapshot.instructions[index]; call.role == Instruction::Role::Call && call.detail != kNone)
+            if (const Instruction& call = snapshot.instructions[index];
+                call.role == Instruction::Role::Call && call.detail != kNone)
                 pending.push_back(call.detail);
     }
     return reachable;
@@ -46,10 +47,13 @@ CoverageBaseline::LineShares CoverageBaseline::sharesOf(const StageAnalysis& sta
         for (const Slot& slot : instance.slots)
             located += slot.at(run.begin).located() ? slot.range.size : 0;
         if (located > 0)
-            shares.emplace_back(stage.keys.line(run.at), static_cast<float>(located) / static_cast<float>(instance.slots.back().range.end()));
+            shares.emplace_back(stage.keys.line(run.at),
+                                static_cast<float>(located) / static_cast<float>(instance.slots.back().range.end()));
     }
     // A line that is visited several times counts by its best visit.
-    std::ranges::sort(shares, [](const auto& one, const auto& other) { return std::tie(one.first, other.second) < std::tie(other.first, one.second); });
+    std::ranges::sort(shares, [](const auto& one, const auto& other) {
+        return std::tie(one.first, other.second) < std::tie(other.first, one.second);
+    });
     const auto repeats = std::ranges::unique(shares, {}, &LineShares::value_type::first);
     shares.erase(repeats.begin(), repeats.end());
     return shares;
@@ -63,17 +67,28 @@ CoverageBaseline::CoverageBaseline(const StageAnalysis& first) : lines_(linesWit
         if (!first.calls.paths()[path].reachable)
             continue;
         std::vector<Index> locals = first.variables.ofFrame[first.calls.paths()[path].frame];
-        const auto variableOf = [&](Index instance) -> const Variable& { return snapshot.variables[first.variables.instances[instance].variable]; };
-        std::ranges::stable_sort(locals, {}, [&](Index instance) { return std::pair(variableOf(instance).declared.line, variableOf(instance).declared.column); });
+        const auto variableOf = [&](Index instance) -> const Variable& {
+            return snapshot.variables[first.variables.instances[instance].variable];
+        };
+        std::ranges::stable_sort(locals, {}, [&](Index instance) {
+            return std::pair(variableOf(instance).declared.line, variableOf(instance).declared.column);
+        });
         const std::string calls = describePath(snapshot, first.frames, first.calls, path);
         for (const Index instance : locals) {
             const Hash id = first.instanceId(instance, path);
-            if (!seen.insert(id).second)
+            if (variableOf(instance).generated || !seen.insert(id).second)
                 continue;
             if (!sharesOfInstance[instance])
-                sharesOfInstance[instance] = std::make_shared<const LineShares>(sharesOf(first, first.variables.instances[first.findInstance(id)]));
+                sharesOfInstance[instance] = std::make_shared<const LineShares>(
+                    sharesOf(first, first.variables.instances[first.findInstance(id)]));
             const Variable& variable = variableOf(instance);
-            instances_.push_back({id, variable.name, snapshot.functionNameOf(variable.scope), calls, snapshot.pathOf(variable.declared.file), variable.declared.line, {}});
+            instances_.push_back({id,
+                                  variable.name,
+                                  snapshot.functionNameOf(variable.scope),
+                                  calls,
+                                  snapshot.pathOf(variable.declared.file),
+                                  variable.declared.line,
+                                  {}});
             shares_.push_back(sharesOfInstance[instance]);
         }
     }
@@ -82,7 +97,8 @@ CoverageBaseline::CoverageBaseline(const StageAnalysis& first) : lines_(linesWit
 Coverage CoverageBaseline::measure(const StageAnalysis& stage) const {
     Coverage coverage;
     if (!lines_.empty()) {
-        const auto kept = std::ranges::count_if(linesWithCode(stage), [this](Hash line) { return lines_.contains(line); });
+        const auto kept =
+            std::ranges::count_if(linesWithCode(stage), [this](Hash line) { return lines_.contains(line); });
         coverage.lines = static_cast<double>(kept) / static_cast<double>(lines_.size());
     }
     std::vector<std::optional<LineShares>> sharesOfInstance(stage.variables.instances.size());
@@ -99,11 +115,14 @@ Coverage CoverageBaseline::measure(const StageAnalysis& stage) const {
             if (instance == kNone)
                 continue;
             const LineShares& now = *sharesOfInstance[instance];
-            if (const auto found = std::ranges::lower_bound(now, line, {}, &LineShares::value_type::first); found != now.end() && found->first == line)
+            if (const auto found = std::ranges::lower_bound(now, line, {}, &LineShares::value_type::first);
+                found != now.end() && found->first == line)
                 kept += std::min(share, found->second);
         }
-        // A variable that is set on its scope's last line has no line to lose: it counts while it has a location at all.
-        const bool located = instance != kNone && std::ranges::any_of(stage.variables.instances[instance].slots, &Slot::hasLocation);
+        // A variable that is set on its scope's last line has no line to lose: it counts while it has a location at
+        // all.
+        const bool located =
+            instance != kNone && std::ranges::any_of(stage.variables.instances[instance].slots, &Slot::hasLocation);
         coverage.ofInstance.push_back(whole > 0 ? static_cast<float>(kept / whole) : static_cast<float>(located));
         keptTotal += kept;
         total += whole;
@@ -112,8 +131,8 @@ Coverage CoverageBaseline::measure(const StageAnalysis& stage) const {
         coverage.variables = keptTotal / total;
     for (const Instance& instance : stage.variables.instances)
         if (instance.frame != kNone && !instance.records.empty())
-            coverage.instancesWithRecords += static_cast<Index>(
-                std::ranges::count_if(stage.calls.pathsOf(instance.frame), [&](Index path) { return stage.calls.paths()[path].reachable; }));
+            coverage.instancesWithRecords += static_cast<Index>(std::ranges::count_if(
+                stage.calls.pathsOf(instance.frame), [&](Index path) { return stage.calls.paths()[path].reachable; }));
     return coverage;
 }
 

@@ -7,7 +7,8 @@ namespace {
 
 class FrameFinder {
 public:
-    FrameFinder(const Snapshot& snapshot, std::vector<Frame>& frames, Index function) : snapshot_(snapshot), frames_(frames), function_(function) {}
+    FrameFinder(const Snapshot& snapshot, std::vector<Frame>& frames, Index function)
+        : snapshot_(snapshot), frames_(frames), function_(function) {}
 
     Index frameOf(Index scope, Index site) {
         const Index source = snapshot_.functionScopeOf(scope);
@@ -34,7 +35,8 @@ private:
 void addToRuns(Frame& frame, const Run& step, Index previousCode) {
     if (!frame.runs.empty()) {
         Run& last = frame.runs.back();
-        if (last.end == previousCode + 1 && last.scope == step.scope && last.at.file == step.at.file && last.at.line == step.at.line) {
+        if (last.end == previousCode + 1 && last.scope == step.scope && last.at.file == step.at.file &&
+            last.at.line == step.at.line) {
             last.end = step.end;
             return;
         }

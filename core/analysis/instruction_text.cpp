@@ -5,13 +5,16 @@ namespace {
 
 constexpr std::string_view kAfterName = " ,()[]\t";
 
-std::string_view resultName(std::string_view text) { return text.starts_with('%') ? text.substr(0, text.find_first_of(kAfterName)) : std::string_view{}; }
+std::string_view resultName(std::string_view text) {
+    return text.starts_with('%') ? text.substr(0, text.find_first_of(kAfterName)) : std::string_view{};
+}
 
 } // namespace
 
 InstructionText::InstructionText(const Snapshot& snapshot) : snapshot_(snapshot) {
     for (Index index = 0; index < count(snapshot.records); ++index)
-        if (const Record& record = snapshot.records[index]; record.value >= 0 && record.variable != kNone && record.expression.empty())
+        if (const Record& record = snapshot.records[index];
+            record.value >= 0 && record.variable != kNone && record.expression.empty())
             recordOfValue_.try_emplace(record.value, index);
 }
 
@@ -19,7 +22,8 @@ std::string InstructionText::named(Index instruction, Length length) const {
     const Instruction& subject = snapshot_.instructions[instruction];
     if (subject.role == Instruction::Role::Record) {
         const Record& record = snapshot_.records[subject.detail];
-        return concat(length == Length::Full ? "record " : "", pieceName(snapshot_, record), " is ", record.binding == Record::Binding::Memory ? "in " : "", describeBinding(record));
+        return concat(length == Length::Full ? "record " : "", pieceName(snapshot_, record), " is ",
+                      record.binding == Record::Binding::Memory ? "in " : "", describeBinding(record));
     }
     if (subject.role == Instruction::Role::FunctionLink)
         return concat("this function is ", snapshot_.functionNameOf(subject.detail));
@@ -30,7 +34,8 @@ std::string InstructionText::named(Index instruction, Length length) const {
     std::unordered_map<std::string_view, Index> recordOfName;
     const auto consider = [&](Index value) {
         const auto record = recordOfValue_.find(value);
-        const std::string_view name = record == recordOfValue_.end() ? "" : resultName(snapshot_.text(snapshot_.instructions[value].text));
+        const std::string_view name =
+            record == recordOfValue_.end() ? "" : resultName(snapshot_.text(snapshot_.instructions[value].text));
         if (name.size() > 1 && std::isdigit(static_cast<unsigned char>(name[1])) != 0)
             recordOfName.emplace(name, record->second);
     };
@@ -65,9 +70,11 @@ std::string describeBinding(const Record& record) {
 std::string describeStack(const Snapshot& snapshot, const Location& location) {
     std::vector<std::string> frames;
     for (const StackFrame& frame : stackOf(snapshot, location)) {
-        std::string text = concat(snapshot.functionNameOf(frame.scope), snapshot.isGenerated(frame.scope) ? " (generated)" : "");
+        std::string text =
+            concat(snapshot.functionNameOf(frame.scope), snapshot.isGenerated(frame.scope) ? " (generated)" : "");
         if (frame.at.line != 0)
-            text += concat(' ', fileName(snapshot.pathOf(frame.at.file)), ':', frame.at.line, frame.at.column == 0 ? "" : concat(':', frame.at.column));
+            text += concat(' ', fileName(snapshot.pathOf(frame.at.file)), ':', frame.at.line,
+                           frame.at.column == 0 ? "" : concat(':', frame.at.column));
         frames.emplace_back(trimmed(text));
     }
     return join(frames, " < ");

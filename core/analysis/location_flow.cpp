@@ -9,12 +9,15 @@ namespace {
 /// Past this many, writes stop splitting a variable, and a write to a part of a slot counts for all of it.
 constexpr std::size_t kMostBoundariesFromWrites = 128;
 
-bool sameBinding(const Record& one, const Record& other) { return one.binding == other.binding && one.valueText == other.valueText; }
+bool sameBinding(const Record& one, const Record& other) {
+    return one.binding == other.binding && one.valueText == other.valueText;
+}
 
 } // namespace
 
 LocationFlow::LocationFlow(const Snapshot& snapshot, const Frames& frames, const ControlFlow& flow)
-    : snapshot_(snapshot), flow_(flow), lastRankOfFrame_(frames.all.size(), kNone), lastRankOfFunction_(snapshot.functions.size(), kNone) {
+    : snapshot_(snapshot), flow_(flow), lastRankOfFrame_(frames.all.size(), kNone),
+      lastRankOfFunction_(snapshot.functions.size(), kNone) {
     for (Index write = 0; write < count(snapshot.writes); ++write)
         writesOfBase_[snapshot.writes[write].base].push_back(write);
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
@@ -23,7 +26,8 @@ LocationFlow::LocationFlow(const Snapshot& snapshot, const Frames& frames, const
             continue;
         const Index last = flow.highestRankReaching(instruction.block);
         lastRankOfFunction_[instruction.function] = std::max(lastRankOfFunction_[instruction.function], last);
-        for (Index frame = frames.ofInstruction[index]; frame != kNone && lastRankOfFrame_[frame] < last; frame = frames.all[frame].parent)
+        for (Index frame = frames.ofInstruction[index]; frame != kNone && lastRankOfFrame_[frame] < last;
+             frame = frames.all[frame].parent)
             lastRankOfFrame_[frame] = last;
     }
 }
@@ -33,12 +37,14 @@ std::vector<LocationFlow::Event> LocationFlow::eventsOf(const Instance& instance
     std::set<std::pair<Index, std::int64_t>> memories;
     for (const Index index : instance.records) {
         const Record& record = snapshot_.records[index];
-        const ResolvedPiece piece = resolvePiece(snapshot_.types, snapshot_.variables[instance.variable].type, record.piece);
+        const ResolvedPiece piece =
+            resolvePiece(snapshot_.types, snapshot_.variables[instance.variable].type, record.piece);
         if (piece.fit == ResolvedPiece::Fit::Outside || piece.fit == ResolvedPiece::Fit::Padding)
             continue;
         events.push_back({record.instruction, index, kNone, piece.range});
         const auto writes = writesOfBase_.find(record.value);
-        if (record.binding != Record::Binding::Memory || writes == writesOfBase_.end() || !memories.emplace(record.value, piece.range.first).second)
+        if (record.binding != Record::Binding::Memory || writes == writesOfBase_.end() ||
+            !memories.emplace(record.value, piece.range.first).second)
             continue;
         for (const Index write : writes->second) {
             const MemoryWrite& each = snapshot_.writes[write];
@@ -63,14 +69,18 @@ std::vector<Slot> LocationFlow::solve(const Instance& instance) {
         slots.emplace_back().range = {*first, *end - *first};
     std::vector<std::vector<Event>> eventsOfSlot(slots.size());
     for (const Event& event : events) {
-        auto slot = std::ranges::upper_bound(slots, event.range.first, {}, [](const Slot& each) { return each.range.end(); });
+        auto slot =
+            std::ranges::upper_bound(slots, event.range.first, {}, [](const Slot& each) { return each.range.end(); });
         for (; slot != slots.end() && slot->range.overlaps(event.range); ++slot) {
             slot->hasRecord = slot->hasRecord || event.record != kNone;
-            slot->hasLocation = slot->hasLocation || (event.record != kNone && snapshot_.records[event.record].binding != Record::Binding::Nothing);
+            slot->hasLocation =
+                slot->hasLocation ||
+                (event.record != kNone && snapshot_.records[event.record].binding != Record::Binding::Nothing);
             eventsOfSlot[slot - slots.begin()].push_back(event);
         }
     }
-    const Index lastRank = instance.frame == kNone ? lastRankOfFunction_[instance.function] : lastRankOfFrame_[instance.frame];
+    const Index lastRank =
+        instance.frame == kNone ? lastRankOfFunction_[instance.function] : lastRankOfFrame_[instance.frame];
     for (std::size_t slot = 0; slot < slots.size(); ++slot)
         propagate(slots[slot], eventsOfSlot[slot], lastRank);
     return slots;
@@ -98,7 +108,8 @@ LocationFlow::Facts LocationFlow::merge(Facts one, const Facts& other) const {
     one.several = one.several || other.several;
     one.maybeUnbound = one.maybeUnbound || other.maybeUnbound || (one.record == kNone) != (other.record == kNone);
     one.maybeUnwritten = one.maybeUnwritten || other.maybeUnwritten || (one.write == kNone) != (other.write == kNone);
-    one.write = one.write == kNone || other.write == kNone ? std::max(one.write, other.write) : std::min(one.write, other.write);
+    one.write = one.write == kNone || other.write == kNone ? std::max(one.write, other.write)
+                                                           : std::min(one.write, other.write);
     if (one.record == kNone || other.record == kNone) {
         one.record = std::max(one.record, other.record);
     } else if (one.record != other.record) {
@@ -129,7 +140,8 @@ PieceState LocationFlow::stateOf(const Facts& facts) const {
     if (record.binding == Record::Binding::Value || record.binding == Record::Binding::Constant) {
         state.kind = record.binding == Record::Binding::Value ? Kind::Value : Kind::Constant;
     } else if (record.binding == Record::Binding::Memory) {
-        const bool startsEmpty = record.value >= 0 && snapshot_.instructions[record.value].role == Instruction::Role::Storage;
+        const bool startsEmpty =
+            record.value >= 0 && snapshot_.instructions[record.value].role == Instruction::Role::Storage;
         state.kind = startsEmpty && facts.write == kNone ? Kind::NotYetSet : Kind::Memory;
         state.somePathsOnly = state.somePathsOnly || (startsEmpty && facts.maybeUnwritten);
         state.write = facts.write;

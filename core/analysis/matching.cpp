@@ -26,8 +26,9 @@ struct Side {
         for (Index each = function.begin; each < function.end; ++each)
             if (snapshot.instructions[each].role == Role::Code)
                 body = mix(body, snapshot.instructions[each].operation);
-        return {function.entryName.empty() ? 0 : hashOf(function.entryName), function.name.empty() ? 0 : hashOf(function.name, function.signature),
-                keys.scope(function.description), body, function.name.empty() ? function.signature : hashOf(function.name)};
+        return {function.entryName.empty() ? 0 : hashOf(function.entryName),
+                function.name.empty() ? 0 : hashOf(function.name, function.signature), keys.scope(function.description),
+                body, function.name.empty() ? function.signature : hashOf(function.name)};
     }
 
     /// Labels all look alike, so each borrows the first location in its block.
@@ -43,8 +44,8 @@ struct Side {
     [[nodiscard]] std::array<Hash, kTiers> instructionKeys(Index index) const {
         const Instruction& instruction = snapshot.instructions[index];
         const Hash where = context(index);
-        return {mix(keys.computation(index), where), mix(instruction.form, where), mix(instruction.operation, keys.location(index)),
-                keys.computation(index), instruction.form};
+        return {mix(keys.computation(index), where), mix(instruction.form, where),
+                mix(instruction.operation, keys.location(index)), keys.computation(index), instruction.form};
     }
 };
 
@@ -123,24 +124,28 @@ private:
         };
         const std::vector<Index> oldItems = collect(before_, old, &KeyTier::first);
         const std::vector<Index> newItems = collect(after_, now, &KeyTier::second);
-        for (const auto& [one, other] : alignSequences(std::span(tiers).first(kLocatedTiers), std::span(tiers).subspan(kLocatedTiers)))
+        for (const auto& [one, other] :
+             alignSequences(std::span(tiers).first(kLocatedTiers), std::span(tiers).subspan(kLocatedTiers)))
             pair(oldItems[one], newItems[other]);
     }
 
     /// Pairs what moved past other code, or else unused storage, where as many of a kind are left on each side.
     void matchLeftovers(const Function& old, const Function& now, bool storage) {
         std::unordered_map<Hash, std::array<std::vector<Index>, 2>> left;
-        const auto collect = [&](const Side& side, const Function& function, const std::vector<Index>& matches, std::size_t which) {
+        const auto collect = [&](const Side& side, const Function& function, const std::vector<Index>& matches,
+                                 std::size_t which) {
             for (Index index = function.begin; index < function.end; ++index) {
                 const Instruction& instruction = side.snapshot.instructions[index];
-                if (matches[index] == kNone && (storage ? instruction.role == Role::Storage : instruction.location.lineStated))
+                if (matches[index] == kNone &&
+                    (storage ? instruction.role == Role::Storage : instruction.location.lineStated))
                     left[mix(instruction.form, side.keys.location(index))].at(which).push_back(index);
             }
         };
         collect(before_, old, result_.after, 0);
         collect(after_, now, result_.before, 1);
         for (const auto& [key, sides] : left) {
-            for (std::size_t position = 0; sides[0].size() == sides[1].size() && position < sides[0].size(); ++position) {
+            for (std::size_t position = 0; sides[0].size() == sides[1].size() && position < sides[0].size();
+                 ++position) {
                 pair(sides[0][position], sides[1][position]);
                 result_.sameCode[sides[1][position]] = storage;
             }
@@ -152,7 +157,8 @@ private:
     void forOperandPairs(Index old, Index now, Visitor visit) const {
         const std::span<const Index> oldOperands = before_.snapshot.operandsOf(old);
         const std::span<const Index> newOperands = after_.snapshot.operandsOf(now);
-        for (std::size_t position = 0; oldOperands.size() == newOperands.size() && position < oldOperands.size(); ++position)
+        for (std::size_t position = 0; oldOperands.size() == newOperands.size() && position < oldOperands.size();
+             ++position)
             visit(oldOperands[position], newOperands[position]);
     }
 
@@ -179,7 +185,9 @@ private:
             const Instruction& was = before_.snapshot.instructions[old];
             const Instruction& is = after_.snapshot.instructions[now];
             bool same = was.form == is.form;
-            forOperandPairs(old, now, [&](Index one, Index other) { same = same && (one < 0 ? one == other : other >= 0 && result_.after[one] == other); });
+            forOperandPairs(old, now, [&](Index one, Index other) {
+                same = same && (one < 0 ? one == other : other >= 0 && result_.after[one] == other);
+            });
             result_.sameCode[now] = same;
             if (!same && is.isExecutable() && before_.keys.location(old) != after_.keys.location(now))
                 result_.after[old] = result_.before[now] = kNone;
@@ -203,7 +211,9 @@ private:
                     return;
                 const Instruction& was = before_.snapshot.instructions[one];
                 const bool sameForm = other >= 0 && was.form == after_.snapshot.instructions[other].form;
-                const bool sameMeaning = before_.snapshot.instructions[user].form == after_.snapshot.instructions[replacement].form || other == kModuleValue;
+                const bool sameMeaning =
+                    before_.snapshot.instructions[user].form == after_.snapshot.instructions[replacement].form ||
+                    other == kModuleValue;
                 result_.valueSurvives[one] = sameMeaning && was.role != Role::Storage;
                 if (sameForm && result_.valueSurvives[one])
                     pending.emplace_back(one, other);
@@ -218,7 +228,8 @@ private:
 
 } // namespace
 
-Matching match(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after, const SourceKeys& afterKeys) {
+Matching match(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after,
+               const SourceKeys& afterKeys) {
     return Matcher({before, beforeKeys}, {after, afterKeys}).run();
 }
 

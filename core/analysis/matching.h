@@ -19,6 +19,7 @@ struct Matching {
     std::vector<bool> sameCode;
 };
 
-Matching match(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after, const SourceKeys& afterKeys);
+Matching match(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after,
+               const SourceKeys& afterKeys);
 
 } // namespace passlens

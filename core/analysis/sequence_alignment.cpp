@@ -26,7 +26,9 @@ KeyedItems sortedByKey(const std::vector<Hash>& keys, Index begin, Index end) {
 std::vector<IndexPair> pairByKey(const KeyTier& tier, const Gap& gap, bool uniqueOnly) {
     const KeyedItems first = sortedByKey(tier.first, gap.begin.first, gap.end.first);
     const KeyedItems second = sortedByKey(tier.second, gap.begin.second, gap.end.second);
-    const auto endOfKey = [](auto from, auto end, Hash key) { return std::find_if(from, end, [key](const auto& item) { return item.first != key; }); };
+    const auto endOfKey = [](auto from, auto end, Hash key) {
+        return std::find_if(from, end, [key](const auto& item) { return item.first != key; });
+    };
     std::vector<IndexPair> pairs;
     for (auto one = first.begin(), other = second.begin(); one != first.end() && other != second.end();) {
         const Hash key = std::min(one->first, other->first);
@@ -56,7 +58,8 @@ std::vector<IndexPair> longestChain(const std::vector<IndexPair>& pairs) {
     std::vector<Index> tails;
     std::vector<Index> previous(pairs.size());
     for (Index index = 0; index < count(pairs); ++index) {
-        const auto place = std::ranges::lower_bound(tails, pairs[index].second, {}, [&](Index tail) { return pairs[tail].second; });
+        const auto place =
+            std::ranges::lower_bound(tails, pairs[index].second, {}, [&](Index tail) { return pairs[tail].second; });
         previous[index] = place == tails.begin() ? kNone : *(place - 1);
         if (place == tails.end())
             tails.push_back(index);

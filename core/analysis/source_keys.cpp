@@ -7,7 +7,8 @@ SourceKeys::SourceKeys(const Snapshot& snapshot) {
         files_.push_back(hashOf(normalPath(source.path)));
     // Readers list a scope after its parent, and a site after its parent.
     for (const Scope& each : snapshot.scopes)
-        scopes_.push_back(hashOf(scope(each.parent), each.kind, each.name, each.signature, line(each.declared), each.declared.column));
+        scopes_.push_back(hashOf(scope(each.parent), each.kind, each.name, each.signature, line(each.declared),
+                                 each.declared.column));
     for (const InlineSite& each : snapshot.sites)
         sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
     for (const Variable& each : snapshot.variables)
@@ -18,7 +19,8 @@ SourceKeys::SourceKeys(const Snapshot& snapshot) {
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
         const Instruction& instruction = snapshot.instructions[index];
         const Location& at = instruction.location;
-        locations_.push_back(hashOf(line(at.at), at.at.column, at.endLine, at.endColumn, scope(at.scope), site(at.site)));
+        locations_.push_back(
+            hashOf(line(at.at), at.at.column, at.endLine, at.endColumn, scope(at.scope), site(at.site)));
         Hash digest = instruction.form;
         for (const Index operand : snapshot.operandsOf(index))
             digest = mix(digest, operand >= 0 && operand < index ? computations_[operand] : 0);
@@ -50,7 +52,8 @@ Fingerprint fingerprintOf(const Snapshot& snapshot, const SourceKeys& keys) {
             if (site != kNone && siteNumber[site] == kNone)
                 siteNumber[site] = nextSite++;
             const bool canStop = instruction.block != kNone && instruction.role != Instruction::Role::Label;
-            debugInfo = hashOf(debugInfo, digest, canStop ? keys.location(index) : 0, site == kNone ? kNone : siteNumber[site]);
+            debugInfo =
+                hashOf(debugInfo, digest, canStop ? keys.location(index) : 0, site == kNone ? kNone : siteNumber[site]);
         }
         total.code += code;
         total.debugInfo += debugInfo;

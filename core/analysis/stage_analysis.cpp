@@ -16,15 +16,16 @@ CallTree buildCallTree(const StageAnalysis& stage, const StageAnalysis* previous
 
 StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
     : shared(std::move(analysed)), snapshot(*shared), keys(snapshot), fingerprint(fingerprintOf(snapshot, keys)),
-      matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)), flow(snapshot), frames(snapshot),
-      calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow) {
+      matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)),
+      flow(snapshot), frames(snapshot), calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow) {
     outlineSources(previous);
     indexInstances();
     if (previous != nullptr)
         instructionOfLineage_.assign(previous->instructionOfLineage_.size(), kNone);
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
         const bool survives = previous != nullptr && matching.before[index] != kNone;
-        lineages_.push_back(survives ? previous->lineage(matching.before[index]) : append(instructionOfLineage_, kNone));
+        lineages_.push_back(survives ? previous->lineage(matching.before[index])
+                                     : append(instructionOfLineage_, kNone));
         instructionOfLineage_[lineages_.back()] = index;
     }
 }
@@ -77,12 +78,15 @@ Index StageAnalysis::findInstance(Hash id) const {
 }
 
 std::string StageAnalysis::inlinedAt(Index frame) const {
-    return frame == kNone || frames.all[frame].site == kNone ? "" : describePath(snapshot, frames, calls, calls.pathsOf(frame).front());
+    return frame == kNone || frames.all[frame].site == kNone
+               ? ""
+               : describePath(snapshot, frames, calls, calls.pathsOf(frame).front());
 }
 
 bool StageAnalysis::isInScope(const Instance& instance, const Run& run) const {
     const Variable& variable = snapshot.variables[instance.variable];
-    const bool aboveDeclaration = variable.kind == Variable::Kind::Local && run.at.file == variable.declared.file && run.at.line < variable.declared.line;
+    const bool aboveDeclaration = variable.kind == Variable::Kind::Local && run.at.file == variable.declared.file &&
+                                  run.at.line < variable.declared.line;
     return run.at.line != 0 && !aboveDeclaration && snapshot.isWithin(run.scope, variable.scope);
 }
 

@@ -25,7 +25,9 @@ public:
     const VariableLocations variables;
 
     /// Null when the file has no text.
-    [[nodiscard]] const SourceOutline* outline(Index file) const { return file == kNone ? nullptr : outlines_[file].get(); }
+    [[nodiscard]] const SourceOutline* outline(Index file) const {
+        return file == kNone ? nullptr : outlines_[file].get();
+    }
 
     /// The trace-wide name of an instance as reached by one call path.
     [[nodiscard]] Hash instanceId(Index instance, Index path) const;
@@ -41,7 +43,9 @@ public:
 
     /// A number that an instruction keeps from stage to stage for as long as it survives.
     [[nodiscard]] Index lineage(Index instruction) const { return lineages_[instruction]; }
-    [[nodiscard]] Index findLineage(Index lineage) const { return lineage < count(instructionOfLineage_) ? instructionOfLineage_[lineage] : kNone; }
+    [[nodiscard]] Index findLineage(Index lineage) const {
+        return lineage < count(instructionOfLineage_) ? instructionOfLineage_[lineage] : kNone;
+    }
 
 private:
     void outlineSources(const StageAnalysis* previous);

@@ -10,7 +10,8 @@ namespace {
 
 class InstanceTable {
 public:
-    InstanceTable(const Snapshot& snapshot, const Frames& frames, VariableLocations& locations) : snapshot_(snapshot), frames_(frames), locations_(locations) {
+    InstanceTable(const Snapshot& snapshot, const Frames& frames, VariableLocations& locations)
+        : snapshot_(snapshot), frames_(frames), locations_(locations) {
         std::vector<std::vector<Index>> localsOfFunction(snapshot.scopes.size());
         placeInFrame_.resize(snapshot.variables.size());
         for (Index variable = 0; variable < count(snapshot.variables); ++variable)
@@ -38,14 +39,18 @@ public:
         const Index owner = ownerOf(record.variable);
         Index frame = frames_.ofInstruction[record.instruction];
         // With no scope to go by, a record is still unambiguous if its function was inlined only once.
-        if (const std::vector<Index>& candidates = framesOfScope_[{function, owner}]; frame == kNone && candidates.size() == 1)
+        if (const std::vector<Index>& candidates = framesOfScope_[{function, owner}];
+            frame == kNone && candidates.size() == 1)
             frame = candidates.front();
-        return frame == kNone || frames_.all[frame].scope != owner ? kNone : locations_.ofFrame[frame][placeInFrame_[record.variable]];
+        return frame == kNone || frames_.all[frame].scope != owner
+                   ? kNone
+                   : locations_.ofFrame[frame][placeInFrame_[record.variable]];
     }
 
 private:
     [[nodiscard]] Index ownerOf(Index variable) const {
-        return snapshot_.variables[variable].isLocal() ? snapshot_.functionScopeOf(snapshot_.variables[variable].scope) : kNone;
+        return snapshot_.variables[variable].isLocal() ? snapshot_.functionScopeOf(snapshot_.variables[variable].scope)
+                                                       : kNone;
     }
 
     const Snapshot& snapshot_;

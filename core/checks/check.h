@@ -29,7 +29,15 @@ using Observations = std::vector<Observation>;
 
 struct Check {
     enum class When : std::uint8_t { EveryStage, AfterPass, AfterReload, AfterFailure };
-    enum class Needs : std::uint8_t { Nothing, Validator, Lines, Scopes, EmbeddedText, ScopesAndText, ScopesAndEmbeddedText };
+    enum class Needs : std::uint8_t {
+        Nothing,
+        Validator,
+        Lines,
+        Scopes,
+        EmbeddedText,
+        ScopesAndText,
+        ScopesAndEmbeddedText
+    };
     std::string_view id;
     When when;
     Needs needs;

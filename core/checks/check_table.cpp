@@ -43,9 +43,11 @@ std::string obstacleTo(const Check& check, const Snapshot& snapshot) {
         return "the module has no debug info";
     if (check.needs != Lines && check.needs != EmbeddedText && snapshot.debugLevel == DebugLevel::Lines)
         return "the module has lines only";
-    if ((check.needs == EmbeddedText || check.needs == ScopesAndEmbeddedText) && std::ranges::none_of(snapshot.files, &SourceFile::comesFromModule))
+    if ((check.needs == EmbeddedText || check.needs == ScopesAndEmbeddedText) &&
+        std::ranges::none_of(snapshot.files, &SourceFile::comesFromModule))
         return "the module embeds no source text";
-    if (check.needs == ScopesAndText && std::ranges::all_of(snapshot.files, [](const SourceFile& file) { return file.text.empty(); }))
+    if (check.needs == ScopesAndText &&
+        std::ranges::all_of(snapshot.files, [](const SourceFile& file) { return file.text.empty(); }))
         return "no source text was found";
     return {};
 }

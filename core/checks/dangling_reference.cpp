@@ -1,7 +1,6 @@
 // A debug operand is undefined, of the wrong kind, or a value that does not dominate its record.
 #include "core/checks/observe.h"
 
-
 namespace passlens {
 namespace {
 
@@ -26,17 +25,22 @@ Observations checkDanglingReference(const CheckInput& input) {
         if (defect.kind != Defect::Kind::BadOperand)
             continue;
         Finding& finding = found.emplace_back(observeDefect(input.now, defect, Severity::Error)).finding;
-        finding.message = finding.variable.empty() ? defect.message : concat(defect.message, ", for ", quote(finding.variable));
-        finding.consequence = "The debug info is invalid. A debugger may refuse the shader, crash, or leave out whatever depends on this.";
+        finding.message =
+            finding.variable.empty() ? defect.message : concat(defect.message, ", for ", quote(finding.variable));
+        finding.consequence = "The debug info is invalid. A debugger may refuse the shader, crash, or leave out "
+                              "whatever depends on this.";
     }
     for (const Record& record : snapshot.records) {
         if (record.binding == Record::Binding::Nothing || record.value < 0 || valueReaches(input.now, record))
             continue;
-        Observation& observation = found.emplace_back(observeInstruction(input.now, record.instruction, Severity::Error));
+        Observation& observation =
+            found.emplace_back(observeInstruction(input.now, record.instruction, Severity::Error));
         observation.identity = input.now.keys.variable(record.variable);
         observation.finding.cause = "value-not-computed";
-        observation.finding.message = concat("a record gives ", quote(pieceName(snapshot, record)), " a value that is not always computed by then");
-        observation.finding.consequence = "The value does not dominate the record, so a debugger reads a result that does not exist yet: an error, or garbage.";
+        observation.finding.message = concat("a record gives ", quote(pieceName(snapshot, record)),
+                                             " a value that is not always computed by then");
+        observation.finding.consequence = "The value does not dominate the record, so a debugger reads a result that "
+                                          "does not exist yet: an error, or garbage.";
     }
     return found;
 }

@@ -16,7 +16,9 @@ void findDroppedTexts(const CheckInput& input, Observations& found) {
             continue;
         Observation& observation = found.emplace_back(observeAt(now, {file, 0, 0}, Severity::Warning));
         observation.identity = hashOf(path);
-        observation.persists = [hasText](const StageAnalysis& later) { return std::ranges::none_of(later.snapshot.files, hasText); };
+        observation.persists = [hasText](const StageAnalysis& later) {
+            return std::ranges::none_of(later.snapshot.files, hasText);
+        };
         observation.finding.message = concat("the embedded text of ", fileName(path), " is gone");
         observation.finding.consequence = "A debugger will have lines with no source to show for them.";
     }
@@ -24,14 +26,17 @@ void findDroppedTexts(const CheckInput& input, Observations& found) {
 
 void findDroppedFacts(const CheckInput& input, Observations& found) {
     for (const std::string& fact : input.before->snapshot.descriptions) {
-        const auto lacksIt = [fact](const StageAnalysis& stage) { return std::ranges::count(stage.snapshot.descriptions, fact) == 0; };
+        const auto lacksIt = [fact](const StageAnalysis& stage) {
+            return std::ranges::count(stage.snapshot.descriptions, fact) == 0;
+        };
         if (!lacksIt(input.now))
             continue;
         Observation& observation = found.emplace_back(observeAt(input.now.snapshot, {}, Severity::Warning));
         observation.identity = hashOf(fact);
         observation.persists = lacksIt;
         observation.finding.message = fact + " is gone";
-        observation.finding.consequence = "A debugger can no longer use it to find the shader's debug info or to recompile the shader.";
+        observation.finding.consequence =
+            "A debugger can no longer use it to find the shader's debug info or to recompile the shader.";
     }
 }
 
@@ -55,14 +60,18 @@ void findDroppedDeclarations(const CheckInput& input, Observations& found) {
     const Snapshot& before = input.before->snapshot;
     for (Index variable = 0; variable < count(before.variables); ++variable) {
         const Hash key = input.before->keys.variable(variable);
-        if (!before.variables[variable].isLocal() || declared.contains(key) || missing[input.before->keys.scope(before.variables[variable].scope)] > 0)
+        if (!before.variables[variable].isLocal() || declared.contains(key) ||
+            missing[input.before->keys.scope(before.variables[variable].scope)] > 0)
             continue;
         Observation& observation = found.emplace_back(observeVariable(before, variable, Severity::Warning));
         observation.identity = key;
         observation.persists = [](const StageAnalysis&) { return true; };
         observation.finding.cause = kLostVariable;
-        observation.finding.message = concat("the declaration of ", quote(observation.finding.variable), " is gone, though its scope in ", quote(observation.finding.function), " still has code");
-        observation.finding.consequence = "A debugger will not list the variable at all, where it could have said that it is optimised out.";
+        observation.finding.message =
+            concat("the declaration of ", quote(observation.finding.variable), " is gone, though its scope in ",
+                   quote(observation.finding.function), " still has code");
+        observation.finding.consequence =
+            "A debugger will not list the variable at all, where it could have said that it is optimised out.";
     }
 }
 

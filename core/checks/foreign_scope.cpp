@@ -25,8 +25,10 @@ void findSharedDescriptions(const StageAnalysis& stage, Observations& found) {
         observation.identity = stage.keys.scope(description);
         observation.finding.instruction = functions.back()->begin;
         observation.finding.function = scope.name;
-        observation.finding.message = concat("the functions ", join(names, " and "), " share one description, that of ", quote(scope.name));
-        observation.finding.consequence = "A clone needs its own subprogram description. With one for both, a debugger cannot tell which function it is in, and tools may drop all debug info.";
+        observation.finding.message =
+            concat("the functions ", join(names, " and "), " share one description, that of ", quote(scope.name));
+        observation.finding.consequence = "A clone needs its own subprogram description. With one for both, a debugger "
+                                          "cannot tell which function it is in, and tools may drop all debug info.";
     }
 }
 
@@ -48,15 +50,20 @@ Observations checkForeignScope(const CheckInput& input) {
             continue;
         const Scope& holder = snapshot.scopes[own];
         const Scope& claimed = snapshot.scopes[stage.frames.all[outermost].scope];
-        const bool wrapsIt = holder.generated && (holder.declared == claimed.declared || claimed.name == snapshot.functions[instruction.function].entryName);
-        const Index variable = instruction.role == Instruction::Role::Record ? snapshot.records[instruction.detail].variable : kNone;
+        const bool wrapsIt = holder.generated && (holder.declared == claimed.declared ||
+                                                  claimed.name == snapshot.functions[instruction.function].entryName);
+        const Index variable =
+            instruction.role == Instruction::Role::Record ? snapshot.records[instruction.detail].variable : kNone;
         if (wrapsIt || (variable != kNone && !snapshot.variables[variable].isLocal()))
             continue;
         reported[outermost] = true;
         Observation& observation = found.emplace_back(observeInstruction(stage, index, Severity::Error));
         observation.identity = stage.keys.scope(stage.frames.all[outermost].scope);
-        observation.finding.message = concat("code inside ", quote(holder.name), " claims to be in ", quote(claimed.name), ", with no inlined call that leads there");
-        observation.finding.consequence = concat("A debugger will show ", quote(claimed.name), " as the outermost frame here, and lose ", quote(holder.name), " and its locals.");
+        observation.finding.message = concat("code inside ", quote(holder.name), " claims to be in ",
+                                             quote(claimed.name), ", with no inlined call that leads there");
+        observation.finding.consequence =
+            concat("A debugger will show ", quote(claimed.name), " as the outermost frame here, and lose ",
+                   quote(holder.name), " and its locals.");
     }
     return found;
 }

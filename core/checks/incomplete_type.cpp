@@ -7,12 +7,16 @@ namespace passlens {
 
 Observations checkIncompleteType(const CheckInput& input) {
     const Snapshot& snapshot = input.now.snapshot;
-    constexpr std::string_view kConsequence = "A debugger cannot show what is there, and SPIR-V validators before 2026.3 reject DebugInfoNone as a type.";
+    constexpr std::string_view kConsequence =
+        "A debugger cannot show what is there, and SPIR-V validators before 2026.3 reject DebugInfoNone as a type.";
     // Types come after the types inside them.
     std::vector<bool> incomplete;
     for (const Type& type : snapshot.types) {
-        const auto inside = [&](Index inner) { return inner != kNone && inner < count(incomplete) && incomplete[inner]; };
-        incomplete.push_back(type.targetOmitted || inside(type.element) || std::ranges::any_of(type.members, inside, &Member::type));
+        const auto inside = [&](Index inner) {
+            return inner != kNone && inner < count(incomplete) && incomplete[inner];
+        };
+        incomplete.push_back(type.targetOmitted || inside(type.element) ||
+                             std::ranges::any_of(type.members, inside, &Member::type));
     }
     Observations found;
     for (Index index = 0; index < count(snapshot.variables); ++index) {
@@ -21,7 +25,8 @@ Observations checkIncompleteType(const CheckInput& input) {
             continue;
         Observation& observation = found.emplace_back(observeVariable(snapshot, index, Severity::Note));
         observation.identity = input.now.keys.variable(index);
-        observation.finding.message = concat(quote(variable.name), variable.typeOmitted ? " has no type" : " has a pointer with no target type");
+        observation.finding.message =
+            concat(quote(variable.name), variable.typeOmitted ? " has no type" : " has a pointer with no target type");
         observation.finding.consequence = kConsequence;
     }
     if (found.empty() && std::ranges::any_of(snapshot.types, &Type::targetOmitted)) {

@@ -10,7 +10,8 @@ bool applies(const Check& check, const CheckInput& input) {
     const Stage::Kind kind = input.stage.kind;
     if (check.when == EveryStage)
         return kind != Stage::Kind::Failed && obstacleTo(check, input.now.snapshot).empty();
-    const bool isItsKind = (check.when == AfterPass && kind == Stage::Kind::Pass) || (check.when == AfterReload && kind == Stage::Kind::Reload) ||
+    const bool isItsKind = (check.when == AfterPass && kind == Stage::Kind::Pass) ||
+                           (check.when == AfterReload && kind == Stage::Kind::Reload) ||
                            (check.when == AfterFailure && kind == Stage::Kind::Failed);
     return isItsKind && obstacleTo(check, input.before->snapshot).empty();
 }
@@ -41,7 +42,8 @@ auto sourceOrder(const Observation& observation) {
 void Inspector::add(Stage stage) {
     const StageAnalysis* previous = analyses_.empty() ? nullptr : analyses_.back().get();
     const bool isNew = stage.snapshot != nullptr;
-    std::shared_ptr<const StageAnalysis> analysis = isNew ? std::make_shared<const StageAnalysis>(stage.snapshot, previous) : analyses_.back();
+    std::shared_ptr<const StageAnalysis> analysis =
+        isNew ? std::make_shared<const StageAnalysis>(stage.snapshot, previous) : analyses_.back();
     if (stage.kind == Stage::Kind::Reload && analysis->fingerprint.everything == previous->fingerprint.everything)
         return;
     stage.snapshot = analysis->shared;
@@ -77,7 +79,8 @@ void Inspector::runChecks(const CheckInput& input) {
         Observations observations = check.run(input);
         std::ranges::stable_sort(observations, {}, sourceOrder);
         for (Observation& observation : observations) {
-            const auto [entry, isNew] = findingOfIdentity_.try_emplace({check.id, observation.identity}, first + count(fresh));
+            const auto [entry, isNew] =
+                findingOfIdentity_.try_emplace({check.id, observation.identity}, first + count(fresh));
             if (!isNew) {
                 if (entry->second < first)
                     findings_[entry->second].lastSeen = step;
@@ -127,7 +130,8 @@ Inspection Inspector::inspection() const {
         for (const auto& coverage : coverages_)
             trace.variables[row].coverage.push_back(coverage->ofInstance[row]);
     for (const Check& check : allChecks()) {
-        std::string reason = obstacleTo(check, *stages_[check.needs == Check::Needs::Validator ? stages_.size() - 1 : 0].snapshot);
+        std::string reason =
+            obstacleTo(check, *stages_[check.needs == Check::Needs::Validator ? stages_.size() - 1 : 0].snapshot);
         if (reason.empty() && check.when != Check::When::EveryStage && stages_.size() == 1)
             reason = "no pass ran";
         if (!reason.empty())

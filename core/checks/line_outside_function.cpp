@@ -1,7 +1,6 @@
 // The line of an instruction or a record lies outside the source extent of its scope's function.
 #include "core/checks/observe.h"
 
-
 namespace passlens {
 namespace {
 
@@ -21,7 +20,8 @@ Observations checkLineOutsideFunction(const CheckInput& input) {
     const Snapshot& snapshot = stage.snapshot;
     std::vector<const SourceFunction*> extents;
     for (const Scope& scope : snapshot.scopes) {
-        const SourceOutline* source = scope.kind == Scope::Kind::Function && !scope.generated ? stage.outline(scope.declared.file) : nullptr;
+        const SourceOutline* source =
+            scope.kind == Scope::Kind::Function && !scope.generated ? stage.outline(scope.declared.file) : nullptr;
         extents.push_back(source == nullptr ? nullptr : source->definition(scope.name, scope.declared.line));
     }
     Observations found;
@@ -30,12 +30,14 @@ Observations checkLineOutsideFunction(const CheckInput& input) {
         const Position& at = instruction.location.at;
         const Index function = snapshot.functionScopeOf(instruction.location.scope);
         const bool isRecord = instruction.role == Instruction::Role::Record;
-        if ((!isRecord && !instruction.isExecutable()) || at.line == 0 || function == kNone || extents[function] == nullptr)
+        if ((!isRecord && !instruction.isExecutable()) || at.line == 0 || function == kNone ||
+            extents[function] == nullptr)
             continue;
         const SourceFunction& extent = *extents[function];
         const bool sameFile = at.file == snapshot.scopes[function].declared.file;
         const SourceOutline* source = stage.outline(at.file);
-        if ((sameFile && at.line >= extent.firstLine && at.line <= extent.lastLine) || source == nullptr || at.line > source->lineCount() || mayRunAnywhere(*source, at.line))
+        if ((sameFile && at.line >= extent.firstLine && at.line <= extent.lastLine) || source == nullptr ||
+            at.line > source->lineCount() || mayRunAnywhere(*source, at.line))
             continue;
         const SourceFunction* other = source->functionAt(at.line);
         const Index variable = isRecord ? snapshot.records[instruction.detail].variable : kNone;
@@ -45,9 +47,12 @@ Observations checkLineOutsideFunction(const CheckInput& input) {
         Finding& finding = observation.finding;
         observation.identity = hashOf(stage.keys.scope(function), stage.keys.line(at), stage.keys.variable(variable));
         finding.after = placeOf(snapshot, instruction.location);
-        finding.message = concat(isRecord ? "a record of " + quote(finding.variable) : "code", " in ", quote(finding.after->scope), " (", lineRange(extent.firstLine, extent.lastLine),
-                                 ") has line ", at.line, other == nullptr ? ", which is outside it" : ", which is in " + quote(other->name));
-        finding.consequence = "A debugger that stops here will show one function's call stack and locals beside another's source line.";
+        finding.message =
+            concat(isRecord ? "a record of " + quote(finding.variable) : "code", " in ", quote(finding.after->scope),
+                   " (", lineRange(extent.firstLine, extent.lastLine), ") has line ", at.line,
+                   other == nullptr ? ", which is outside it" : ", which is in " + quote(other->name));
+        finding.consequence =
+            "A debugger that stops here will show one function's call stack and locals beside another's source line.";
     }
     return found;
 }

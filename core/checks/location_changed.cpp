@@ -3,7 +3,6 @@
 
 #include <unordered_set>
 
-
 namespace passlens {
 namespace {
 
@@ -15,7 +14,10 @@ bool leftItsBlock(const CheckInput& input, Index old, Index index) {
         return false;
     const Index label = input.now.matching.after[before.blocks[block].begin];
     const Index last = input.now.matching.after[before.blocks[block].end - 1];
-    const auto sharesBlock = [&](Index other) { return other != kNone && input.now.snapshot.instructions[other].block == input.now.snapshot.instructions[index].block; };
+    const auto sharesBlock = [&](Index other) {
+        return other != kNone &&
+               input.now.snapshot.instructions[other].block == input.now.snapshot.instructions[index].block;
+    };
     return !sharesBlock(label) && !sharesBlock(last);
 }
 
@@ -48,7 +50,8 @@ Observations checkLocationChanged(const CheckInput& input) {
         const Location& was = before.snapshot.instructions[old].location;
         const Location& is = now.snapshot.instructions[index].location;
         const bool lineDiffers = was.at.line != 0 && before.keys.line(was.at) != now.keys.line(is.at);
-        const bool scopeDiffers = was.scope != kNone && (before.keys.scope(was.scope) != now.keys.scope(is.scope) || before.keys.site(was.site) != now.keys.site(is.site));
+        const bool scopeDiffers = was.scope != kNone && (before.keys.scope(was.scope) != now.keys.scope(is.scope) ||
+                                                         before.keys.site(was.site) != now.keys.site(is.site));
         if ((!lineDiffers && !scopeDiffers) || before.snapshot.isGenerated(was.scope))
             continue;
         const bool lostLine = lineDiffers && is.at.line == 0;
@@ -60,23 +63,30 @@ Observations checkLocationChanged(const CheckInput& input) {
         Finding& finding = observation.finding;
         finding.before = placeOf(before.snapshot, was);
         finding.after = placeOf(now.snapshot, is);
-        observation.identity = hashOf(before.keys.line(was.at), before.keys.scope(was.scope), now.keys.line(is.at), now.keys.scope(is.scope));
+        observation.identity = hashOf(before.keys.line(was.at), before.keys.scope(was.scope), now.keys.line(is.at),
+                                      now.keys.scope(is.scope));
         observation.persists = whileItStaysPut(now, index);
         finding.function = finding.before->scope;
-        const std::string code = was.at.line == 0 ? concat("code of ", quote(finding.function)) : concat("code of line ", was.at.line);
+        const std::string code =
+            was.at.line == 0 ? concat("code of ", quote(finding.function)) : concat("code of line ", was.at.line);
         if (lostLine) {
             finding.file = finding.before->file;
             finding.line = was.at.line;
             finding.message = code + " has lost its line";
-            finding.consequence = "A debugger will step over this code without stopping, or show it under the line before.";
+            finding.consequence =
+                "A debugger will step over this code without stopping, or show it under the line before.";
         } else if (lost) {
             finding.message = code + " has lost its scope";
-            finding.consequence = "With no scope, a debugger has no locals and no call stack here, and RenderDoc shows no line either.";
+            finding.consequence =
+                "With no scope, a debugger has no locals and no call stack here, and RenderDoc shows no line either.";
         } else if (lineDiffers) {
             finding.message = concat(code, " now claims line ", is.at.line);
             finding.consequence = "A debugger will highlight the wrong line while this code runs.";
         } else {
-            finding.message = concat(code, " is now in ", finding.before->scope == finding.after->scope ? "another block or call of " : "the scope of ", quote(finding.after->scope));
+            finding.message =
+                concat(code, " is now in ",
+                       finding.before->scope == finding.after->scope ? "another block or call of " : "the scope of ",
+                       quote(finding.after->scope));
             finding.consequence = "A debugger will list the locals of the wrong scope while this code runs.";
         }
         if (lost)

@@ -1,7 +1,6 @@
 // A record stands before a phi or between merge and branch; a function link is misplaced or repeated.
 #include "core/checks/observe.h"
 
-
 namespace passlens {
 namespace {
 
@@ -14,9 +13,11 @@ void report(const StageAnalysis& stage, Index instruction, std::string_view wher
     if (subject.role == Role::FunctionLink)
         finding.function = stage.snapshot.functionNameOf(subject.detail);
     observation.identity = hashOf(where, finding.function, finding.variable);
-    finding.message = subject.role == Role::Record ? concat("a record of ", quote(finding.variable), ' ', where)
-                                                   : concat("the link from ", quote(finding.function), " to its description ", where);
-    finding.consequence = "The format does not allow it there. Validators reject the module, and a driver or debugger may too.";
+    finding.message = subject.role == Role::Record
+                          ? concat("a record of ", quote(finding.variable), ' ', where)
+                          : concat("the link from ", quote(finding.function), " to its description ", where);
+    finding.consequence =
+        "The format does not allow it there. Validators reject the module, and a driver or debugger may too.";
 }
 
 void checkBlock(const StageAnalysis& stage, const Block& block, Observations& found) {

@@ -13,7 +13,8 @@ bool lacksScope(const Snapshot& snapshot, const Instruction& instruction) {
 }
 
 bool lacksLocation(const Snapshot& snapshot, const Instruction& instruction) {
-    return instruction.isExecutable() && !snapshot.isGenerated(instruction.location.scope) && (!instruction.location.lineStated || lacksScope(snapshot, instruction));
+    return instruction.isExecutable() && !snapshot.isGenerated(instruction.location.scope) &&
+           (!instruction.location.lineStated || lacksScope(snapshot, instruction));
 }
 
 /// The user's code in a function. An entry wrapper puts its own before and after that, with no location.
@@ -23,8 +24,10 @@ std::pair<Index, Index> usersCode(const Snapshot& snapshot, const Function& func
     std::pair<Index, Index> range{function.end, function.end};
     for (Index index = function.begin; index < function.end; ++index) {
         const Instruction& instruction = snapshot.instructions[index];
-        const bool isUsers = snapshot.debugLevel == DebugLevel::Full ? instruction.location.scope != kNone && !snapshot.isGenerated(instruction.location.scope)
-                                                                     : instruction.location.at.line != 0;
+        const bool isUsers =
+            snapshot.debugLevel == DebugLevel::Full
+                ? instruction.location.scope != kNone && !snapshot.isGenerated(instruction.location.scope)
+                : instruction.location.at.line != 0;
         if (instruction.isExecutable() && isUsers)
             range = {std::min(range.first, index), index + 1};
     }
@@ -66,7 +69,8 @@ private:
             return true;
         const Index old = input_.now.matching.before[index];
         if (old != kNone)
-            return !lacksLocation(input_.before->snapshot, input_.before->snapshot.instructions[old]) && !input_.before->snapshot.isGenerated(input_.before->snapshot.instructions[old].location.scope);
+            return !lacksLocation(input_.before->snapshot, input_.before->snapshot.instructions[old]) &&
+                   !input_.before->snapshot.isGenerated(input_.before->snapshot.instructions[old].location.scope);
         return !lackedBefore_.contains(snapshot_.instructions[index].operation); // It may be a copy.
     }
 
@@ -98,7 +102,8 @@ private:
         observation.persists = whileItStaysPut(input_.now, run_.front());
         finding.cause = kLostLocation;
         finding.message = concat(run_.size(), " instructions", where, " have ", lacking);
-        finding.consequence = "A debugger cannot say where it is while they run: it skips them, keeps the last line, or shows no locals.";
+        finding.consequence =
+            "A debugger cannot say where it is while they run: it skips them, keeps the last line, or shows no locals.";
     }
 
     const CheckInput& input_;
@@ -111,6 +116,8 @@ private:
 
 } // namespace
 
-Observations checkMissingLocation(const CheckInput& input) { return stripsDebugInfo(input) ? Observations{} : RunFinder(input).find(); }
+Observations checkMissingLocation(const CheckInput& input) {
+    return stripsDebugInfo(input) ? Observations{} : RunFinder(input).find();
+}
 
 } // namespace passlens

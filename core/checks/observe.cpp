@@ -5,12 +5,17 @@
 namespace passlens {
 
 Place placeOf(const Snapshot& snapshot, const Location& location) {
-    return {snapshot.functionNameOf(location.scope), snapshot.pathOf(location.at.file), location.at.line, location.at.column};
+    return {snapshot.functionNameOf(location.scope), snapshot.pathOf(location.at.file), location.at.line,
+            location.at.column};
 }
 
-std::string quote(std::string_view name) { return concat('\'', name, '\''); }
+std::string quote(std::string_view name) {
+    return concat('\'', name, '\'');
+}
 
-std::string lineRange(std::uint32_t first, std::uint32_t last) { return first == last ? concat("line ", first) : concat("lines ", first, " to ", last); }
+std::string lineRange(std::uint32_t first, std::uint32_t last) {
+    return first == last ? concat("line ", first) : concat("lines ", first, " to ", last);
+}
 
 Observation observeAt(const Snapshot& snapshot, const Position& position, Severity severity) {
     Observation observation;
@@ -56,16 +61,22 @@ Observation observeDefect(const StageAnalysis& stage, const Defect& defect, Seve
         observation = observeVariable(stage.snapshot, defect.variable, severity);
     observation.subject = defect.text;
     observation.finding.detail = defect.detail;
-    observation.identity = hashOf(defect.message, stage.keys.variable(defect.variable));
+    observation.identity = defect.variable == kNone
+                               ? hashOf(defect.message)
+                               : stage.keys.variable(defect.variable); // Later passes reshape a bad record.
     return observation;
 }
 
-bool stripsDebugInfo(const CheckInput& input) { return input.stage.pass.starts_with("strip-debug") || input.stage.pass.starts_with("strip-nonsemantic") || input.stage.pass.starts_with("strip-reflect"); }
+bool stripsDebugInfo(const CheckInput& input) {
+    return input.stage.pass.starts_with("strip-debug") || input.stage.pass.starts_with("strip-nonsemantic") ||
+           input.stage.pass.starts_with("strip-reflect");
+}
 
 bool keepsItsPlace(const StageAnalysis& before, Index old, const StageAnalysis& now, Index instruction) {
     const Location& was = before.snapshot.instructions[old].location;
     const Location& is = now.snapshot.instructions[instruction].location;
-    return before.keys.line(was.at) == now.keys.line(is.at) && before.keys.scope(was.scope) == now.keys.scope(is.scope) &&
+    return before.keys.line(was.at) == now.keys.line(is.at) &&
+           before.keys.scope(was.scope) == now.keys.scope(is.scope) &&
            before.keys.site(was.site) == now.keys.site(is.site);
 }
 
@@ -73,10 +84,12 @@ std::function<bool(const StageAnalysis&)> whileItStaysPut(const StageAnalysis& s
     // A function's code lives on in its inlined copies, which have no lineage, so those are recognised by their looks.
     const Instruction& subject = stage.snapshot.instructions[instruction];
     const bool mayBeInlined = stage.snapshot.functions[subject.function].entryName.empty();
-    return [mayBeInlined, lineage = stage.lineage(instruction), operation = subject.operation, line = stage.keys.line(subject.location.at),
+    return [mayBeInlined, lineage = stage.lineage(instruction), operation = subject.operation,
+            line = stage.keys.line(subject.location.at),
             scope = stage.keys.scope(subject.location.scope)](const StageAnalysis& later) {
         const auto looksTheSame = [&](const Instruction& each) {
-            return each.operation == operation && later.keys.line(each.location.at) == line && later.keys.scope(each.location.scope) == scope;
+            return each.operation == operation && later.keys.line(each.location.at) == line &&
+                   later.keys.scope(each.location.scope) == scope;
         };
         const Index survivor = later.findLineage(lineage);
         if (survivor != kNone)

@@ -1,27 +1,30 @@
 // A line or column lies beyond the embedded text.
 #include "core/checks/observe.h"
 
-
 namespace passlens {
 namespace {
 
 /// The SPIR-V validator's rule: columns count bytes, and may stand one past the end of the line.
 std::string overrun(const StageAnalysis& stage, const Position& position, std::string_view which) {
-    if (position.file == kNone || position.line == 0 || stage.snapshot.files[position.file].origin != SourceFile::Origin::Embedded)
+    if (position.file == kNone || position.line == 0 ||
+        stage.snapshot.files[position.file].origin != SourceFile::Origin::Embedded)
         return {};
     const SourceOutline& source = *stage.outline(position.file);
     const std::string_view name = fileName(stage.snapshot.files[position.file].path);
     if (position.line > source.lineCount())
         return concat(which, "line ", position.line, " is past the end of ", name);
     if (position.column > source.line(position.line).size() + 1)
-        return concat(which, "column ", position.column, " is past the end of line ", position.line, " of ", name, ", which is ", counted(static_cast<std::int64_t>(source.line(position.line).size()), "byte"), " long");
+        return concat(which, "column ", position.column, " is past the end of line ", position.line, " of ", name,
+                      ", which is ", counted(static_cast<std::int64_t>(source.line(position.line).size()), "byte"),
+                      " long");
     return {};
 }
 
 void finish(Observation& observation, const std::string& fault) {
     observation.identity = hashOf(fault);
     observation.finding.message = fault;
-    observation.finding.consequence = "A debugger will highlight text that is not there. SPIR-V validators from 2026.2 reject the module for this, and so does DXC without -Vd.";
+    observation.finding.consequence = "A debugger will highlight text that is not there. SPIR-V validators from 2026.2 "
+                                      "reject the module for this, and so does DXC without -Vd.";
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 // Loading and saving, with no pass, changes resolved debug info.
 #include "core/checks/observe.h"
 
-
 namespace passlens {
 
 Observations checkRoundTripLoss(const CheckInput& input) {
@@ -21,9 +20,12 @@ Observations checkRoundTripLoss(const CheckInput& input) {
         observation.persists = whileItStaysPut(input.now, index);
         finding.before = was;
         finding.after = is;
-        finding.message = describe(was) == describe(is) ? concat("code at (", describe(was), ") moves to another block or call")
-                                                        : concat("code at (", describe(was), ") is at (", describe(is), ") once loaded and saved");
-        finding.consequence = "The optimiser does this whenever it reads and writes the module, whichever passes run, so no pass is to blame.";
+        finding.message =
+            describe(was) == describe(is)
+                ? concat("code at (", describe(was), ") moves to another block or call")
+                : concat("code at (", describe(was), ") is at (", describe(is), ") once loaded and saved");
+        finding.consequence = "The optimiser does this whenever it reads and writes the module, whichever passes run, "
+                              "so no pass is to blame.";
     }
     for (Index record = 0; record < count(input.before->snapshot.records); ++record) {
         const Index old = input.before->snapshot.records[record].instruction;
@@ -35,8 +37,10 @@ Observations checkRoundTripLoss(const CheckInput& input) {
         observation.subject = {};
         observation.finding.instruction = kNone;
         observation.finding.instructionBefore = old;
-        observation.finding.message = concat("a record of ", quote(observation.finding.variable), " is gone once loaded and saved");
-        observation.finding.consequence = "A debugger will lack the variable, or show an older value, from there on. No pass is to blame.";
+        observation.finding.message =
+            concat("a record of ", quote(observation.finding.variable), " is gone once loaded and saved");
+        observation.finding.consequence =
+            "A debugger will lack the variable, or show an older value, from there on. No pass is to blame.";
     }
     return found;
 }

@@ -24,11 +24,14 @@ Observations checkSourceMismatch(const CheckInput& input) {
             observation.finding.consequence = consequence;
         };
         if (named[index] && othersHaveText && !file.comesFromModule())
-            report("has no embedded text, though other files do", "A debugger that takes source from the module will show nothing for code in this file.");
+            report("has no embedded text, though other files do",
+                   "A debugger that takes source from the module will show nothing for code in this file.");
         if (file.hasSecondText)
-            report("is embedded twice, with different texts", "A debugger will pick one of the two, and its lines may belong to the other.");
+            report("is embedded twice, with different texts",
+                   "A debugger will pick one of the two, and its lines may belong to the other.");
         if (file.differsFromDisk) {
-            report("differs from the file on disk", "The module was built from another version. A debugger that opens the file on disk will highlight the wrong lines.");
+            report("differs from the file on disk", "The module was built from another version. A debugger that opens "
+                                                    "the file on disk will highlight the wrong lines.");
             found.back().finding.detail = file.diskPath;
         }
     }

@@ -30,12 +30,21 @@ struct Loss {
     }
 };
 
+bool fitsItsType(const Snapshot& snapshot, const Record& record) {
+    const ResolvedPiece piece = resolvePiece(snapshot.types, snapshot.variables[record.variable].type, record.piece);
+    return piece.fit == ResolvedPiece::Fit::Unknown ||
+           (piece.fit == ResolvedPiece::Fit::Inside && record.valueScalars <= piece.range.size);
+}
+
 class DropFinder {
 public:
     explicit DropFinder(const CheckInput& input) : before_(*input.before), now_(input.now) {
         for (Index record = 0; record < count(now_.snapshot.records); ++record)
-            if (now_.variables.ofRecord[record] == kNone)
+            if (now_.variables.ofRecord[record] == kNone || !fitsItsType(now_.snapshot, now_.snapshot.records[record]))
                 strayVariables_.insert(now_.keys.variable(now_.snapshot.records[record].variable));
+        for (const Defect& defect : now_.snapshot.defects)
+            if (defect.kind == Defect::Kind::BadOperand)
+                strayVariables_.insert(now_.keys.variable(defect.variable));
         for (const CallPath& path : now_.calls.paths())
             frameOfPath_.try_emplace(path.id, path.frame);
     }
@@ -43,8 +52,9 @@ public:
     Observations find() {
         for (Index index = 0; index < count(before_.variables.instances); ++index) {
             const Instance& old = before_.variables.instances[index];
-            // A record that went astray is variable-out-of-scope's to report.
-            if (old.frame == kNone || before_.isAmbiguous(index) || std::ranges::none_of(old.slots, &Slot::hasLocation) ||
+            // A record that is there but broken is another check's to report.
+            if (old.frame == kNone || before_.snapshot.variables[old.variable].generated ||
+                before_.isAmbiguous(index) || std::ranges::none_of(old.slots, &Slot::hasLocation) ||
                 strayVariables_.contains(before_.keys.variable(old.variable)))
                 continue;
             std::set<Index> compared;
@@ -76,15 +86,15 @@ private:
         }
         if (!hasLocation && kept.ranges.empty() && dead.ranges.empty() && !codeLostItsScope(old))
             dead.add({0, old.slots.back().range.end()}, {}, kNone, old.records.front());
-        report(old, id, kept, Severity::Warning);
-        report(old, id, dead, Severity::Note);
+        report(old, id, kept.ranges.empty() ? dead : kept, kept.ranges.empty() ? Severity::Note : Severity::Warning);
     }
 
     /// Then nothing was optimised out, and location-changed says what happened.
     [[nodiscard]] bool codeLostItsScope(const Instance& old) const {
         return std::ranges::any_of(old.records, [&](Index record) {
             const Index survivor = now_.matching.after[before_.snapshot.records[record].instruction];
-            return survivor != kNone && now_.snapshot.records[now_.snapshot.instructions[survivor].detail].binding != Record::Binding::Nothing;
+            return survivor != kNone && now_.snapshot.records[now_.snapshot.instructions[survivor].detail].binding !=
+                                            Record::Binding::Nothing;
         });
     }
 
@@ -94,7 +104,8 @@ private:
             compareRange(old, slot, nothing, kept, dead);
             return;
         }
-        auto other = std::ranges::upper_bound(instance->slots, slot.range.first, {}, [](const Slot& each) { return each.range.end(); });
+        auto other = std::ranges::upper_bound(instance->slots, slot.range.first, {},
+                                              [](const Slot& each) { return each.range.end(); });
         for (; other != instance->slots.end() && other->range.overlaps(slot.range); ++other)
             compareRange(old, slot, *other, kept, dead);
     }
@@ -111,24 +122,31 @@ private:
                 continue;
             const PieceState earlier = was.at(stop);
             const PieceState state = is.at(now_.matching.after[stop]);
-            const bool stillInMemory = state.record != kNone && now_.snapshot.records[state.record].binding == Record::Binding::Memory;
+            const bool stillInMemory =
+                state.record != kNone && now_.snapshot.records[state.record].binding == Record::Binding::Memory;
             if (!earlier.located() || state.located() || stillInMemory || (earlier.somePathsOnly && is.hasLocation))
                 continue;
             // Where paths meet, one dead value makes the whole unreliable; that says nothing against the others.
-            const bool couldBeKept = valueSurvives(earlier) && !(state.dependsOnPath || (earlier.dependsOnPath && state.kind == PieceState::Kind::OptimisedOut));
+            const bool couldBeKept =
+                valueSurvives(earlier) &&
+                !(state.dependsOnPath || (earlier.dependsOnPath && state.kind == PieceState::Kind::OptimisedOut));
             (couldBeKept ? kept : dead).add(range, run, now_.matching.after[stop], earlier.record);
         }
     }
 
     [[nodiscard]] bool survivesInPlace(Index old) const {
         const Index survivor = now_.matching.after[old];
-        return survivor != kNone && before_.snapshot.instructions[old].isExecutable() && keepsItsPlace(before_, old, now_, survivor) &&
+        return survivor != kNone && before_.snapshot.instructions[old].isExecutable() &&
+               keepsItsPlace(before_, old, now_, survivor) &&
                now_.flow.rank(now_.snapshot.instructions[survivor].block) != kNone;
     }
 
     [[nodiscard]] bool valueSurvives(const PieceState& state) const {
-        const auto survives = [this](Index value) { return value == kModuleValue || (value >= 0 && now_.matching.valueSurvives[value]); };
-        return survives(before_.snapshot.records[state.record].value) || (state.write != kNone && survives(before_.snapshot.writes[state.write].value));
+        const auto survives = [this](Index value) {
+            return value == kModuleValue || (value >= 0 && now_.matching.valueSurvives[value]);
+        };
+        return survives(before_.snapshot.records[state.record].value) ||
+               (state.write != kNone && survives(before_.snapshot.writes[state.write].value));
     }
 
     void report(const Instance& old, Hash id, const Loss& loss, Severity severity) {
@@ -151,24 +169,36 @@ private:
         std::vector<std::string> pieces;
         for (const ScalarRange& range : std::span(loss.ranges).first(std::min<std::size_t>(loss.ranges.size(), 4)))
             pieces.push_back(quote(variable.name + pieceSuffix(before_.snapshot.types, variable.type, range)));
-        const std::string subject = concat(join(pieces, ", "), loss.ranges.size() > pieces.size() ? " and more" : "", " of ", quote(finding.function));
+        const std::string subject = concat(join(pieces, ", "), loss.ranges.size() > pieces.size() ? " and more" : "",
+                                           " of ", quote(finding.function));
         observation.identity = hashOf(id, subject, severity);
-        observation.persists = [id, range = loss.ranges.front(), stop = loss.instruction == kNone ? kNone : now_.lineage(loss.instruction)](const StageAnalysis& later) {
-            const Index instance = later.findInstance(id);
-            const Index where = stop == kNone ? kNone : later.findLineage(stop);
-            return instance == kNone || where == kNone || std::ranges::any_of(later.variables.instances[instance].slots, [&](const Slot& slot) {
-                       return slot.range.overlaps(range) && !slot.at(where).located();
-                   });
-        };
+        observation.persists =
+            [id, range = loss.ranges.front(),
+             stop = loss.instruction == kNone ? kNone : now_.lineage(loss.instruction)](const StageAnalysis& later) {
+                const Index instance = later.findInstance(id);
+                const Index where = stop == kNone ? kNone : later.findLineage(stop);
+                return instance == kNone || where == kNone ||
+                       std::ranges::any_of(later.variables.instances[instance].slots, [&](const Slot& slot) {
+                           return slot.range.overlaps(range) && !slot.at(where).located();
+                       });
+            };
         if (severity == Severity::Warning) {
             finding.cause = kLostVariable;
-            finding.message = concat(subject, " has no location on ", lineRange(loss.firstLine, loss.lastLine), ", though its value is still there");
-            finding.consequence = concat("A debugger stopped there will not show ", quote(variable.name), ". The pass removed or emptied its record, and could have kept it.");
+            finding.message = concat(subject, " has no location on ", lineRange(loss.firstLine, loss.lastLine),
+                                     before_.snapshot.records[loss.record].binding == Record::Binding::Constant
+                                         ? ", though its value is a known constant"
+                                         : ", though its value is still computed");
+            finding.consequence = concat("A debugger stopped there will not show ", quote(variable.name),
+                                         ". The pass removed or emptied its record, and could have kept it.");
         } else {
             finding.cause = "optimised-out";
-            finding.message = concat(subject, " is optimised out", loss.instruction == kNone ? "" : " on " + lineRange(loss.firstLine, loss.lastLine));
-            finding.consequence = loss.instruction == kNone ? "No code is left in its scope at which a debugger could have shown it. This is expected."
-                                                            : "Its value is no longer computed, so a debugger has nothing to show. This is expected.";
+            finding.message =
+                concat(subject, " is optimised out",
+                       loss.instruction == kNone ? "" : " on " + lineRange(loss.firstLine, loss.lastLine));
+            finding.consequence =
+                loss.instruction == kNone
+                    ? "No code is left in its scope at which a debugger could have shown it. This is expected."
+                    : "Its value is no longer computed, so a debugger has nothing to show. This is expected.";
         }
     }
 
@@ -181,6 +211,8 @@ private:
 
 } // namespace
 
-Observations checkVariableDropped(const CheckInput& input) { return stripsDebugInfo(input) ? Observations{} : DropFinder(input).find(); }
+Observations checkVariableDropped(const CheckInput& input) {
+    return stripsDebugInfo(input) ? Observations{} : DropFinder(input).find();
+}
 
 } // namespace passlens

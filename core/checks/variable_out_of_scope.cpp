@@ -42,23 +42,31 @@ Observations checkVariableOutOfScope(const CheckInput& input) {
             const Index instruction = input.before->snapshot.records[old->second].instruction;
             if (finding.instructionBefore == kNone)
                 finding.instructionBefore = instruction;
-            finding.before = placeOf(input.before->snapshot, input.before->snapshot.instructions[finding.instructionBefore].location);
+            finding.before = placeOf(input.before->snapshot,
+                                     input.before->snapshot.instructions[finding.instructionBefore].location);
             if (finding.variableId == 0)
                 finding.variableId = input.before->instanceId(input.before->variables.ofRecord[old->second]);
         }
-        const std::string subject = concat(variable.kind == Variable::Kind::Parameter ? "parameter " : "variable ", quote(variable.name), " of ", quote(finding.function));
+        const std::string subject = concat(variable.kind == Variable::Kind::Parameter ? "parameter " : "variable ",
+                                           quote(variable.name), " of ", quote(finding.function));
         if (severity == Severity::Error) {
-            finding.message = concat(subject, " is recorded in the scope of ", quote(finding.after->scope.empty() ? snapshot.scopes[location.scope].name : finding.after->scope));
-            finding.consequence = concat("A debugger files a value under the scope that is active at its record. Stopped in ", quote(finding.function), ", it may show no ",
-                                         quote(variable.name), ", or show it among another function's locals.");
+            finding.message = concat(
+                subject, " is recorded in the scope of ",
+                quote(finding.after->scope.empty() ? snapshot.scopes[location.scope].name : finding.after->scope));
+            finding.consequence =
+                concat("A debugger files a value under the scope that is active at its record. Stopped in ",
+                       quote(finding.function), ", it may show no ", quote(variable.name),
+                       ", or show it among another function's locals.");
         } else if (severity == Severity::Warning) {
             finding.cause = kLostLocation;
             finding.message = concat(subject, " has a record with no scope");
-            finding.consequence = "Only the scope says which call a record belongs to, so a debugger may ignore it and show an older value or none.";
+            finding.consequence = "Only the scope says which call a record belongs to, so a debugger may ignore it and "
+                                  "show an older value or none.";
         } else {
             finding.cause = "outside-its-block";
             finding.message = concat(subject, " has a record outside the block that declares it");
-            finding.consequence = "Debuggers differ: some apply the record at once, some when the block is next entered, and some never.";
+            finding.consequence =
+                "Debuggers differ: some apply the record at once, some when the block is next entered, and some never.";
         }
     }
     return found;

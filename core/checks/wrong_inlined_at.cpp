@@ -9,7 +9,8 @@ namespace {
 
 using Role = Instruction::Role;
 
-constexpr std::string_view kFalseStack = "A debugger will show a false call stack here, and may look for locals in the wrong call.";
+constexpr std::string_view kFalseStack =
+    "A debugger will show a false call stack here, and may look for locals in the wrong call.";
 
 /// What the stage before allows: the calls that it had, and the ones whose place it did not give.
 struct KnownCalls {
@@ -20,7 +21,8 @@ struct KnownCalls {
             shapes.insert(path.shape);
             const Location* call = path.call == kNone ? nullptr : &snapshot.instructions[path.call].location;
             const bool inlinedBelowUnplaced = call == nullptr && path.parent != kNone && unplacedPath[path.parent];
-            unplacedPath.push_back(inlinedBelowUnplaced || (call != nullptr && (call->scope == kNone || call->at.line == 0)));
+            unplacedPath.push_back(inlinedBelowUnplaced ||
+                                   (call != nullptr && (call->scope == kNone || call->at.line == 0)));
             if (unplacedPath.back())
                 unplacedCallees.insert(before.keys.scope(before.frames.all[path.frame].scope));
         }
@@ -46,7 +48,9 @@ Observation observeFrame(const StageAnalysis& now, Index frame, Index instructio
     const Hash callee = now.keys.scope(subject.scope);
     observation.identity = mix(site, callee);
     observation.persists = [site, callee](const StageAnalysis& later) {
-        return std::ranges::any_of(later.frames.all, [&](const Frame& each) { return later.keys.site(each.site) == site && later.keys.scope(each.scope) == callee; });
+        return std::ranges::any_of(later.frames.all, [&](const Frame& each) {
+            return later.keys.site(each.site) == site && later.keys.scope(each.scope) == callee;
+        });
     };
     observation.finding.function = now.snapshot.scopes[subject.scope].name;
     observation.finding.variable.clear();
@@ -63,24 +67,32 @@ void findInventedCalls(const CheckInput& input, Observations& found) {
         const bool belowSkipped = path.parent != kNone && skipped[path.parent];
         skipped.push_back(belowSkipped || !known.shapes.contains(path.shape));
         const Frame& frame = now.frames.all[path.frame];
-        const bool copied = path.call == kNone && frame.firstInstruction != kNone && now.frames.ownFrame[frame.function] != path.frame;
-        if (belowSkipped || !skipped.back() || !path.reachable || !copied || frame.runs.empty() || now.matching.functionBefore[frame.function] == kNone ||
-            known.unplacedCallees.contains(now.keys.scope(frame.scope)) || known.idleSites.contains(now.keys.site(frame.site)))
+        const bool copied =
+            path.call == kNone && frame.firstInstruction != kNone && now.frames.ownFrame[frame.function] != path.frame;
+        if (belowSkipped || !skipped.back() || !path.reachable || !copied || frame.runs.empty() ||
+            now.matching.functionBefore[frame.function] == kNone ||
+            known.unplacedCallees.contains(now.keys.scope(frame.scope)) ||
+            known.idleSites.contains(now.keys.site(frame.site)))
             continue;
-        // Surviving code that lands in another function's scope, with its chain as it was, is location-changed's to report.
+        // Surviving code that lands in another function's scope, with its chain as it was, is location-changed's to
+        // report.
         const Index first = frame.runs.front().begin;
         const Index old = now.matching.before[first];
-        if (old != kNone && input.before->keys.site(input.before->snapshot.instructions[old].location.site) == now.keys.site(now.snapshot.instructions[first].location.site))
+        if (old != kNone && input.before->keys.site(input.before->snapshot.instructions[old].location.site) ==
+                                now.keys.site(now.snapshot.instructions[first].location.site))
             continue;
         Finding& finding = found.emplace_back(observeFrame(now, path.frame, first)).finding;
-        finding.message = frame.site == kNone ? concat("inlined code of ", quote(finding.function), " has no inlined-at chain")
-                                              : concat("code of ", quote(finding.function), " claims to be inlined at ",
-                                                       finding.inlinedAt.empty() ? "its own start" : finding.inlinedAt, ", where there was no such call");
+        finding.message = frame.site == kNone
+                              ? concat("inlined code of ", quote(finding.function), " has no inlined-at chain")
+                              : concat("code of ", quote(finding.function), " claims to be inlined at ",
+                                       finding.inlinedAt.empty() ? "its own start" : finding.inlinedAt,
+                                       ", where there was no such call");
     }
 }
 
 /// The code that replaced some calls, between two instructions that survived.
-void checkReplacement(const CheckInput& input, const std::vector<Index>& calls, Index begin, Index end, Observations& found) {
+void checkReplacement(const CheckInput& input, const std::vector<Index>& calls, Index begin, Index end,
+                      Observations& found) {
     const StageAnalysis& before = *input.before;
     const StageAnalysis& now = input.now;
     for (const Index call : calls)
@@ -88,19 +100,24 @@ void checkReplacement(const CheckInput& input, const std::vector<Index>& calls, 
             return;
     for (Index index = begin; index < end; ++index) {
         const Instruction& copy = now.snapshot.instructions[index];
-        if (!copy.isExecutable() || copy.location.site == kNone || now.matching.before[index] != kNone || now.frames.ofInstruction[index] == kNone)
+        if (!copy.isExecutable() || copy.location.site == kNone || now.matching.before[index] != kNone ||
+            now.frames.ofInstruction[index] == kNone)
             continue;
         const bool fromOneOfThem = std::ranges::any_of(calls, [&](Index call) {
             const Location& at = before.snapshot.instructions[call].location;
-            bool passesThrough = before.keys.site(at.site) == now.keys.site(copy.location.site); // The caller's own code.
+            bool passesThrough =
+                before.keys.site(at.site) == now.keys.site(copy.location.site); // The caller's own code.
             for (Index site = copy.location.site; site != kNone; site = now.snapshot.sites[site].parent)
-                passesThrough = passesThrough || (now.snapshot.sites[site].call.line == at.at.line && now.keys.site(now.snapshot.sites[site].parent) == before.keys.site(at.site));
+                passesThrough =
+                    passesThrough || (now.snapshot.sites[site].call.line == at.at.line &&
+                                      now.keys.site(now.snapshot.sites[site].parent) == before.keys.site(at.site));
             return passesThrough;
         });
         if (fromOneOfThem)
             continue;
         Finding& finding = found.emplace_back(observeFrame(now, now.frames.ofInstruction[index], index)).finding;
-        finding.message = concat("the code that replaces the call on line ", before.snapshot.instructions[calls.front()].location.at.line,
+        finding.message = concat("the code that replaces the call on line ",
+                                 before.snapshot.instructions[calls.front()].location.at.line,
                                  " claims to be inlined at ", finding.inlinedAt);
         return;
     }
@@ -118,7 +135,9 @@ void checkResumption(const CheckInput& input, Index old, Index index, Observatio
     observation.identity = hashOf(input.before->keys.scope(was.scope), input.now.keys.site(is.site));
     observation.persists = whileItStaysPut(input.now, index);
     finding.function = finding.before->scope;
-    finding.message = concat("the scope of ", quote(finding.before->scope), " does not resume after an inlined call: its code is still in ", quote(finding.after->scope));
+    finding.message =
+        concat("the scope of ", quote(finding.before->scope),
+               " does not resume after an inlined call: its code is still in ", quote(finding.after->scope));
     finding.consequence = kFalseStack;
 }
 

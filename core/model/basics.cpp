@@ -24,10 +24,13 @@ std::string counted(std::int64_t number, std::string_view singular, std::string_
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view kSpace = " \t\r\n";
     const std::size_t first = text.find_first_not_of(kSpace);
-    return first == std::string_view::npos ? std::string_view{} : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+    return first == std::string_view::npos ? std::string_view{}
+                                           : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
-std::string_view fileName(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+std::string_view fileName(std::string_view path) {
+    return path.substr(path.find_last_of("/\\") + 1);
+}
 
 std::string normalPath(std::string_view path) {
     std::string slashed(path);

@@ -15,7 +15,9 @@ using Index = std::int32_t;
 inline constexpr Index kNone = -1;
 
 template <typename Container>
-Index count(const Container& container) { return static_cast<Index>(container.size()); }
+Index count(const Container& container) {
+    return static_cast<Index>(container.size());
+}
 
 /// Appends `item` and returns its index.
 template <typename T>
@@ -64,7 +66,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// "1 error", "2 errors".
 std::string counted(std::int64_t number, std::string_view singular, std::string_view plural = {});
 std::string_view trimmed(std::string_view text);
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
 /// The last component of a path written with either kind of slash.
 std::string_view fileName(std::string_view path);
 /// One spelling for paths that differ only in slashes, "." and "..".

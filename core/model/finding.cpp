@@ -13,14 +13,16 @@ std::string_view nameOf(Severity severity) {
 }
 
 std::string describe(const Place& place) {
-    return concat(place.scope.empty() ? "no scope" : place.scope, ", ", place.line == 0 ? "no line" : concat("line ", place.line));
+    return concat(place.scope.empty() ? "no scope" : place.scope, ", ",
+                  place.line == 0 ? "no line" : concat("line ", place.line));
 }
 
 std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings) {
     std::vector<FindingGroup> groups;
     std::map<std::pair<std::string_view, std::string_view>, Index> groupOfCause;
     for (Index index = 0; index < count(findings); ++index) {
-        const auto [entry, isNew] = groupOfCause.try_emplace({findings[index].pass, findings[index].cause}, count(groups));
+        const auto [entry, isNew] =
+            groupOfCause.try_emplace({findings[index].pass, findings[index].cause}, count(groups));
         if (isNew)
             groups.emplace_back();
         groups[entry->second].findings.push_back(index);
@@ -30,9 +32,11 @@ std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings) {
             return std::pair(findings[index].severity, findings[index].healedAt.has_value());
         });
         group.severity = findings[group.findings.front()].severity;
-        group.healed = std::ranges::all_of(group.findings, [&](Index index) { return findings[index].healedAt.has_value(); });
+        group.healed =
+            std::ranges::all_of(group.findings, [&](Index index) { return findings[index].healedAt.has_value(); });
     }
-    std::ranges::stable_sort(groups, {}, [](const FindingGroup& group) { return std::pair(group.severity, group.healed); });
+    std::ranges::stable_sort(groups, {},
+                             [](const FindingGroup& group) { return std::pair(group.severity, group.healed); });
     return groups;
 }
 

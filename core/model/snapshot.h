@@ -135,6 +135,7 @@ struct Record {
     std::string expression;        ///< What is applied to the value, beyond a plain load or a piece.
     std::int64_t valueScalars = 0; ///< Of the value or of the memory; 0 when that says nothing about the piece.
     std::int64_t valueScalarBits = 0;
+    std::int64_t valueMembers = 0; ///< If it is a struct.
 };
 
 /// An instruction that writes, or may write, local memory.
@@ -154,7 +155,7 @@ struct Defect {
     TextSpan text;       ///< The instruction at fault, which may stand outside any function.
     Index instruction = kNone;
     Index variable = kNone;
-    bool expected = false;   ///< A state that the rest of the compiler is known to mend.
+    bool expected = false;    ///< A state that the rest of the compiler is known to mend.
     bool hidesOthers = false; ///< The validator stopped here.
 };
 
@@ -163,7 +164,7 @@ enum class DebugLevel : std::uint8_t { None, Lines, Full };
 /// What a module says about how it was made.
 struct Provenance {
     std::string producer;
-    std::string language; ///< "HLSL", "GLSL" or empty.
+    std::string language;  ///< "HLSL", "GLSL" or empty.
     std::string arguments; ///< In DXC's spelling, whichever compiler it was.
     Index mainFile = kNone;
 };
@@ -197,9 +198,12 @@ struct Snapshot {
     std::string binary;
     std::string binaryExtension;
 
-    [[nodiscard]] std::string_view text(TextSpan span) const { return std::string_view(listing).substr(span.offset, span.size); }
+    [[nodiscard]] std::string_view text(TextSpan span) const {
+        return std::string_view(listing).substr(span.offset, span.size);
+    }
     [[nodiscard]] std::span<const Index> operandsOf(Index instruction) const {
-        return std::span(operands).subspan(instructions[instruction].firstOperand, instructions[instruction].operandCount);
+        return std::span(operands).subspan(instructions[instruction].firstOperand,
+                                           instructions[instruction].operandCount);
     }
     [[nodiscard]] std::string pathOf(Index file) const { return file == kNone ? std::string() : files[file].path; }
     /// The function that `scope` is or lies in, or kNone.

@@ -13,7 +13,8 @@ std::string describe(const Stage& stage) {
 std::string blameFor(const Finding& finding, const Trace& trace) {
     switch (trace.stages[finding.step].kind) {
     case Stage::Kind::Input:
-        return trace.info.compiler.ran() ? concat("already so in ", trace.info.compiler.name, "'s front-end output") : "already so in the input";
+        return trace.info.compiler.ran() ? concat("already so in ", trace.info.compiler.name, "'s front-end output")
+                                         : "already so in the input";
     case Stage::Kind::Reload:
         return concat("caused by load and save, after stage ", finding.stage);
     default:

@@ -11,7 +11,9 @@ using Fit = ResolvedPiece::Fit;
 /// Counts saturate here, so that arrays of huge arrays cannot overflow.
 constexpr std::int64_t kMostScalars = std::int64_t{1} << 40;
 
-bool isSequence(const Type& type) { return type.kind == Kind::Vector || type.kind == Kind::Matrix || type.kind == Kind::Array; }
+bool isSequence(const Type& type) {
+    return type.kind == Kind::Vector || type.kind == Kind::Matrix || type.kind == Kind::Array;
+}
 
 std::int64_t partHolding(const Types& types, Index type, std::int64_t scalar) {
     if (isSequence(types[type]))
@@ -44,7 +46,8 @@ std::int64_t scalarsBelow(const Types& types, Index index, std::int64_t bit) {
     }
     std::int64_t below = type.members.empty() ? 1 : 0;
     for (const Member& member : type.members) {
-        const std::int64_t inside = member.sizeBits == 0 ? -1 : scalarsBelow(types, member.type, bit - member.offsetBits);
+        const std::int64_t inside =
+            member.sizeBits == 0 ? -1 : scalarsBelow(types, member.type, bit - member.offsetBits);
         if (inside < 0)
             return -1;
         below += inside;
@@ -86,9 +89,13 @@ ResolvedPiece narrowToBits(const Types& types, ResolvedPiece whole, const Piece&
 
 } // namespace
 
-std::int64_t scalarsOf(const Types& types, Index type) { return type == kNone ? 1 : types[type].scalars; }
+std::int64_t scalarsOf(const Types& types, Index type) {
+    return type == kNone ? 1 : types[type].scalars;
+}
 
-std::string typeName(const Types& types, Index type) { return type == kNone ? "void" : types[type].name; }
+std::string typeName(const Types& types, Index type) {
+    return type == kNone ? "void" : types[type].name;
+}
 
 void measure(Type& type, const Types& types) {
     const auto isExact = [&](Index inner) { return inner != kNone && types[inner].exact; };
@@ -121,7 +128,9 @@ Part partOf(const Types& types, Index type, std::int64_t position) {
     if (isSequence(whole)) {
         const std::int64_t each = scalarsOf(types, whole.element);
         const bool lettered = whole.kind == Kind::Vector && whole.length <= 4;
-        return {lettered ? concat('.', "xyzw"[position]) : concat('[', position, ']'), whole.element, {position * each, each}};
+        return {lettered ? concat('.', "xyzw"[position]) : concat('[', position, ']'),
+                whole.element,
+                {position * each, each}};
     }
     std::int64_t first = 0;
     for (std::int64_t earlier = 0; earlier < position; ++earlier)
@@ -156,7 +165,10 @@ std::string pieceSuffix(const Types& types, Index type, ScalarRange range) {
         if (first != last) {
             if (types[type].kind == Kind::Vector && types[type].length <= 4)
                 return concat(suffix, '.', std::string_view("xyzw").substr(first, last - first + 1));
-            return concat(suffix, part.suffix, " to ", suffix, partOf(types, type, last).suffix);
+            if (isSequence(types[type]))
+                return concat(suffix, '[', first, "..", last, ']');
+            return concat(suffix, ".{", types[type].members[first].name, last == first + 1 ? ", " : "..",
+                          types[type].members[last].name, '}');
         }
         suffix += part.suffix;
         range.first -= part.range.first;

@@ -33,8 +33,8 @@ struct Type {
     Index element = kNone;     ///< Of a vector, matrix, array or pointer. None for `void*`.
     std::int64_t length = 0;   ///< 0 for an array whose length is not a constant.
     std::vector<Member> members;
-    std::int64_t scalars = 1; ///< Anything opaque counts as one.
-    bool exact = false;       ///< Nothing inside is opaque or of unknown length, so `scalars` can be relied on.
+    std::int64_t scalars = 1;   ///< Anything opaque counts as one.
+    bool exact = false;         ///< Nothing inside is opaque or of unknown length, so `scalars` can be relied on.
     bool targetOmitted = false; ///< A pointer for which the producer said that it has no target type to give.
 };
 
@@ -82,7 +82,7 @@ struct Part {
 
 std::int64_t partCount(const Types& types, Index type);
 Part partOf(const Types& types, Index type, std::int64_t position);
-/// What follows the variable's name to spell `range`, such as ".normal.z". Empty for the whole.
+/// What follows the variable's name to spell `range`: ".normal.z", ".uv.xy", ".{albedo..normal}". Empty for the whole.
 std::string pieceSuffix(const Types& types, Index type, ScalarRange range);
 
 } // namespace passlens

@@ -21,36 +21,89 @@ struct Option {
 
 /// Every option of DXC that takes separate values or must not be passed on. Any other is a flag to keep.
 constexpr auto kOptions = std::to_array<Option>({
-    {"Fre", 1, true, Use::Drop}, {"Frs", 1, true, Use::Drop}, {"Fsh", 1, true, Use::Drop}, {"Fo", 1, true, Use::Drop},
-    {"Fc", 1, true, Use::Drop}, {"Fd", 1, true, Use::Drop}, {"Fe", 1, true, Use::Drop}, {"Fh", 1, true, Use::Drop},
-    {"Fi", 1, true, Use::Drop}, {"Fx", 1, true, Use::Drop}, {"Vn", 1, true, Use::Drop}, {"MF", 1, true, Use::Drop},
-    {"MD", 0, false, Use::Drop}, {"M", 0, false, Use::Drop}, {"P", 0, false, Use::Drop}, {"Po", 0, false, Use::Drop},
-    {"ftime-trace", 0, true, Use::Drop}, {"getprivate", 1, true, Use::Drop}, {"setprivate", 1, true, Use::Drop},
-    {"setrootsignature", 1, true, Use::Drop}, {"verifyrootsignature", 1, true, Use::Drop}, {"extractrootsignature", 0, false, Use::Drop},
-    {"external", 1, false, Use::Drop}, {"external-fn", 1, false, Use::Drop}, {"mllvm", 1, false, Use::Drop},
-    {"working-directory", 1, true, Use::Drop}, {"dumpbin", 0, false, Use::Drop}, {"recompile", 0, false, Use::Drop},
-    {"link", 0, false, Use::Drop}, {"metal", 0, false, Use::Drop}, {"Odump", 0, false, Use::Drop}, {"ast-dump", 0, true, Use::Drop},
-    {"Qstrip_debug", 0, false, Use::Drop}, {"encoding", 1, false, Use::Drop},
-    {"spirv", 0, false, Use::Ignore}, {"Vd", 0, false, Use::Ignore}, {"fcgl", 0, false, Use::Ignore},
-    {"fspv-print-all", 0, false, Use::Ignore}, {"Qembed_debug", 0, false, Use::Ignore}, {"nologo", 0, false, Use::Ignore},
-    {"HV", 1, false, Use::Keep}, {"denorm", 1, true, Use::Keep}, {"exports", 1, false, Use::Keep},
-    {"default-linkage", 1, false, Use::Keep}, {"auto-binding-space", 1, false, Use::Keep}, {"rootsig-define", 1, false, Use::Keep},
-    {"force-rootsig-ver", 1, true, Use::Keep}, {"force_rootsig_ver", 1, true, Use::Keep}, {"validator-version", 1, false, Use::Keep},
-    {"precise-output", 1, false, Use::Keep}, {"opt-disable", 1, false, Use::Keep}, {"opt-enable", 1, false, Use::Keep},
-    {"opt-select", 2, false, Use::Keep}, {"memdep-block-scan-limit", 1, false, Use::Keep}, {"print-before", 1, false, Use::Drop},
-    {"print-after", 1, false, Use::Drop}, {"ignore-semdef", 1, false, Use::Keep}, {"override-semdef", 1, false, Use::Keep},
-    {"binding-table-define", 1, false, Use::Keep}, {"import-binding-table", 1, true, Use::Keep},
-    {"fvk-b-shift", 2, false, Use::Keep}, {"fvk-t-shift", 2, false, Use::Keep}, {"fvk-s-shift", 2, false, Use::Keep},
-    {"fvk-u-shift", 2, false, Use::Keep}, {"fvk-bind-globals", 2, false, Use::Keep}, {"fvk-bind-register", 4, false, Use::Keep},
-    {"vkbr", 4, false, Use::Keep}, {"fvk-bind-resource-heap", 2, false, Use::Keep}, {"fvk-bind-sampler-heap", 2, false, Use::Keep},
-    {"fvk-bind-counter-heap", 2, false, Use::Keep}, {"fspv-max-id", 1, false, Use::Keep}, {"o", 1, false, Use::Drop},
+    {"Fre", 1, true, Use::Drop},
+    {"Frs", 1, true, Use::Drop},
+    {"Fsh", 1, true, Use::Drop},
+    {"Fo", 1, true, Use::Drop},
+    {"Fc", 1, true, Use::Drop},
+    {"Fd", 1, true, Use::Drop},
+    {"Fe", 1, true, Use::Drop},
+    {"Fh", 1, true, Use::Drop},
+    {"Fi", 1, true, Use::Drop},
+    {"Fx", 1, true, Use::Drop},
+    {"Vn", 1, true, Use::Drop},
+    {"MF", 1, true, Use::Drop},
+    {"MD", 0, false, Use::Drop},
+    {"M", 0, false, Use::Drop},
+    {"P", 0, false, Use::Drop},
+    {"Po", 0, false, Use::Drop},
+    {"ftime-trace", 0, true, Use::Drop},
+    {"getprivate", 1, true, Use::Drop},
+    {"setprivate", 1, true, Use::Drop},
+    {"setrootsignature", 1, true, Use::Drop},
+    {"verifyrootsignature", 1, true, Use::Drop},
+    {"extractrootsignature", 0, false, Use::Drop},
+    {"external", 1, false, Use::Drop},
+    {"external-fn", 1, false, Use::Drop},
+    {"mllvm", 1, false, Use::Drop},
+    {"working-directory", 1, true, Use::Drop},
+    {"dumpbin", 0, false, Use::Drop},
+    {"recompile", 0, false, Use::Drop},
+    {"link", 0, false, Use::Drop},
+    {"metal", 0, false, Use::Drop},
+    {"Odump", 0, false, Use::Drop},
+    {"ast-dump", 0, true, Use::Drop},
+    {"Qstrip_debug", 0, false, Use::Drop},
+    {"encoding", 1, false, Use::Drop},
+    {"spirv", 0, false, Use::Ignore},
+    {"Vd", 0, false, Use::Ignore},
+    {"fcgl", 0, false, Use::Ignore},
+    {"fspv-print-all", 0, false, Use::Ignore},
+    {"Qembed_debug", 0, false, Use::Ignore},
+    {"nologo", 0, false, Use::Ignore},
+    {"HV", 1, false, Use::Keep},
+    {"denorm", 1, true, Use::Keep},
+    {"exports", 1, false, Use::Keep},
+    {"default-linkage", 1, false, Use::Keep},
+    {"auto-binding-space", 1, false, Use::Keep},
+    {"rootsig-define", 1, false, Use::Keep},
+    {"force-rootsig-ver", 1, true, Use::Keep},
+    {"force_rootsig_ver", 1, true, Use::Keep},
+    {"validator-version", 1, false, Use::Keep},
+    {"precise-output", 1, false, Use::Keep},
+    {"opt-disable", 1, false, Use::Keep},
+    {"opt-enable", 1, false, Use::Keep},
+    {"opt-select", 2, false, Use::Keep},
+    {"memdep-block-scan-limit", 1, false, Use::Keep},
+    {"print-before", 1, false, Use::Drop},
+    {"print-after", 1, false, Use::Drop},
+    {"ignore-semdef", 1, false, Use::Keep},
+    {"override-semdef", 1, false, Use::Keep},
+    {"binding-table-define", 1, false, Use::Keep},
+    {"import-binding-table", 1, true, Use::Keep},
+    {"fvk-b-shift", 2, false, Use::Keep},
+    {"fvk-t-shift", 2, false, Use::Keep},
+    {"fvk-s-shift", 2, false, Use::Keep},
+    {"fvk-u-shift", 2, false, Use::Keep},
+    {"fvk-bind-globals", 2, false, Use::Keep},
+    {"fvk-bind-register", 4, false, Use::Keep},
+    {"vkbr", 4, false, Use::Keep},
+    {"fvk-bind-resource-heap", 2, false, Use::Keep},
+    {"fvk-bind-sampler-heap", 2, false, Use::Keep},
+    {"fvk-bind-counter-heap", 2, false, Use::Keep},
+    {"fspv-max-id", 1, false, Use::Keep},
+    {"o", 1, false, Use::Drop},
     {"fspv-target-env=", 0, true, Use::Environment},
-    {"E", 1, true, Use::Entry}, {"T", 1, true, Use::Profile}, {"I", 1, true, Use::Include}, {"D", 1, true, Use::Define},
+    {"E", 1, true, Use::Entry},
+    {"T", 1, true, Use::Profile},
+    {"I", 1, true, Use::Include},
+    {"D", 1, true, Use::Define},
 });
 
 bool isDxcItself(std::string_view word) {
     std::string name(fileName(word));
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+    std::ranges::transform(name, name.begin(),
+                           [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
     return name == "dxc" || name.ends_with(".exe") || (name.starts_with("dxc-") && !name.ends_with(".hlsl"));
 }
 
@@ -60,13 +113,16 @@ std::optional<std::string_view> optionText(std::string_view word) {
         return word.substr(word.starts_with("--") ? 2 : 1);
     if (!word.starts_with('/') || isFile(std::string(word)))
         return std::nullopt;
-    const bool takesPath = word.starts_with("/F") || word.starts_with("/I") || word.starts_with("/D") || word.starts_with("/MF");
+    const bool takesPath =
+        word.starts_with("/F") || word.starts_with("/I") || word.starts_with("/D") || word.starts_with("/MF");
     const bool looksLikePath = word.find('/', 1) != std::string_view::npos && !contains(word, "=");
     return looksLikePath && !takesPath ? std::nullopt : std::optional(word.substr(1));
 }
 
 const Option* findOption(std::string_view text) {
-    const auto* const found = std::ranges::find_if(kOptions, [text](const Option& option) { return option.joinable ? text.starts_with(option.name) : text == option.name; });
+    const auto* const found = std::ranges::find_if(kOptions, [text](const Option& option) {
+        return option.joinable ? text.starts_with(option.name) : text == option.name;
+    });
     return found == kOptions.end() ? nullptr : &*found;
 }
 
@@ -80,7 +136,8 @@ void addOnce(std::vector<std::string>& list, const std::string& item) {
         list.push_back(item);
 }
 
-void apply(DxcArguments& arguments, const Option& option, std::string_view text, const std::vector<std::string>& values) {
+void apply(DxcArguments& arguments, const Option& option, std::string_view text,
+           const std::vector<std::string>& values) {
     const std::string value = values.empty() ? std::string(text.substr(option.name.size())) : values.front();
     switch (option.use) {
     case Use::Keep:
@@ -133,7 +190,9 @@ std::vector<std::string> splitCommandLine(std::string_view text) {
             add("");
         } else if (quote == 0 && character == '#' && (at == 0 || text[at - 1] == '\n')) {
             at = std::min(text.find('\n', at), text.size());
-        } else if (quote == 0 && (contains(" \t\r\n", text.substr(at, 1)) || (!inWord && contains("\\^`", text.substr(at, 1)) && (rest.starts_with('\n') || rest.starts_with('\r'))))) {
+        } else if (quote == 0 &&
+                   (contains(" \t\r\n", text.substr(at, 1)) || (!inWord && contains("\\^`", text.substr(at, 1)) &&
+                                                                (rest.starts_with('\n') || rest.starts_with('\r'))))) {
             inWord = false;
         } else {
             add(text.substr(at, 1));
@@ -146,7 +205,8 @@ std::string joinCommandLine(const std::vector<std::string>& words) {
     std::vector<std::string> quoted;
     for (const std::string& word : words) {
         const char quote = contains(word, "\"") ? '\'' : '"';
-        quoted.push_back(word.empty() || word.find_first_of(" \t\"") != std::string::npos ? concat(quote, word, quote) : word);
+        quoted.push_back(word.empty() || word.find_first_of(" \t\"") != std::string::npos ? concat(quote, word, quote)
+                                                                                          : word);
     }
     return join(quoted, " ");
 }
@@ -168,10 +228,12 @@ void DxcArguments::parse(const std::vector<std::string>& words, Origin origin) {
             const std::size_t needed = *text == option->name ? option->values : 0;
             if (at + needed >= words.size())
                 throw Refusal(word, "this compiler option needs a value");
-            std::vector<std::string> values(words.begin() + static_cast<std::ptrdiff_t>(at + 1), words.begin() + static_cast<std::ptrdiff_t>(at + 1 + needed));
+            std::vector<std::string> values(words.begin() + static_cast<std::ptrdiff_t>(at + 1),
+                                            words.begin() + static_cast<std::ptrdiff_t>(at + 1 + needed));
             at += needed;
             // A module's arguments have lost their quotes, so words that follow a value belong to it.
-            while (origin == Origin::Module && needed == 1 && option->use != Use::Entry && option->use != Use::Profile && at + 1 < words.size() && !words[at + 1].starts_with('-'))
+            while (origin == Origin::Module && needed == 1 && option->use != Use::Entry &&
+                   option->use != Use::Profile && at + 1 < words.size() && !words[at + 1].starts_with('-'))
                 values.front() += " " + words[++at];
             apply(*this, *option, *text, values);
         } else {

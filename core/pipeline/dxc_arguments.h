@@ -22,8 +22,9 @@ struct DxcArguments {
     std::string targetEnvironment;
     std::vector<std::string> includeFolders;
     std::vector<std::string> defines;
-    std::vector<std::string> other;   ///< Safe to pass on, in their order.
-    std::vector<std::string> dropped; ///< Those that write files, load libraries or ask for something other than a compile.
+    std::vector<std::string> other; ///< Safe to pass on, in their order.
+    std::vector<std::string>
+        dropped; ///< Those that write files, load libraries or ask for something other than a compile.
     std::vector<std::string> responseFiles;
 
     /// Adds to what is there. A leading program name is skipped, never run. Throws a `Refusal`.

@@ -8,7 +8,9 @@
 
 namespace passlens {
 
-bool isFile(const std::string& path) { return QFileInfo(QString::fromStdString(path)).isFile(); }
+bool isFile(const std::string& path) {
+    return QFileInfo(QString::fromStdString(path)).isFile();
+}
 
 std::string readBytes(const std::string& path, std::int64_t mostBytes) {
     QFile file(QString::fromStdString(path));
@@ -26,11 +28,14 @@ std::string readBytes(const std::string& path, std::int64_t mostBytes) {
 
 std::string decodeText(std::string_view bytes) {
     const QByteArrayView view(bytes.data(), static_cast<qsizetype>(bytes.size()));
-    QString text = QStringDecoder(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8)).decode(view);
+    QString text =
+        QStringDecoder(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8)).decode(view);
     return text.replace(QLatin1String("\r\n"), QLatin1String("\n")).replace(u'\r', u'\n').toStdString();
 }
 
-std::string readSource(const std::string& path) { return decodeText(readBytes(path, kLargestSourceBytes)); }
+std::string readSource(const std::string& path) {
+    return decodeText(readBytes(path, kLargestSourceBytes));
+}
 
 void writeFile(const std::string& path, std::string_view content) {
     QSaveFile file(QString::fromStdString(path));
@@ -47,8 +52,12 @@ void writeOutput(const std::string& path, std::string_view content, const std::v
     writeFile(path, content);
 }
 
-std::string absolutePath(const std::string& path) { return QFileInfo(QString::fromStdString(path)).absoluteFilePath().toStdString(); }
+std::string absolutePath(const std::string& path) {
+    return QFileInfo(QString::fromStdString(path)).absoluteFilePath().toStdString();
+}
 
-std::string folderOf(const std::string& path) { return QFileInfo(QString::fromStdString(path)).path().toStdString(); }
+std::string folderOf(const std::string& path) {
+    return QFileInfo(QString::fromStdString(path)).path().toStdString();
+}
 
 } // namespace passlens

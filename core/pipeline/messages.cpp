@@ -6,13 +6,13 @@ namespace passlens {
 namespace wire {
 
 // A structured binding must name every member, so a member that is missing here fails to compile.
-#define PASSLENS_FIELDS(Struct, ...) \
-    template <> \
-    struct Fields<Struct> { \
-        static auto of(auto& value) { \
-            auto& [__VA_ARGS__] = value; \
-            return std::tie(__VA_ARGS__); \
-        } \
+#define PASSLENS_FIELDS(Struct, ...)                                                                                   \
+    template <>                                                                                                        \
+    struct Fields<Struct> {                                                                                            \
+        static auto of(auto& value) {                                                                                  \
+            auto& [__VA_ARGS__] = value;                                                                               \
+            return std::tie(__VA_ARGS__);                                                                              \
+        }                                                                                                              \
     }
 
 PASSLENS_FIELDS(Member, name, type, offsetBits, sizeBits, declared);
@@ -23,17 +23,20 @@ PASSLENS_FIELDS(Scope, kind, name, signature, parent, declared, generated);
 PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmitted, storage);
 PASSLENS_FIELDS(Block, begin, end, successors);
 PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
-PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars, valueScalarBits);
+PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars,
+                valueScalarBits, valueMembers);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
 PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile);
-PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, provenance, descriptions, files, types, scopes, sites, variables,
-                functions, blocks, instructions, operands, opcodes, records, writes, defects, declarations, listing, binary, binaryExtension);
+PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, provenance, descriptions, files, types,
+                scopes, sites, variables, functions, blocks, instructions, operands, opcodes, records, writes, defects,
+                declarations, listing, binary, binaryExtension);
 PASSLENS_FIELDS(Tool, name, version, path);
-PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies, remarks, canRecompile);
+PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies,
+                remarks, canRecompile);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
-PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments, command, passes, spirvOpt, dxc,
-                sourceFolders, recompile, limits);
+PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
+                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, recompile, limits);
 PASSLENS_FIELDS(Job, request, scratchFolder, validate);
 PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput);
 PASSLENS_FIELDS(LoadedModule, snapshot);

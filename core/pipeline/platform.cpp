@@ -33,7 +33,9 @@ void killGroup(std::int64_t leader) {
         killpg(static_cast<pid_t>(leader), SIGKILL);
 }
 
-std::string describeSignal(int signal) { return strsignal(signal); }
+std::string describeSignal(int signal) {
+    return strsignal(signal);
+}
 
 std::FILE* claimStandardOutput() {
     std::FILE* claimed = fdopen(dup(STDOUT_FILENO), "wb");

@@ -8,7 +8,7 @@ namespace passlens {
 inline constexpr std::string_view kNoDxc = "none";
 
 struct Limits {
-    std::int32_t secondsPerStep = 60; ///< For one compile or one pass.
+    std::int32_t secondsPerStep = 60;    ///< For one compile or one pass.
     std::int32_t memoryMegabytes = 8192; ///< Address space of each child process; 0 for no limit.
     bool operator==(const Limits&) const = default;
 };
@@ -23,7 +23,8 @@ struct Request {
     std::string target;
     std::string targetEnvironment;
     std::vector<std::string> compilerArguments;
-    std::string command; ///< A DXC command line, or "@file".
+    std::string command;       ///< A DXC command line, or "@file".
+    std::string workingFolder; ///< Where relative paths start, if not in the current folder.
     std::string passes;
     std::string spirvOpt;
     std::string dxc;

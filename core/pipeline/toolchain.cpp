@@ -15,15 +15,20 @@ constexpr const char* kDxcKey = "toolchain/dxc";
 
 } // namespace
 
-std::string savedDxc() { return QSettings(kProduct, kProduct).value(kDxcKey).toString().toStdString(); }
+std::string savedDxc() {
+    return QSettings(kProduct, kProduct).value(kDxcKey).toString().toStdString();
+}
 
-void saveDxc(const std::string& choice) { QSettings(kProduct, kProduct).setValue(kDxcKey, QString::fromStdString(choice)); }
+void saveDxc(const std::string& choice) {
+    QSettings(kProduct, kProduct).setValue(kDxcKey, QString::fromStdString(choice));
+}
 
 std::string namedProgram(const std::string& name) {
     const QString wanted = QString::fromStdString(fileName(name) == name ? name : absolutePath(name));
     const QString found = QStandardPaths::findExecutable(wanted);
     if (found.isEmpty())
-        throw Refusal(name, QFileInfo::exists(wanted) ? "this is not a program that can be run" : "there is no such program");
+        throw Refusal(name,
+                      QFileInfo::exists(wanted) ? "this is not a program that can be run" : "there is no such program");
     return found.toStdString();
 }
 

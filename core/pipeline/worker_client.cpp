@@ -16,9 +16,12 @@ constexpr std::chrono::seconds kGrace{5};
 
 } // namespace
 
-std::string workerPath() { return QCoreApplication::applicationDirPath().toStdString() + "/passlens-worker"; }
+std::string workerPath() {
+    return QCoreApplication::applicationDirPath().toStdString() + "/passlens-worker";
+}
 
-std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop, const std::function<void(Message)>& receive) {
+std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop,
+                                     const std::function<void(Message)>& receive) {
     const QTemporaryDir scratch;
     if (!scratch.isValid())
         return "could not make a temporary folder: " + scratch.errorString().toStdString();
@@ -53,7 +56,9 @@ std::optional<std::string> runWorker(const Request& request, bool validate, cons
         if (!running && worker.readAllStandardError().contains("bad_alloc"))
             return concat("ran out of memory (the limit is ", request.limits.memoryMegabytes, " MB)");
         if (!running)
-            return worker.exitStatus() == QProcess::CrashExit ? concat("crashed (", platform::describeSignal(worker.exitCode()), ')') : concat("ended with status ", worker.exitCode());
+            return worker.exitStatus() == QProcess::CrashExit
+                       ? concat("crashed (", platform::describeSignal(worker.exitCode()), ')')
+                       : concat("ended with status ", worker.exitCode());
         if (deadline.hasExpired())
             return concat("did not finish within ", counted(request.limits.secondsPerStep, "second"));
     }

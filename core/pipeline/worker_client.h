@@ -13,6 +13,7 @@ std::string workerPath();
 
 /// Blocks, calling `receive` for each message but `Finished`. Returns why the worker ended early, or nothing if it
 /// finished or was cancelled. Nothing that the worker started outlives the call.
-std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop, const std::function<void(Message)>& receive);
+std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop,
+                                     const std::function<void(Message)>& receive);
 
 } // namespace passlens

@@ -9,8 +9,11 @@ namespace {
 Json stackJson(const Snapshot& snapshot, const Location& location) {
     Json stack = Json::array();
     for (const StackFrame& frame : stackOf(snapshot, location))
-        stack.push_back({{"function", orNull(snapshot.functionNameOf(frame.scope))}, {"file", orNull(snapshot.pathOf(frame.at.file))}, {"line", orNull(frame.at.line)},
-                         {"column", orNull(frame.at.column)}, {"generated", snapshot.isGenerated(frame.scope)}});
+        stack.push_back({{"function", orNull(snapshot.functionNameOf(frame.scope))},
+                         {"file", orNull(snapshot.pathOf(frame.at.file))},
+                         {"line", orNull(frame.at.line)},
+                         {"column", orNull(frame.at.column)},
+                         {"generated", snapshot.isGenerated(frame.scope)}});
     return stack;
 }
 
@@ -20,7 +23,8 @@ std::string textDump(const Trace& trace, Index step) {
     constexpr std::size_t kCommentColumn = 72;
     const Snapshot& snapshot = *trace.stages[step].snapshot;
     const InstructionText texts(snapshot);
-    std::string text = concat("; ", trace.info.input, ", ", describe(trace.stages[step]), "\n; ", toolsOf(trace), "\n; ", snapshot.format, '\n');
+    std::string text = concat("; ", trace.info.input, ", ", describe(trace.stages[step]), "\n; ", toolsOf(trace),
+                              "\n; ", snapshot.format, '\n');
     for (const std::string& remark : trace.info.remarks)
         text += concat("; ", remark, '\n');
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
@@ -44,18 +48,30 @@ std::string jsonDump(const Trace& trace, Index step) {
     Json records = Json::array();
     for (const Instruction& instruction : snapshot.instructions) {
         if (!instruction.isDebugOnly())
-            instructions.push_back({{"opcode", snapshot.opcodes[instruction.opcode]}, {"text", snapshot.text(instruction.text)}, {"stack", stackJson(snapshot, instruction.location)}});
+            instructions.push_back({{"opcode", snapshot.opcodes[instruction.opcode]},
+                                    {"text", snapshot.text(instruction.text)},
+                                    {"stack", stackJson(snapshot, instruction.location)}});
         if (instruction.role != Instruction::Role::Record)
             continue;
         const Record& record = snapshot.records[instruction.detail];
         const Variable unknown;
         const Variable& variable = record.variable == kNone ? unknown : snapshot.variables[record.variable];
-        records.push_back({{"variable", orNull(variable.name)}, {"function", orNull(snapshot.functionNameOf(variable.scope))}, {"piece", pieceName(snapshot, record)},
-                           {"location", describeBinding(record)}, {"next_instruction", instructions.size()}, {"text", snapshot.text(instruction.text)},
+        records.push_back({{"variable", orNull(variable.name)},
+                           {"function", orNull(snapshot.functionNameOf(variable.scope))},
+                           {"piece", pieceName(snapshot, record)},
+                           {"location", describeBinding(record)},
+                           {"next_instruction", instructions.size()},
+                           {"text", snapshot.text(instruction.text)},
                            {"stack", stackJson(snapshot, instruction.location)}});
     }
-    return serialise({{"schema", kSchemaVersion}, {"input", trace.info.input}, {"stage", trace.stages[step].number}, {"pass", trace.stages[step].pass},
-                      {"tools", toolsOf(trace)}, {"remarks", trace.info.remarks}, {"instructions", instructions}, {"records", records}});
+    return serialise({{"schema", kSchemaVersion},
+                      {"input", trace.info.input},
+                      {"stage", trace.stages[step].number},
+                      {"pass", trace.stages[step].pass},
+                      {"tools", toolsOf(trace)},
+                      {"remarks", trace.info.remarks},
+                      {"instructions", instructions},
+                      {"records", records}});
 }
 
 } // namespace passlens

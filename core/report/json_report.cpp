@@ -7,10 +7,16 @@
 namespace passlens {
 namespace {
 
-Json toolJson(const Tool& tool) { return tool.ran() ? Json{{"name", tool.name}, {"version", tool.version}, {"path", orNull(tool.path)}} : Json(); }
+Json toolJson(const Tool& tool) {
+    return tool.ran() ? Json{{"name", tool.name}, {"version", tool.version}, {"path", orNull(tool.path)}} : Json();
+}
 
 Json placeJson(const std::optional<Place>& place) {
-    return place ? Json{{"scope", orNull(place->scope)}, {"file", orNull(place->file)}, {"line", orNull(place->line)}, {"column", orNull(place->column)}} : Json();
+    return place ? Json{{"scope", orNull(place->scope)},
+                        {"file", orNull(place->file)},
+                        {"line", orNull(place->line)},
+                        {"column", orNull(place->column)}}
+                 : Json();
 }
 
 Json shareJson(const std::optional<double>& share) {
@@ -22,17 +28,34 @@ Json stagesJson(const Trace& trace) {
     Json stages = Json::array();
     for (const Stage& stage : trace.stages)
         if (stage.kind != Stage::Kind::Reload)
-            stages.push_back({{"index", stage.number}, {"pass", stage.pass}, {"changed", stage.changed}, {"line_coverage", shareJson(stage.lineCoverage)},
-                              {"variable_coverage", shareJson(stage.variableCoverage)}, {"variable_instances", stage.variableInstances}, {"failure", orNull(stage.failure)}});
+            stages.push_back({{"index", stage.number},
+                              {"pass", stage.pass},
+                              {"changed", stage.changed},
+                              {"line_coverage", shareJson(stage.lineCoverage)},
+                              {"variable_coverage", shareJson(stage.variableCoverage)},
+                              {"variable_instances", stage.variableInstances},
+                              {"failure", orNull(stage.failure)}});
     return stages;
 }
 
 Json findingJson(const Finding& finding, Index group, const Trace& trace) {
-    return {{"check", finding.check}, {"severity", nameOf(finding.severity)}, {"stage", finding.stage}, {"pass", finding.pass}, {"file", orNull(finding.file)},
-            {"line", orNull(finding.line)}, {"column", orNull(finding.column)}, {"function", orNull(finding.function)}, {"variable", orNull(finding.variable)},
-            {"inlined_at", orNull(finding.inlinedAt)}, {"message", finding.message}, {"explanation", finding.consequence}, {"detail", orNull(finding.detail)},
-            {"before", placeJson(finding.before)}, {"after", placeJson(finding.after)},
-            {"healed_at", finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json()}, {"group", group}};
+    return {{"check", finding.check},
+            {"severity", nameOf(finding.severity)},
+            {"stage", finding.stage},
+            {"pass", finding.pass},
+            {"file", orNull(finding.file)},
+            {"line", orNull(finding.line)},
+            {"column", orNull(finding.column)},
+            {"function", orNull(finding.function)},
+            {"variable", orNull(finding.variable)},
+            {"inlined_at", orNull(finding.inlinedAt)},
+            {"message", finding.message},
+            {"explanation", finding.consequence},
+            {"detail", orNull(finding.detail)},
+            {"before", placeJson(finding.before)},
+            {"after", placeJson(finding.after)},
+            {"healed_at", finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json()},
+            {"group", group}};
 }
 
 Json reportJson(const Trace& trace) {
@@ -43,7 +66,10 @@ Json reportJson(const Trace& trace) {
         for (const Index finding : group.findings)
             groupOfFinding[finding] = count(groups);
         const Finding& first = trace.findings[group.findings.front()];
-        groups.push_back({{"check", first.check}, {"severity", nameOf(group.severity)}, {"pass", first.pass}, {"findings", group.findings}});
+        groups.push_back({{"check", first.check},
+                          {"severity", nameOf(group.severity)},
+                          {"pass", first.pass},
+                          {"findings", group.findings}});
     }
     Json findings = Json::array();
     for (Index index = 0; index < count(trace.findings); ++index)
@@ -54,22 +80,42 @@ Json reportJson(const Trace& trace) {
     std::vector<std::string> remarks = info.remarks;
     if (const std::string next = nextStepOf(trace); !next.empty())
         remarks.push_back(next);
-    return {{"schema", kSchemaVersion}, {"input", info.input}, {"verdict", verdictOf(trace)}, {"complete", trace.complete},
-            {"tools", {{"passlens", PASSLENS_VERSION}, {"compiler", toolJson(info.compiler)}, {"optimiser", toolJson(info.optimiser)}, {"validator", toolJson(info.validator)}}},
-            {"format", trace.stages.front().snapshot->format}, {"entry", orNull(info.entry)}, {"profile", orNull(info.profile)}, {"passes", orNull(info.passes)},
-            {"matches_loaded_code", orNull(trace.matchesLoadedCode)}, {"remarks", remarks}, {"stages", stagesJson(trace)}, {"findings", findings}, {"groups", groups},
+    return {{"schema", kSchemaVersion},
+            {"input", info.input},
+            {"verdict", verdictOf(trace)},
+            {"complete", trace.complete},
+            {"tools",
+             {{"passlens", PASSLENS_VERSION},
+              {"compiler", toolJson(info.compiler)},
+              {"optimiser", toolJson(info.optimiser)},
+              {"validator", toolJson(info.validator)}}},
+            {"format", trace.stages.front().snapshot->format},
+            {"entry", orNull(info.entry)},
+            {"profile", orNull(info.profile)},
+            {"passes", orNull(info.passes)},
+            {"matches_loaded_code", orNull(trace.matchesLoadedCode)},
+            {"remarks", remarks},
+            {"stages", stagesJson(trace)},
+            {"findings", findings},
+            {"groups", groups},
             {"skipped_checks", skipped}};
 }
 
 } // namespace
 
-std::string jsonReport(const Trace& trace) { return serialise(reportJson(trace)); }
+std::string jsonReport(const Trace& trace) {
+    return serialise(reportJson(trace));
+}
 
 std::string jsonReport(const std::vector<ReportEntry>& entries) {
     Json reports = Json::array();
     for (const ReportEntry& entry : entries) {
         if (const auto* unreadable = std::get_if<UnreadableInput>(&entry))
-            reports.push_back({{"schema", kSchemaVersion}, {"input", unreadable->input}, {"error", unreadable->error.message}, {"stages", Json::array()}, {"findings", Json::array()}});
+            reports.push_back({{"schema", kSchemaVersion},
+                               {"input", unreadable->input},
+                               {"error", unreadable->error.message},
+                               {"stages", Json::array()},
+                               {"findings", Json::array()}});
         else
             reports.push_back(reportJson(std::get<Trace>(entry)));
     }

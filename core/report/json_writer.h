@@ -14,12 +14,20 @@ using Json = nlohmann::ordered_json;
 inline constexpr int kSchemaVersion = 1;
 
 /// An absent value is null.
-inline Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-inline Json orNull(std::uint32_t number) { return number == 0 ? Json() : Json(number); }
+inline Json orNull(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+inline Json orNull(std::uint32_t number) {
+    return number == 0 ? Json() : Json(number);
+}
 template <typename T>
-Json orNull(const std::optional<T>& value) { return value ? Json(*value) : Json(); }
+Json orNull(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
 
 /// Names in a module need not be valid UTF-8.
-inline std::string serialise(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
+inline std::string serialise(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
 
 } // namespace passlens

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace passlens {
 
 std::string verdictOf(const Trace& trace) {
     if (trace.groups.empty())
-        return trace.stages.front().snapshot->debugLevel == DebugLevel::None ? "No debug info to check." : "No faults found.";
+        return trace.stages.front().snapshot->debugLevel == DebugLevel::None ? "No debug info to check."
+                                                                             : "No faults found.";
     std::vector<std::string> counts;
     for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
         if (const auto number = std::ranges::count(trace.groups, severity, &FindingGroup::severity); number > 0)
@@ -16,7 +18,8 @@ std::string verdictOf(const Trace& trace) {
     if (worst.severity == Severity::Note)
         return concat("No faults found; ", counts.front(), ".");
     const bool several = std::ranges::count(trace.groups, worst.severity, &FindingGroup::severity) > 1;
-    return concat(join(counts, ", "), ". The ", several ? "first " : "", nameOf(worst.severity), " is ", blameFor(trace.findings[worst.findings.front()], trace), ".");
+    return concat(join(counts, ", "), ". The ", several ? "first " : "", nameOf(worst.severity), " is ",
+                  blameFor(trace.findings[worst.findings.front()], trace), ".");
 }
 
 std::string toolsOf(const Trace& trace) {
@@ -27,7 +30,8 @@ std::string toolsOf(const Trace& trace) {
     if (info.compiler.ran())
         text = "Compiled by " + describe(info.compiler);
     if (info.optimiser.ran())
-        text += info.optimiser.name == info.compiler.name ? ", with its own passes" : ", optimised by " + describe(info.optimiser);
+        text += info.optimiser.name == info.compiler.name ? ", with its own passes"
+                                                          : ", optimised by " + describe(info.optimiser);
     if (info.validator.ran() && describe(info.validator) == describe(info.optimiser))
         text += ", which also validated it";
     else if (info.validator.ran())
@@ -39,11 +43,23 @@ std::string nextStepOf(const Trace& trace) {
     if (trace.stages.size() > 1 || trace.info.kind == RunInfo::InputKind::Log)
         return {};
     return concat("No pass was run. To run some on this module, add --passes optimize",
-                  trace.info.canRecompile ? "; to rebuild it from its embedded source and see its own, add --recompile." : ".");
+                  trace.info.canRecompile ? "; to rebuild it from its embedded source and see its own, add --recompile."
+                                          : ".");
 }
 
 std::string healingOf(const Finding& finding, const Trace& trace) {
     return finding.healedAt ? concat("gone from stage ", trace.stages[*finding.healedAt].number) : "";
+}
+
+std::vector<std::string> skippedChecksOf(const Trace& trace) {
+    std::map<std::string, std::vector<std::string>> checksByReason;
+    for (const SkippedCheck& skipped : trace.skippedChecks)
+        checksByReason[skipped.reason].push_back(skipped.check);
+    std::vector<std::string> sentences;
+    sentences.reserve(checksByReason.size());
+    for (const auto& [reason, checks] : checksByReason)
+        sentences.push_back(concat("Not checked, because ", reason, ": ", join(checks, ", "), "."));
+    return sentences;
 }
 
 std::string percent(const std::optional<double>& share) {

@@ -13,6 +13,8 @@ std::string toolsOf(const Trace& trace);
 std::string nextStepOf(const Trace& trace);
 /// "gone from stage 14"; empty if the finding lasts to the end.
 std::string healingOf(const Finding& finding, const Trace& trace);
+/// One sentence for each reason why checks could not run.
+std::vector<std::string> skippedChecksOf(const Trace& trace);
 /// "87%", or "n/a"
 std::string percent(const std::optional<double>& share);
 

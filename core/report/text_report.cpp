@@ -4,7 +4,6 @@
 #include "core/source/lines.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 namespace passlens {
@@ -26,9 +25,11 @@ std::string wrapped(std::string_view text, std::string_view indent) {
 }
 
 std::string headline(const Finding& finding, const Trace& trace) {
-    return concat(finding.file.empty() ? trace.info.input : finding.file, finding.line == 0 ? "" : concat(':', finding.line),
-                  finding.line == 0 || finding.column == 0 ? "" : concat(':', finding.column), ": ", nameOf(finding.severity), ": ", finding.message,
-                  finding.inlinedAt.empty() ? "" : concat(" (inlined at ", finding.inlinedAt, ')'), " [", finding.check, "]\n");
+    return concat(
+        finding.file.empty() ? trace.info.input : finding.file, finding.line == 0 ? "" : concat(':', finding.line),
+        finding.line == 0 || finding.column == 0 ? "" : concat(':', finding.column), ": ", nameOf(finding.severity),
+        ": ", finding.message, finding.inlinedAt.empty() ? "" : concat(" (inlined at ", finding.inlinedAt, ')'), " [",
+        finding.check, "]\n");
 }
 
 std::string extentOf(const FindingGroup& group, const Trace& trace) {
@@ -40,7 +41,8 @@ std::string extentOf(const FindingGroup& group, const Trace& trace) {
     otherChecks.erase(trace.findings[group.findings.front()].check);
     const std::string subjects = subjectsOf(group, trace.findings, kMostSubjects);
     return concat("; ", group.findings.size(), " findings", subjects.empty() ? "" : ": ", subjects,
-                  otherChecks.empty() ? "" : concat(" (also ", join({otherChecks.begin(), otherChecks.end()}, ", "), ')'));
+                  otherChecks.empty() ? ""
+                                      : concat(" (also ", join({otherChecks.begin(), otherChecks.end()}, ", "), ')'));
 }
 
 /// `explained` holds the explanations already given; saying one again would only push the rest off the screen.
@@ -49,41 +51,49 @@ std::string describeGroup(const FindingGroup& group, const Trace& trace, std::se
     std::string text = headline(finding, trace);
     if (const SourceFile* source = trace.source(finding.file))
         text += quoteLine(source->text, finding.line, finding.column);
-    const std::string change = finding.before && finding.after && describe(*finding.before) != describe(*finding.after)
-                                   ? concat("; before: ", describe(*finding.before), "; after: ", describe(*finding.after)) : "";
-    text += wrapped(concat(blameFor(finding, trace), change, group.healed ? "; " + healingOf(finding, trace) : "", extentOf(group, trace)), "  ");
+    const std::string change =
+        finding.before && finding.after && describe(*finding.before) != describe(*finding.after)
+            ? concat("; before: ", describe(*finding.before), "; after: ", describe(*finding.after))
+            : "";
+    text += wrapped(concat(blameFor(finding, trace), change, group.healed ? "; " + healingOf(finding, trace) : "",
+                           extentOf(group, trace)),
+                    "  ");
     if (explained.insert(finding.cause).second)
         text += wrapped(finding.consequence, "  ");
-    for (const std::string_view line : finding.detail.empty() ? std::vector<std::string_view>{} : splitLines(trimmed(finding.detail)))
+    for (const std::string_view line :
+         finding.detail.empty() ? std::vector<std::string_view>{} : splitLines(trimmed(finding.detail)))
         text += concat("  > ", trimmed(line).substr(0, kLongestQuote), '\n');
     return text;
 }
 
 std::string describeBriefly(const FindingGroup& group, const Trace& trace) {
     const Finding& finding = trace.findings[group.findings.front()];
-    return concat(nameOf(group.severity), ": ", finding.message, group.findings.size() > 1 ? concat(", and ", group.findings.size() - 1, " more") : "", "; ",
-                  blameFor(finding, trace), group.healed ? "; " + healingOf(finding, trace) : "", " [", finding.check, "]\n");
+    return concat(nameOf(group.severity), ": ", finding.message,
+                  group.findings.size() > 1 ? concat(", and ", group.findings.size() - 1, " more") : "", "; ",
+                  blameFor(finding, trace), group.healed ? "; " + healingOf(finding, trace) : "", " [", finding.check,
+                  "]\n");
 }
 
 std::string describeRun(const Trace& trace) {
     const Stage& last = trace.stages[trace.lastStep()];
-    std::string text = concat(trace.info.entry.empty() ? "" : concat("Entry ", trace.info.entry, ", ", trace.info.profile, "; "), trace.stages.front().snapshot->format, ".");
+    std::string text =
+        concat(trace.info.entry.empty() ? "" : concat("Entry ", trace.info.entry, ", ", trace.info.profile, "; "),
+               trace.stages.front().snapshot->format, ".");
     if (last.number > 0) {
-        const auto changed = std::ranges::count_if(trace.stages, [](const Stage& stage) { return stage.changed && stage.kind == Stage::Kind::Pass; });
+        const auto changed = std::ranges::count_if(
+            trace.stages, [](const Stage& stage) { return stage.changed && stage.kind == Stage::Kind::Pass; });
         text += concat(' ', changed, " of ", counted(last.number, "pass", "passes"), " changed the module.");
         if (last.lineCoverage)
-            text += concat(" Coverage at the end: lines ", percent(last.lineCoverage), ", variables ", percent(last.variableCoverage), ".");
+            text += concat(" Coverage at the end: lines ", percent(last.lineCoverage), ", variables ",
+                           percent(last.variableCoverage), ".");
     }
     return text;
 }
 
 std::string describeSkipped(const Trace& trace) {
-    std::map<std::string, std::vector<std::string>> checksByReason;
-    for (const SkippedCheck& skipped : trace.skippedChecks)
-        checksByReason[skipped.reason].push_back(skipped.check);
     std::string text;
-    for (const auto& [reason, checks] : checksByReason)
-        text += wrapped(concat("Not checked, because ", reason, ": ", join(checks, ", "), "."), "");
+    for (const std::string& line : skippedChecksOf(trace))
+        text += wrapped(line, "");
     return text;
 }
 
@@ -91,7 +101,8 @@ std::string describeSkipped(const Trace& trace) {
 
 std::string printable(std::string_view text) {
     std::string safe(text);
-    std::ranges::replace_if(safe, [](unsigned char byte) { return (byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f; }, '?');
+    std::ranges::replace_if(
+        safe, [](unsigned char byte) { return (byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f; }, '?');
     return safe;
 }
 
@@ -114,7 +125,8 @@ std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t c
 }
 
 std::string textReport(const Trace& trace, bool everyFinding) {
-    std::string text = concat(trace.info.input, ": ", verdictOf(trace), '\n', toolsOf(trace), '\n', wrapped(describeRun(trace), ""));
+    std::string text =
+        concat(trace.info.input, ": ", verdictOf(trace), '\n', toolsOf(trace), '\n', wrapped(describeRun(trace), ""));
     for (const std::string& remark : trace.info.remarks)
         text += wrapped(remark, "");
     std::set<std::string> explained;
@@ -132,7 +144,8 @@ std::string textReport(const Trace& trace, bool everyFinding) {
         for (std::size_t next = 1; everyFinding && next < group.findings.size(); ++next)
             text += "  " + headline(trace.findings[group.findings[next]], trace);
     }
-    const std::string footer = concat(describeSkipped(trace), wrapped(nextStepOf(trace), ""), abridged && !everyFinding ? "Add --all to list every finding.\n" : "");
+    const std::string footer = concat(describeSkipped(trace), wrapped(nextStepOf(trace), ""),
+                                      abridged && !everyFinding ? "Add --all to list every finding.\n" : "");
     return printable(concat(text, brief.empty() ? "" : "\n", brief, footer.empty() ? "" : "\n", footer));
 }
 

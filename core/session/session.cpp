@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 namespace passlens {
 namespace {
@@ -18,13 +19,16 @@ void remarkOnDebugInfo(const Snapshot& first, std::vector<std::string>& remarks)
     if (first.debugLevel == DebugLevel::None)
         remarks.push_back(concat("This module has no debug info. To add it, compile with ", flags, "."));
     else if (first.debugLevel == DebugLevel::Lines)
-        remarks.push_back(concat("This module has lines only: no scopes, inlined-at chains or variables. For those, compile with ", flags, "."));
+        remarks.push_back(
+            concat("This module has lines only: no scopes, inlined-at chains or variables. For those, compile with ",
+                   flags, "."));
     std::vector<std::string> missing;
     for (const SourceFile& file : first.files)
         if (file.origin == SourceFile::Origin::Missing)
             missing.emplace_back(fileName(file.path));
     if (!missing.empty())
-        remarks.push_back(concat("No source text was found for ", missing.front(), missing.size() > 1 ? concat(" and ", missing.size() - 1, " more") : "",
+        remarks.push_back(concat("No source text was found for ", missing.front(),
+                                 missing.size() > 1 ? concat(" and ", missing.size() - 1, " more") : "",
                                  ". Name its folder with --source-map."));
 }
 
@@ -36,24 +40,35 @@ void compareWithLoaded(const Snapshot& loaded, Inspection& inspection) {
     while (step >= 0 && inspection.analyses[step]->fingerprint.code != wanted.code)
         --step;
     trace.matchesLoadedCode = step >= 0;
-    std::string verdict = "does not match the loaded code, so the compiler's version or options differ and these passes may not be the ones that made it";
+    std::string verdict = "does not match the loaded code, so the compiler's version or options differ and these "
+                          "passes may not be the ones that made it";
     if (step == trace.lastStep())
         verdict = "matches the loaded code";
     else if (step >= 0)
-        verdict = concat("matches the loaded code at stage ", trace.stages[step].number, "; the later passes were not run on the loaded module");
-    trace.info.remarks.insert(trace.info.remarks.begin(), concat("Recompiled from the embedded source. The result ", verdict, "."));
+        verdict = concat("matches the loaded code at stage ", trace.stages[step].number,
+                         "; the later passes were not run on the loaded module");
+    trace.info.remarks.insert(trace.info.remarks.begin(),
+                              concat("Recompiled from the embedded source. The result ", verdict, "."));
 }
 
 /// Gathers the messages of one run of the worker.
 class Collector {
 public:
-    explicit Collector(const ProgressListener& listener) : listener_(listener) {}
+    Collector(const Request& request, const ProgressListener& listener) : request_(request), listener_(listener) {
+        info.input = request.input;
+    }
 
-    void operator()(RunInfo message) { info = std::move(message); }
+    void operator()(RunInfo message) {
+        info = std::move(message);
+        std::ranges::for_each(info.dependencies, [this](std::string& path) { rebase(path); });
+    }
     void operator()(LoadedModule message) { loaded_ = std::move(message.snapshot); }
     void operator()(const LogText& message) { log_ += message.text; }
     void operator()(Activity message) { activity = std::move(message.description); }
-    void operator()(InputError message) { error = std::move(message); }
+    void operator()(InputError message) {
+        std::ranges::for_each(message.diagnostics, [this](Diagnostic& each) { rebase(each.file); });
+        error = std::move(message);
+    }
     void operator()(Finished /*message*/) {}
 
     void operator()(StageMessage message) {
@@ -88,6 +103,13 @@ public:
     bool hasStages = false;
 
 private:
+    /// Makes a path of the worker's lead to the same file from here.
+    void rebase(std::string& path) const {
+        if (!path.empty())
+            path = (std::filesystem::path(request_.workingFolder) / path).string();
+    }
+
+    const Request& request_;
     const ProgressListener& listener_;
     Inspector inspector_;
     std::optional<Snapshot> loaded_;
@@ -100,12 +122,14 @@ private:
 InspectionResult inspect(const Request& request, const std::stop_token& stop, const ProgressListener& listener) {
     std::string validatorTrouble;
     while (true) {
-        Collector collector(listener);
-        collector.info.input = request.input;
-        const std::optional<std::string> trouble = runWorker(request, validatorTrouble.empty(), stop, [&](Message message) { std::visit(collector, std::move(message)); });
+        Collector collector(request, listener);
+        const std::optional<std::string> trouble =
+            runWorker(request, validatorTrouble.empty(), stop,
+                      [&](Message message) { std::visit(collector, std::move(message)); });
         const std::string what = trouble ? concat("PassLens's worker ", *trouble, " while ", collector.activity) : "";
         // Of all that reads a module, the validator is the likeliest to crash, and the rest is useful without it.
-        if (trouble && trouble->starts_with("crashed") && collector.activity.starts_with("reading") && validatorTrouble.empty()) {
+        if (trouble && !trouble->starts_with("did not finish") && collector.activity.starts_with("reading") &&
+            validatorTrouble.empty()) {
             validatorTrouble = what;
             continue;
         }
@@ -118,7 +142,8 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
         if (!validatorTrouble.empty())
             remarks.push_back(validatorTrouble + ", so it was run again without the validator.");
         if (trouble || stop.stop_requested())
-            remarks.insert(remarks.begin(), concat(trouble ? what : "Cancelled", ". The stages after ", inspection.trace.stages.back().number, " are missing."));
+            remarks.insert(remarks.begin(), concat(trouble ? what : "Cancelled", ". The stages after ",
+                                                   inspection.trace.stages.back().number, " are missing."));
         inspection.trace.complete = !trouble && !stop.stop_requested();
         return inspection;
     }

@@ -20,6 +20,7 @@ using InspectionResult = std::variant<Inspection, Failure>;
 using ProgressListener = std::function<void(Inspection)>;
 
 /// Blocks. Once cancelled, it returns the stages so far, or a failure if there are none.
-InspectionResult inspect(const Request& request, const std::stop_token& stop = {}, const ProgressListener& listener = {});
+InspectionResult inspect(const Request& request, const std::stop_token& stop = {},
+                         const ProgressListener& listener = {});
 
 } // namespace passlens

@@ -32,6 +32,15 @@ std::optional<LineDirective> parseLineDirective(std::string_view text) {
     return directive;
 }
 
+/// Before version 330, and outside ES, GLSL's `#line N` names the directive's own line and not the next.
+bool isOldGlslVersion(std::string_view line) {
+    constexpr std::string_view kDirective = "#version";
+    if (!line.starts_with(kDirective))
+        return false;
+    const std::string_view version = trimmed(line.substr(kDirective.size())).substr(0, 3);
+    return version > "100" && version < "300";
+}
+
 using LinesByPath = std::map<std::string, std::vector<std::string_view>>;
 
 /// Returns false if `text` has no directive.
@@ -42,10 +51,13 @@ bool distributeLines(std::string_view text, const std::string& ownPath, LinesByP
     std::vector<std::string_view>* target = &found[ownPath];
     std::uint32_t number = 1;
     bool renumbered = false;
+    std::uint32_t offset = 0;
     for (const std::string_view line : splitLines(text)) {
+        if (isOldGlslVersion(line))
+            offset = 1;
         if (const auto directive = parseLineDirective(line)) {
             renumbered = true;
-            number = directive->line;
+            number = directive->line + offset;
             if (directive->path)
                 target = &found[*directive->path];
             continue;

@@ -5,7 +5,8 @@
 
 namespace passlens {
 
-/// LF, CRLF and CR each end a line, as they do for the SPIR-V validator. Text that ends with one has an empty last line.
+/// LF, CRLF and CR each end a line, as they do for the SPIR-V validator. Text that ends with one has an empty last
+/// line.
 std::vector<std::string_view> splitLines(std::string_view text);
 /// Equal apart from line ends, a byte order mark and blank lines at the end.
 bool sameText(std::string_view first, std::string_view second);

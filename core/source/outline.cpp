@@ -37,7 +37,8 @@ std::size_t closingBracket(std::string_view code, std::size_t open, char closer)
 std::optional<SourceFunction> parseHeading(std::string_view heading) {
     std::optional<SourceFunction> function;
     for (std::size_t at = 0; at < heading.size(); ++at) {
-        const std::vector<std::string_view> words = heading[at] == '(' ? identifiersIn(heading.substr(0, at)) : std::vector<std::string_view>{};
+        const std::vector<std::string_view> words =
+            heading[at] == '(' ? identifiersIn(heading.substr(0, at)) : std::vector<std::string_view>{};
         if (heading[at] == '=' && !mentions(heading, "operator"))
             return std::nullopt;
         if (heading[at] != '(' && heading[at] != '[')
@@ -125,7 +126,8 @@ void SourceOutline::blankDirectives() {
     for (std::uint32_t number = 1; number <= lineCount(); ++number) {
         const std::string_view content = trimmed(codeLine(number));
         const bool directive = continued || content.starts_with('#');
-        const std::vector<std::string_view> words = directive && !continued ? identifiersIn(content) : std::vector<std::string_view>{};
+        const std::vector<std::string_view> words =
+            directive && !continued ? identifiersIn(content) : std::vector<std::string_view>{};
         const std::string_view keyword = words.empty() ? "" : words.front();
         if (keyword == "define" && words.size() > 1)
             macros_.emplace(words[1]);
@@ -148,8 +150,15 @@ void SourceOutline::blankDirectives() {
 void SourceOutline::findFunctions() {
     const std::string_view code = code_;
     std::size_t start = 0;
-    for (std::size_t at = code.find_first_of(";{}"); at != kNowhere; at = code.find_first_of(";{}", start)) {
-        std::optional<SourceFunction> function = code[at] == '{' ? parseHeading(code.substr(start, at - start)) : std::nullopt;
+    for (std::size_t at = code.find_first_of(";{}("); at != kNowhere; at = code.find_first_of(";{}(", at + 1)) {
+        if (code[at] == '(') { // Default arguments may hold braces.
+            at = closingBracket(code, at, ')');
+            if (at == kNowhere)
+                return;
+            continue;
+        }
+        std::optional<SourceFunction> function =
+            code[at] == '{' ? parseHeading(code.substr(start, at - start)) : std::nullopt;
         if (function) {
             function->firstLine = lineAt(code.find_first_not_of(" \t\r\n", start));
             function->braceLine = lineAt(at);
@@ -163,10 +172,13 @@ void SourceOutline::findFunctions() {
     }
 }
 
-std::size_t SourceOutline::offsetOf(std::uint32_t number) const { return lines_[number - 1].data() - text_.data(); }
+std::size_t SourceOutline::offsetOf(std::uint32_t number) const {
+    return lines_[number - 1].data() - text_.data();
+}
 
 std::uint32_t SourceOutline::lineAt(std::size_t offset) const {
-    const auto after = std::ranges::upper_bound(lines_, text_.data() + offset, {}, [](std::string_view line) { return line.data(); });
+    const auto after =
+        std::ranges::upper_bound(lines_, text_.data() + offset, {}, [](std::string_view line) { return line.data(); });
     return static_cast<std::uint32_t>(after - lines_.begin());
 }
 
@@ -175,7 +187,8 @@ std::string_view SourceOutline::line(std::uint32_t number) const {
 }
 
 std::string_view SourceOutline::codeLine(std::uint32_t number) const {
-    return line(number).empty() ? std::string_view{} : std::string_view(code_).substr(offsetOf(number), line(number).size());
+    return line(number).empty() ? std::string_view{}
+                                : std::string_view(code_).substr(offsetOf(number), line(number).size());
 }
 
 std::string_view SourceOutline::statementsAround(std::uint32_t number) const {

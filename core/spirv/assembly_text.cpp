@@ -48,7 +48,8 @@ std::string_view markerOperands(std::string_view line) {
     if (name == kNowhere || equals == kNowhere || !line.starts_with('%'))
         return {};
     const std::string_view word = line.substr(name + 1, line.find(' ', name + 1) - name - 1);
-    const bool isMarker = word == "DebugLine" || word == "DebugNoLine" || word == "DebugScope" || word == "DebugNoScope";
+    const bool isMarker =
+        word == "DebugLine" || word == "DebugNoLine" || word == "DebugScope" || word == "DebugNoScope";
     return isMarker ? line.substr(equals) : std::string_view{};
 }
 
@@ -60,12 +61,15 @@ std::string_view takeLine(std::string_view& text) {
 
 } // namespace
 
-std::size_t endOfLine(std::string_view text, std::size_t start) { return scanLine(text, start).end; }
+std::size_t endOfLine(std::string_view text, std::size_t start) {
+    return scanLine(text, start).end;
+}
 
 std::vector<TextSpan> instructionLines(std::string_view text) {
     std::vector<TextSpan> lines;
     forEachInstruction(text, [&](std::string_view code) {
-        lines.push_back({static_cast<std::uint32_t>(code.data() - text.data()), static_cast<std::uint32_t>(code.size())});
+        lines.push_back(
+            {static_cast<std::uint32_t>(code.data() - text.data()), static_cast<std::uint32_t>(code.size())});
         return true;
     });
     return lines;
@@ -74,8 +78,8 @@ std::vector<TextSpan> instructionLines(std::string_view text) {
 bool looksLikeAssembly(std::string_view text) {
     bool found = false;
     forEachInstruction(text, [&](std::string_view code) {
-        found = code.starts_with("OpCapability") || code.starts_with("OpExtension") || code.starts_with("OpMemoryModel") ||
-                (code.starts_with('%') && contains(code, "= Op"));
+        found = code.starts_with("OpCapability") || code.starts_with("OpExtension") ||
+                code.starts_with("OpMemoryModel") || (code.starts_with('%') && contains(code, "= Op"));
         return false;
     });
     return found;

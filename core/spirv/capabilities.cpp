@@ -30,13 +30,16 @@ bool declares(const Module& module, spv::Capability capability) {
 bool int64NeededWithoutAType(const Module& module) {
     const bool wideImage = std::ranges::any_of(module.globals(), [](const Op& op) {
         const auto format = static_cast<spv::ImageFormat>(op.word(8));
-        return op.code == spv::Op::OpTypeImage && (format == spv::ImageFormat::R64i || format == spv::ImageFormat::R64ui);
+        return op.code == spv::Op::OpTypeImage &&
+               (format == spv::ImageFormat::R64i || format == spv::ImageFormat::R64ui);
     });
-    return wideImage || declares(module, spv::Capability::Int64Atomics) || declares(module, spv::Capability::Int64ImageEXT);
+    return wideImage || declares(module, spv::Capability::Int64Atomics) ||
+           declares(module, spv::Capability::Int64ImageEXT);
 }
 
 bool onlyAnnotates(const Op& op) {
-    return op.code == spv::Op::OpName || op.code == spv::Op::OpMemberName || op.code == spv::Op::OpDecorate || op.code == spv::Op::OpMemberDecorate;
+    return op.code == spv::Op::OpName || op.code == spv::Op::OpMemberName || op.code == spv::Op::OpDecorate ||
+           op.code == spv::Op::OpMemberDecorate;
 }
 
 bool isPlainDeclaration(const Op& op) {
@@ -50,7 +53,8 @@ void findFor(const Module& module, const WideType& wide, std::vector<Defect>& de
     std::vector<Defect> found;
     for (const Op& op : module.ops()) {
         const bool isTheType = op.code == wide.code && op.word(2) == wide.bits;
-        const bool usesIt = needs(op.type) || std::ranges::any_of(op.idWords, [&](std::uint16_t at) { return needs(op.words[at]); });
+        const bool usesIt =
+            needs(op.type) || std::ranges::any_of(op.idWords, [&](std::uint16_t at) { return needs(op.words[at]); });
         if ((!isTheType && !usesIt) || onlyAnnotates(op))
             continue;
         if (op.isDebug()) {
@@ -73,7 +77,8 @@ void findFor(const Module& module, const WideType& wide, std::vector<Defect>& de
 std::vector<Defect> findDebugOnlyCapabilities(const Module& module) {
     std::vector<Defect> defects;
     for (const WideType& wide : kWideTypes)
-        if (declares(module, wide.capability) && !(wide.capability == spv::Capability::Int64 && int64NeededWithoutAType(module)))
+        if (declares(module, wide.capability) &&
+            !(wide.capability == spv::Capability::Int64 && int64NeededWithoutAType(module)))
             findFor(module, wide, defects);
     return defects;
 }

@@ -72,7 +72,9 @@ Index Descriptions::buildPointer(const Op& op) {
     Type built;
     built.kind = Kind::Pointer;
     const Op* target = module_.definition(op.operand(0));
-    for (int steps = 0; steps < 8 && target != nullptr && (target->debug == DebugOp::TypeQualifier || target->debug == DebugOp::TypeTemplate); ++steps)
+    for (int steps = 0; steps < 8 && target != nullptr &&
+                        (target->debug == DebugOp::TypeQualifier || target->debug == DebugOp::TypeTemplate);
+         ++steps)
         target = module_.definition(target->operand(0));
     if (target != nullptr && (target->debug == DebugOp::TypeComposite || target->debug == DebugOp::Typedef)) {
         Type named;
@@ -101,7 +103,8 @@ Index Descriptions::buildSequence(const Op& op) {
         built.length = std::max<std::int64_t>(length, 0);
         const std::int64_t each = element == kNone ? 0 : snapshot_.types[element].sizeBits;
         // An array's elements may be padded, and the stride is not given, so only the others have a known size.
-        built.sizeBits = kind != Kind::Array && each > 0 && built.length < kLargestSizeBits / each ? each * built.length : 0;
+        built.sizeBits =
+            kind != Kind::Array && each > 0 && built.length < kLargestSizeBits / each ? each * built.length : 0;
         return addType(built);
     };
     if (op.debug != DebugOp::TypeArray) {
@@ -111,7 +114,8 @@ Index Descriptions::buildSequence(const Op& op) {
         if (element == kNone)
             return wrap(Kind::Matrix, length, "matrix");
         const Type column = snapshot_.types[element];
-        return wrap(Kind::Matrix, length, concat(typeName(snapshot_.types, column.element), length, 'x', column.length));
+        return wrap(Kind::Matrix, length,
+                    concat(typeName(snapshot_.types, column.element), length, 'x', column.length));
     }
     const std::size_t nameEnd = std::min(elementName.find('['), elementName.size());
     std::string dimensions = elementName.substr(nameEnd);

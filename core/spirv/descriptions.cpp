@@ -4,12 +4,23 @@
 #include "core/spirv/tools.h"
 
 #include <algorithm>
+#include <array>
 
 namespace passlens::spirv {
 namespace {
 
 constexpr int kDeepestNesting = 1000;
+constexpr std::uint32_t kFlagIsLocal = 0x4;
+constexpr std::uint32_t kFlagIsDefinition = 0x8;
 constexpr std::uint32_t kFlagArtificial = 0x20;
+
+/// glslang describes its own temporaries as if the user had declared them.
+bool isGlslangTemporary(std::string_view name) {
+    constexpr auto kNames = std::to_array<std::string_view>({"aggShadow", "byteAddrTemp", "coordTemp", "flattenTemp",
+                                                             "intermVec", "scalarCopy", "sizeQueryTemp", "storeTemp",
+                                                             "storeTempPost", "storeTempPre", "tempArg", "tempReturn"});
+    return name.starts_with('@') || std::ranges::count(kNames, name) > 0;
+}
 
 /// "DebugValue" or "OpLoad".
 std::string kindName(const Module& module, const Op& op) {
@@ -57,13 +68,13 @@ void Descriptions::reportOperand(const Op& user, std::string_view role, Id id, s
     defect.kind = Defect::Kind::BadOperand;
     defect.text = user.text;
     defect.detail = module_.textOf(user);
-    defect.message = concat("the ", role, " of a ", kindName(module_, user));
+    defect.message = concat("the ", role, " operand of ", kindName(module_, user));
     if (found == nullptr)
         defect.message += " is not defined anywhere";
     else if (expected.empty())
         defect.message += " contains itself, or is nested too deeply";
     else
-        defect.message += concat(" is a ", kindName(module_, *found), ", not ", expected);
+        defect.message += concat(" is ", kindName(module_, *found), ", not ", expected);
     snapshot_.defects.push_back(std::move(defect));
 }
 
@@ -84,10 +95,18 @@ Index Descriptions::resolve(const Op& user, Id id, std::string_view role, std::v
     return kNone;
 }
 
-Index Descriptions::scope(const Op& user, Id id) { return resolve(user, id, "scope", scopes_, &Descriptions::buildScope); }
-Index Descriptions::site(const Op& user, Id id) { return resolve(user, id, "call site", sites_, &Descriptions::buildSite); }
-Index Descriptions::variable(const Op& user, Id id) { return resolve(user, id, "variable", variables_, &Descriptions::buildVariable); }
-Index Descriptions::type(const Op& user, Id id) { return resolve(user, id, "type", types_, &Descriptions::buildType); }
+Index Descriptions::scope(const Op& user, Id id) {
+    return resolve(user, id, "scope", scopes_, &Descriptions::buildScope);
+}
+Index Descriptions::site(const Op& user, Id id) {
+    return resolve(user, id, "call site", sites_, &Descriptions::buildSite);
+}
+Index Descriptions::variable(const Op& user, Id id) {
+    return resolve(user, id, "variable", variables_, &Descriptions::buildVariable);
+}
+Index Descriptions::type(const Op& user, Id id) {
+    return resolve(user, id, "type", types_, &Descriptions::buildType);
+}
 
 Index Descriptions::file(const Op& user, Id source) {
     if (const Op* op = module_.definition(source, DebugOp::Source))
@@ -155,7 +174,8 @@ void Descriptions::readSources() {
 }
 
 Position Descriptions::position(const Op& op, std::size_t sourceOperand) {
-    return {file(op, op.operand(sourceOperand)), module_.number(op, sourceOperand + 1), module_.number(op, sourceOperand + 2)};
+    return {file(op, op.operand(sourceOperand)), module_.number(op, sourceOperand + 1),
+            module_.number(op, sourceOperand + 2)};
 }
 
 Index Descriptions::scopeOfFunction(Id function) const {
@@ -209,14 +229,16 @@ void Descriptions::markEntryWrappers() {
     for (Scope& function : scopes) {
         if (function.kind != Scope::Kind::Function)
             continue;
-        const bool sharesItsLine = function.name == "wrapper" && std::ranges::count(scopes, function.declared, &Scope::declared) > 1;
+        const bool sharesItsLine =
+            function.name == "wrapper" && std::ranges::count(scopes, function.declared, &Scope::declared) > 1;
         function.generated = function.generated || function.name == "__dxc_setup" || sharesItsLine;
         for (const std::string_view prefix : {"@", "src."}) {
             if (!function.name.starts_with(prefix))
                 continue;
             const std::string written = function.name.substr(prefix.size());
             for (Scope& other : scopes)
-                other.generated = other.generated || (other.kind == Scope::Kind::Function && other.name == written && other.signature.empty());
+                other.generated = other.generated || (other.kind == Scope::Kind::Function && other.name == written &&
+                                                      other.signature.empty());
             function.name = written;
         }
     }
@@ -239,7 +261,8 @@ Index Descriptions::buildVariable(const Op& op) {
     Variable built;
     const std::size_t earlierDefects = snapshot_.defects.size();
     built.name = module_.string(op.operand(0));
-    if (module_.definition(op.operand(0), spv::Op::OpString) == nullptr && module_.definition(op.operand(0), DebugOp::InfoNone) == nullptr)
+    if (module_.definition(op.operand(0), spv::Op::OpString) == nullptr &&
+        module_.definition(op.operand(0), DebugOp::InfoNone) == nullptr)
         reportOperand(op, "name", op.operand(0), "a string");
     built.type = type(op, op.operand(1));
     built.typeOmitted = module_.definition(op.operand(1), DebugOp::InfoNone) != nullptr;
@@ -252,11 +275,14 @@ Index Descriptions::buildVariable(const Op& op) {
             reportOperand(op, "storage", op.operand(7), {});
         else if (!storage->isDebug())
             built.storage = module_.nameOf(storage->result);
-    } else if (built.scope != kNone && snapshot_.functionScopeOf(built.scope) == kNone) {
+    } else if ((built.scope != kNone && snapshot_.functionScopeOf(built.scope) == kNone) ||
+               (module_.number(op, 6) & (kFlagIsLocal | kFlagIsDefinition)) == kFlagIsDefinition) {
+        // The optimiser keeps a global's scope and flags. A function's static variable is known by the flags alone.
         built.kind = Variable::Kind::GlobalMadeLocal;
     } else {
         built.kind = op.operandCount() > 7 ? Variable::Kind::Parameter : Variable::Kind::Local;
-        built.generated = (module_.number(op, 6) & kFlagArtificial) != 0;
+        built.generated = ((module_.number(op, 6) & kFlagArtificial) != 0 && built.name != "this") ||
+                          (snapshot_.provenance.producer == "glslang" && isGlslangTemporary(built.name));
     }
     for (Defect& defect : std::span(snapshot_.defects).subspan(earlierDefects))
         defect.variable = count(snapshot_.variables);

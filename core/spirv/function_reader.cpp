@@ -40,18 +40,21 @@ Role roleOf(const Op& op) {
     return op.debug == DebugOp::FunctionDefinition ? Role::FunctionLink : Role::Code;
 }
 
-bool isBranch(const Op& op) { return op.code == spv::Op::OpBranch || op.code == spv::Op::OpBranchConditional || op.code == spv::Op::OpSwitch; }
+bool isBranch(const Op& op) {
+    return op.code == spv::Op::OpBranch || op.code == spv::Op::OpBranchConditional || op.code == spv::Op::OpSwitch;
+}
 
 bool isTerminator(const Op& op) {
     const std::string_view name = op.result == 0 ? opcodeName(static_cast<std::uint32_t>(op.code)) : "";
-    return isBranch(op) || name.starts_with("Return") || name == "Kill" || name == "Unreachable" || name == "TerminateInvocation" ||
-           name == "TerminateRayKHR" || name == "IgnoreIntersectionKHR" || name == "EmitMeshTasksEXT";
+    return isBranch(op) || name.starts_with("Return") || name == "Kill" || name == "Unreachable" ||
+           name == "TerminateInvocation" || name == "TerminateRayKHR" || name == "IgnoreIntersectionKHR" ||
+           name == "EmitMeshTasksEXT";
 }
 
 /// Instructions that take a pointer and leave its memory as it is.
 bool onlyReads(const Op& op) {
-    return op.isDebug() || op.code == spv::Op::OpLoad || op.code == spv::Op::OpAccessChain || op.code == spv::Op::OpInBoundsAccessChain ||
-           op.code == spv::Op::OpCopyObject;
+    return op.isDebug() || op.code == spv::Op::OpLoad || op.code == spv::Op::OpAccessChain ||
+           op.code == spv::Op::OpInBoundsAccessChain || op.code == spv::Op::OpCopyObject;
 }
 
 /// The result type and, for an extended instruction, its opcode and set as well.
@@ -72,7 +75,8 @@ TextSpan boilerplateOf(const Op& op, std::string_view text) {
 class FunctionReader {
 public:
     FunctionReader(const Module& module, const Values& values, Descriptions& descriptions, Snapshot& snapshot)
-        : module_(module), values_(values), descriptions_(descriptions), snapshot_(snapshot), instructionOfId_(module.idBound(), kNone) {}
+        : module_(module), values_(values), descriptions_(descriptions), snapshot_(snapshot),
+          instructionOfId_(module.idBound(), kNone) {}
 
     void read() {
         for (const Op& op : module_.ops()) {
@@ -142,7 +146,8 @@ private:
         instruction.location.site = site_;
         instruction.text = op.text;
         instruction.boilerplate = boilerplateOf(op, module_.textOf(op));
-        instruction.operation = hashOf(op.code, values_.hashOfId(op.type), op.code == spv::Op::OpExtInst ? op.word(4) : 0);
+        instruction.operation =
+            hashOf(op.code, values_.hashOfId(op.type), op.code == spv::Op::OpExtInst ? op.word(4) : 0);
         instruction.form = values_.formOf(op);
         snapshot_.instructions.push_back(instruction);
         ops_.push_back(&op);
@@ -168,7 +173,9 @@ private:
         return entry->second;
     }
 
-    [[nodiscard]] Index instructionOf(Id id) const { return id < instructionOfId_.size() ? instructionOfId_[id] : kNone; }
+    [[nodiscard]] Index instructionOf(Id id) const {
+        return id < instructionOfId_.size() ? instructionOfId_[id] : kNone;
+    }
 
     [[nodiscard]] Index operandFor(Id id) const {
         const Op* definition = module_.definition(id);
@@ -178,7 +185,9 @@ private:
     }
 
     [[nodiscard]] Index functionOf(Id id) const {
-        return module_.definition(id, spv::Op::OpFunction) == nullptr ? kNone : snapshot_.instructions[instructionOf(id)].function;
+        return module_.definition(id, spv::Op::OpFunction) == nullptr
+                   ? kNone
+                   : snapshot_.instructions[instructionOf(id)].function;
     }
 
     /// Everything that needs ids defined further on.
@@ -208,7 +217,8 @@ private:
         }
         if (isBranch(op) && instruction.block != kNone)
             for (const Index target : snapshot_.operandsOf(index))
-                if (target >= 0 && snapshot_.instructions[target].role == Role::Label && snapshot_.instructions[target].function == instruction.function)
+                if (target >= 0 && snapshot_.instructions[target].role == Role::Label &&
+                    snapshot_.instructions[target].function == instruction.function)
                     snapshot_.blocks[instruction.block].successors.push_back(snapshot_.instructions[target].block);
     }
 
@@ -244,7 +254,8 @@ private:
 
     void nameEntryPoints() {
         for (const Op& op : module_.globals()) {
-            const bool exported = op.code == spv::Op::OpDecorate && op.word(2) == static_cast<std::uint32_t>(spv::Decoration::LinkageAttributes) &&
+            const bool exported = op.code == spv::Op::OpDecorate &&
+                                  op.word(2) == static_cast<std::uint32_t>(spv::Decoration::LinkageAttributes) &&
                                   op.words.back() != static_cast<std::uint32_t>(spv::LinkageType::Import);
             if (op.code != spv::Op::OpEntryPoint && !exported)
                 continue;

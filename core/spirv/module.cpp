@@ -10,10 +10,9 @@
 namespace passlens::spirv {
 namespace {
 
-constexpr std::size_t kHeaderWords = 5;
-
 bool isIdOperand(spv_operand_type_t type) {
-    return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID || type == SPV_OPERAND_TYPE_SCOPE_ID;
+    return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID ||
+           type == SPV_OPERAND_TYPE_SCOPE_ID;
 }
 
 struct ParseState {
@@ -74,7 +73,9 @@ bool Op::isConstant() const {
     return name.starts_with("Constant") || name.starts_with("SpecConstant");
 }
 
-bool Op::isType() const { return opcodeName(static_cast<std::uint32_t>(code)).starts_with("Type"); }
+bool Op::isType() const {
+    return opcodeName(static_cast<std::uint32_t>(code)).starts_with("Type");
+}
 
 Module::Module(Words words, std::string text) : words_(std::move(words)), listing_(std::move(text)) {
     parse();
@@ -91,7 +92,8 @@ void Module::parse() {
     idWords_.reserve(words_.size()); // Never grows past this, so the spans into it stay valid.
     ParseState state{std::span(words_).subspan(kHeaderWords), ops_, idWords_, {}};
     ToolsContext context;
-    context.require(spvBinaryParse(context.get(), &state, words_.data(), words_.size(), nullptr, addInstruction, context.diagnostic()));
+    context.require(spvBinaryParse(context.get(), &state, words_.data(), words_.size(), nullptr, addInstruction,
+                                   context.diagnostic()));
 
     const Id highest = ops_.empty() ? 0 : std::ranges::max(ops_, {}, &Op::result).result;
     if (highest > kHighestId)
@@ -148,7 +150,8 @@ std::optional<std::int64_t> Module::integer(Id id) const {
 }
 
 std::uint32_t Module::number(const Op& op, std::size_t operand) const {
-    return op.set == DebugSet::OpenCl ? op.operand(operand) : static_cast<std::uint32_t>(integer(op.operand(operand)).value_or(0));
+    return op.set == DebugSet::OpenCl ? op.operand(operand)
+                                      : static_cast<std::uint32_t>(integer(op.operand(operand)).value_or(0));
 }
 
 Id Module::pointeeOf(Id value) const {
@@ -160,7 +163,8 @@ Id Module::pointeeOf(Id value) const {
 std::string Module::incompleteness() const {
     Index openFunctions = 0;
     for (const Op& op : ops_) {
-        openFunctions += static_cast<Index>(op.code == spv::Op::OpFunction) - static_cast<Index>(op.code == spv::Op::OpFunctionEnd);
+        openFunctions +=
+            static_cast<Index>(op.code == spv::Op::OpFunction) - static_cast<Index>(op.code == spv::Op::OpFunctionEnd);
         if (op.code == spv::Op::OpEntryPoint && definition(op.word(2)) == nullptr)
             return concat("it ends before the code of its entry point '", op.string(3), "'");
     }
@@ -168,9 +172,8 @@ std::string Module::incompleteness() const {
         return "it ends in the middle of a function";
     if (globalCount_ == ops_.size())
         return "it ends before any function";
-    const bool callsNothing = std::ranges::any_of(ops_, [this](const Op& op) {
-        return op.code == spv::Op::OpFunctionCall && definition(op.word(3)) == nullptr;
-    });
+    const bool callsNothing = std::ranges::any_of(
+        ops_, [this](const Op& op) { return op.code == spv::Op::OpFunctionCall && definition(op.word(3)) == nullptr; });
     return callsNothing ? "it ends before a function that it calls" : "";
 }
 

@@ -23,16 +23,52 @@ enum class DebugSet : std::uint8_t { None, NonSemantic, OpenCl };
 
 /// The instruction numbers that both debug sets share, and those of NonSemantic.Shader.DebugInfo alone from 101.
 enum class DebugOp : std::uint16_t {
-    InfoNone = 0, CompilationUnit = 1, TypeBasic = 2, TypePointer = 3, TypeQualifier = 4, TypeArray = 5, TypeVector = 6,
-    Typedef = 7, TypeFunction = 8, TypeEnum = 9, TypeComposite = 10, TypeMember = 11, TypeInheritance = 12,
-    TypePtrToMember = 13, TypeTemplate = 14, TypeTemplateParameter = 15, TypeTemplateTemplateParameter = 16,
-    TypeTemplateParameterPack = 17, GlobalVariable = 18, FunctionDeclaration = 19, Function = 20, LexicalBlock = 21,
-    LexicalBlockDiscriminator = 22, Scope = 23, NoScope = 24, InlinedAt = 25, LocalVariable = 26, Declare = 28, Value = 29,
-    Operation = 30, Expression = 31, Source = 35, FunctionDefinition = 101, SourceContinued = 102, Line = 103, NoLine = 104,
-    BuildIdentifier = 105, StoragePath = 106, EntryPoint = 107, TypeMatrix = 108, TypeVectorId = 109,
-    TypeCooperativeMatrix = 110, NotDebug = 0xffff,
+    InfoNone = 0,
+    CompilationUnit = 1,
+    TypeBasic = 2,
+    TypePointer = 3,
+    TypeQualifier = 4,
+    TypeArray = 5,
+    TypeVector = 6,
+    Typedef = 7,
+    TypeFunction = 8,
+    TypeEnum = 9,
+    TypeComposite = 10,
+    TypeMember = 11,
+    TypeInheritance = 12,
+    TypePtrToMember = 13,
+    TypeTemplate = 14,
+    TypeTemplateParameter = 15,
+    TypeTemplateTemplateParameter = 16,
+    TypeTemplateParameterPack = 17,
+    GlobalVariable = 18,
+    FunctionDeclaration = 19,
+    Function = 20,
+    LexicalBlock = 21,
+    LexicalBlockDiscriminator = 22,
+    Scope = 23,
+    NoScope = 24,
+    InlinedAt = 25,
+    LocalVariable = 26,
+    Declare = 28,
+    Value = 29,
+    Operation = 30,
+    Expression = 31,
+    Source = 35,
+    FunctionDefinition = 101,
+    SourceContinued = 102,
+    Line = 103,
+    NoLine = 104,
+    BuildIdentifier = 105,
+    StoragePath = 106,
+    EntryPoint = 107,
+    TypeMatrix = 108,
+    TypeVectorId = 109,
+    TypeCooperativeMatrix = 110,
+    NotDebug = 0xffff,
 };
 
+inline constexpr std::size_t kHeaderWords = 5;
 /// The word at which an extended instruction's own operands start.
 inline constexpr std::size_t kFirstExtendedOperand = 5;
 
@@ -47,7 +83,9 @@ struct Op {
     TextSpan text;
 
     /// 0 past the end, so that a short instruction reads as having no such operand.
-    [[nodiscard]] std::uint32_t word(std::size_t position) const { return position < words.size() ? words[position] : 0; }
+    [[nodiscard]] std::uint32_t word(std::size_t position) const {
+        return position < words.size() ? words[position] : 0;
+    }
     [[nodiscard]] std::uint32_t operand(std::size_t position) const { return word(kFirstExtendedOperand + position); }
     [[nodiscard]] std::size_t operandCount() const { return words.size() - kFirstExtendedOperand; }
     [[nodiscard]] std::string_view string(std::size_t position) const;
@@ -71,7 +109,9 @@ public:
     [[nodiscard]] std::span<const Op> globals() const { return std::span(ops_).first(globalCount_); }
     [[nodiscard]] Id idBound() const { return static_cast<Id>(definitions_.size()); }
     [[nodiscard]] Index indexOf(const Op& op) const { return static_cast<Index>(&op - ops_.data()); }
-    [[nodiscard]] std::string_view textOf(const Op& op) const { return std::string_view(listing_).substr(op.text.offset, op.text.size); }
+    [[nodiscard]] std::string_view textOf(const Op& op) const {
+        return std::string_view(listing_).substr(op.text.offset, op.text.size);
+    }
 
     /// Null if nothing defines `id`.
     [[nodiscard]] const Op* definition(Id id) const;

@@ -7,9 +7,12 @@ namespace {
 
 constexpr std::string_view kBeforePass = "; IR before pass ";
 constexpr std::string_view kAfterLastPass = "; IR after last pass";
+constexpr std::string_view kNotPrinted = "Disassembly failed before pass ";
 constexpr std::size_t kMostMessageBytes = std::size_t{1} << 20U;
 
-bool isHeading(std::string_view line) { return line.starts_with(kBeforePass) || line.starts_with(kAfterLastPass); }
+bool isHeading(std::string_view line) {
+    return line.starts_with(kBeforePass) || line.starts_with(kAfterLastPass);
+}
 
 } // namespace
 
@@ -55,6 +58,9 @@ void PrintAllStream::readLineBetweenModules(std::string_view line) {
         functions_ = 0;
     } else if (!line.empty() && messages_.size() < kMostMessageBytes) {
         messages_.append(line).push_back('\n');
+        // One module was left out, so the next is the work of two passes and neither may be blamed alone.
+        if (const std::size_t failed = line.find(kNotPrinted); failed != std::string_view::npos)
+            unfinishedPass_ += concat(unfinishedPass_.empty() ? "" : " or ", line.substr(failed + kNotPrinted.size()));
     }
 }
 
@@ -69,7 +75,8 @@ void PrintAllStream::deliver(std::string_view text) {
 void PrintAllStream::finish() {
     if (buffer_.size() > scanned_)
         feed("\n");
-    // Editors trim the blank line that closes a module. A cut between two functions looks the same, but for their number.
+    // Editors trim the blank line that closes a module. A cut between two functions looks the same, but for their
+    // number.
     if (inModule_ && trimmed(buffer_).ends_with("OpFunctionEnd") && functions_ >= functionsInLastModule_)
         deliver(buffer_);
 }

@@ -24,7 +24,9 @@ public:
     [[nodiscard]] bool endedInsideModule() const { return inModule_; }
     /// Everything that was not a module: the tool's warnings and errors.
     [[nodiscard]] const std::string& messages() const { return messages_; }
-    [[nodiscard]] std::string_view messagesSinceLastModule() const { return std::string_view(messages_).substr(messagesAtLastModule_); }
+    [[nodiscard]] std::string_view messagesSinceLastModule() const {
+        return std::string_view(messages_).substr(messagesAtLastModule_);
+    }
 
     static bool looksLikeLog(std::string_view text);
 

@@ -68,11 +68,13 @@ void describeModule(const Module& module, Descriptions& descriptions, Snapshot& 
         else if (op.debug == DebugOp::StoragePath)
             snapshot.descriptions.emplace_back("the path of the separate debug info");
         else if (op.debug == DebugOp::EntryPoint)
-            snapshot.descriptions.push_back(concat("the entry point description of ", snapshot.functionNameOf(descriptions.scope(op, op.operand(0)))));
+            snapshot.descriptions.push_back(concat("the entry point description of ",
+                                                   snapshot.functionNameOf(descriptions.scope(op, op.operand(0)))));
         snapshot.recordsMayPrecedePhis = snapshot.recordsMayPrecedePhis || op.set == DebugSet::OpenCl;
     }
     const bool hasFunctions = std::ranges::count(snapshot.scopes, Scope::Kind::Function, &Scope::kind) > 0;
-    const bool hasLines = std::ranges::any_of(snapshot.instructions, [](const Instruction& each) { return each.location.at.line != 0; });
+    const bool hasLines =
+        std::ranges::any_of(snapshot.instructions, [](const Instruction& each) { return each.location.at.line != 0; });
     if (hasFunctions)
         snapshot.debugLevel = DebugLevel::Full;
     else if (hasLines)
@@ -86,7 +88,8 @@ void describeModule(const Module& module, Descriptions& descriptions, Snapshot& 
 void placeDefects(Snapshot& snapshot) {
     const std::vector<Instruction>& instructions = snapshot.instructions;
     for (Defect& defect : snapshot.defects) {
-        const auto found = std::ranges::lower_bound(instructions, defect.text.offset, {}, [](const Instruction& each) { return each.text.offset; });
+        const auto found = std::ranges::lower_bound(instructions, defect.text.offset, {},
+                                                    [](const Instruction& each) { return each.text.offset; });
         if (found == instructions.end() || defect.text.offset < instructions.front().text.offset)
             continue;
         defect.instruction = static_cast<Index>(found - instructions.begin());

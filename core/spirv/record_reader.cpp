@@ -8,7 +8,8 @@ namespace {
 constexpr std::uint32_t kDeref = 0;
 constexpr std::uint32_t kStackValue = 7;
 constexpr std::uint32_t kFragment = 9;
-constexpr std::array<std::string_view, 10> kOperationNames{"deref", "plus", "minus", "plus", "bit piece", "swap", "xderef", "stack value", "constant", "fragment"};
+constexpr std::array<std::string_view, 10> kOperationNames{"deref", "plus",   "minus",       "plus",     "bit piece",
+                                                           "swap",  "xderef", "stack value", "constant", "fragment"};
 
 /// Moves a fragment into the piece and spells out the rest. Returns whether the expression starts with a load.
 bool applyExpression(const Op& expression, const Module& module, Descriptions& descriptions, Record& record) {
@@ -27,7 +28,8 @@ bool applyExpression(const Op& expression, const Module& module, Descriptions& d
             record.piece.offsetBits = module.number(*operation, 1);
             record.piece.sizeBits = module.number(*operation, 2);
         } else if (code != kStackValue) {
-            rest.push_back(code < kOperationNames.size() ? std::string(kOperationNames.at(code)) : concat("operation ", code));
+            rest.push_back(code < kOperationNames.size() ? std::string(kOperationNames.at(code))
+                                                         : concat("operation ", code));
             for (std::size_t operand = 1; operand < operation->operandCount(); ++operand)
                 rest.back() += concat(' ', module.number(*operation, operand));
         }
@@ -57,10 +59,13 @@ Record readRecord(const Op& op, const Module& module, const Values& values, Desc
     const Op* value = module.definition(op.operand(1));
     if (value != nullptr && (value->code == spv::Op::OpUndef || value->debug == DebugOp::InfoNone))
         return record;
-    const bool isValue = value != nullptr && value->type != 0 && !value->isDebug() && value->code != spv::Op::OpFunction;
+    const bool isValue =
+        value != nullptr && value->type != 0 && !value->isDebug() && value->code != spv::Op::OpFunction;
     const bool isPointer = isValue && module.pointeeOf(value->result) != 0;
-    if (!isValue || (declares && !isPointer && value->code != spv::Op::OpFunctionParameter && value->code != spv::Op::OpVariable)) {
-        descriptions.reportOperand(op, declares ? "storage" : "value", op.operand(1), declares ? "a variable" : "a value");
+    if (!isValue ||
+        (declares && !isPointer && value->code != spv::Op::OpFunctionParameter && value->code != spv::Op::OpVariable)) {
+        descriptions.reportOperand(op, declares ? "storage" : "value", op.operand(1),
+                                   declares ? "a variable" : "a value");
         return record;
     }
 
@@ -74,6 +79,8 @@ Record readRecord(const Op& op, const Module& module, const Values& values, Desc
     if (record.expression.empty() && !(declares && loads)) {
         record.valueScalars = values.scalarsIn(type);
         record.valueScalarBits = values.scalarBits(type);
+        if (const Op* structure = module.definition(type, spv::Op::OpTypeStruct))
+            record.valueMembers = count(structure->words) - 2;
     }
     return record;
 }

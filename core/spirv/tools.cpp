@@ -15,13 +15,16 @@ namespace {
 constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
 constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
 
-bool takeFlag(std::vector<std::string>& flags, std::string_view flag) { return std::erase(flags, flag) > 0; }
+bool takeFlag(std::vector<std::string>& flags, std::string_view flag) {
+    return std::erase(flags, flag) > 0;
+}
 
 } // namespace
 
 spv_target_env universalEnvironment(std::uint32_t version) {
-    constexpr std::array kEnvironments{SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
-                                       SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5, SPV_ENV_UNIVERSAL_1_6};
+    constexpr std::array kEnvironments{SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2,
+                                       SPV_ENV_UNIVERSAL_1_3, SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5,
+                                       SPV_ENV_UNIVERSAL_1_6};
     return kEnvironments.at(std::min(minorVersion(version), kNewestMinorVersion));
 }
 
@@ -30,17 +33,21 @@ std::string toolsVersion() {
     return std::string(version.substr(version.starts_with('v') ? 1 : 0));
 }
 
-std::string_view opcodeName(std::uint32_t opcode) { return spvOpcodeString(opcode); }
+std::string_view opcodeName(std::uint32_t opcode) {
+    return spvOpcodeString(opcode);
+}
 
 bool isTargetEnvironment(const std::string& name) {
     spv_target_env environment{};
     return spvParseTargetEnv(name.c_str(), &environment);
 }
 
-bool hasMagicNumber(std::string_view bytes) { return bytes.starts_with(kLittleEndianMagic) || bytes.starts_with(kBigEndianMagic); }
+bool hasMagicNumber(std::string_view bytes) {
+    return bytes.starts_with(kLittleEndianMagic) || bytes.starts_with(kBigEndianMagic);
+}
 
 Words wordsFromBytes(std::string_view bytes) {
-    if (bytes.size() < 20 || bytes.size() % sizeof(std::uint32_t) != 0)
+    if (bytes.size() < kHeaderWords * sizeof(std::uint32_t) || bytes.size() % sizeof(std::uint32_t) != 0)
         throw FormatError(concat("it is cut short: ", bytes.size(), " bytes are not a header and whole 32-bit words"));
     Words words(bytes.size() / sizeof(std::uint32_t));
     std::memcpy(words.data(), bytes.data(), bytes.size());
@@ -50,12 +57,16 @@ Words wordsFromBytes(std::string_view bytes) {
     return words;
 }
 
-std::string bytesOf(const Words& words) { return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)}; }
+std::string bytesOf(const Words& words) {
+    return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)};
+}
 
 Words assemble(std::string_view text, std::uint32_t version) {
     ToolsContext context;
     spv_binary binary = nullptr;
-    context.require(spvTextToBinaryWithOptions(context.get(), text.data(), text.size(), SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary, context.diagnostic()));
+    context.require(spvTextToBinaryWithOptions(context.get(), text.data(), text.size(),
+                                               SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary,
+                                               context.diagnostic()));
     Words words(binary->code, binary->code + binary->wordCount);
     spvBinaryDestroy(binary);
     words[1] = version;
@@ -65,7 +76,8 @@ Words assemble(std::string_view text, std::uint32_t version) {
 std::string disassemble(const Words& words) {
     ToolsContext context;
     spv_text text = nullptr;
-    context.require(spvBinaryToText(context.get(), words.data(), words.size(), SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, context.diagnostic()));
+    context.require(spvBinaryToText(context.get(), words.data(), words.size(), SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
+                                    &text, context.diagnostic()));
     std::string listing(text->str, text->length);
     spvTextDestroy(text);
     return listing;
@@ -76,7 +88,8 @@ bool optimise(const Words& words, const std::vector<std::string>& flags, std::os
     spv_target_env environment = SPV_ENV_UNIVERSAL_1_6; // As in spirv-opt.
     constexpr std::string_view kEnvironmentFlag = "--target-env=";
     std::erase_if(passes, [&](const std::string& flag) {
-        return flag.starts_with(kEnvironmentFlag) && spvParseTargetEnv(flag.c_str() + kEnvironmentFlag.size(), &environment);
+        return flag.starts_with(kEnvironmentFlag) &&
+               spvParseTargetEnv(flag.c_str() + kEnvironmentFlag.size(), &environment);
     });
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
@@ -85,9 +98,10 @@ bool optimise(const Words& words, const std::vector<std::string>& flags, std::os
     [[maybe_unused]] const bool preserveInterface = takeFlag(passes, "--preserve-interface");
 
     spvtools::Optimizer optimiser(environment);
-    optimiser.SetMessageConsumer([&out](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
-        out << (level <= SPV_MSG_ERROR ? "error: " : "warning: ") << message << '\n' << std::flush;
-    });
+    optimiser.SetMessageConsumer(
+        [&out](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+            out << (level <= SPV_MSG_ERROR ? "error: " : "warning: ") << message << '\n' << std::flush;
+        });
 #ifdef PASSLENS_HAVE_PRESERVE_INTERFACE
     if (!optimiser.RegisterPassesFromFlags(passes, preserveInterface))
 #else

@@ -7,8 +7,12 @@
 
 namespace passlens::spirv {
 
-constexpr std::uint32_t versionWord(std::uint32_t minor) { return 0x10000U | minor << 8U; }
-constexpr std::uint32_t minorVersion(std::uint32_t word) { return word >> 8U & 0xffU; }
+constexpr std::uint32_t versionWord(std::uint32_t minor) {
+    return 0x10000U | minor << 8U;
+}
+constexpr std::uint32_t minorVersion(std::uint32_t word) {
+    return word >> 8U & 0xffU;
+}
 inline constexpr std::uint32_t kNewestMinorVersion = 6;
 
 /// "2026.4"

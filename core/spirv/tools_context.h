@@ -9,7 +9,8 @@ namespace passlens::spirv {
 
 class ToolsContext {
 public:
-    explicit ToolsContext(spv_target_env environment = SPV_ENV_UNIVERSAL_1_6) : context_(spvContextCreate(environment)) {}
+    explicit ToolsContext(spv_target_env environment = SPV_ENV_UNIVERSAL_1_6)
+        : context_(spvContextCreate(environment)) {}
     ~ToolsContext() {
         spvDiagnosticDestroy(diagnostic_);
         spvContextDestroy(context_);
@@ -19,8 +20,12 @@ public:
 
     [[nodiscard]] spv_context get() const { return context_; }
     spv_diagnostic* diagnostic() { return &diagnostic_; }
-    [[nodiscard]] std::string message() const { return diagnostic_ == nullptr ? "it is malformed" : std::string(trimmed(diagnostic_->error)); }
-    [[nodiscard]] spv_position_t position() const { return diagnostic_ == nullptr ? spv_position_t{} : diagnostic_->position; }
+    [[nodiscard]] std::string message() const {
+        return diagnostic_ == nullptr ? "it is malformed" : std::string(trimmed(diagnostic_->error));
+    }
+    [[nodiscard]] spv_position_t position() const {
+        return diagnostic_ == nullptr ? spv_position_t{} : diagnostic_->position;
+    }
 
     /// Throws the diagnostic unless the call succeeded.
     void require(spv_result_t result) const {

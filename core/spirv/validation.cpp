@@ -6,6 +6,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <regex>
 
@@ -24,39 +25,55 @@ struct PreparedModule {
 };
 
 bool refersForward(const Module& module, const Op& op) {
-    return op.set == DebugSet::NonSemantic && op.code == spv::Op::OpExtInst && std::ranges::any_of(op.idWords, [&](std::uint16_t at) {
+    return op.set == DebugSet::NonSemantic && op.code == spv::Op::OpExtInst &&
+           std::ranges::any_of(op.idWords, [&](std::uint16_t at) {
                const Op* target = module.definition(op.words[at]);
                return target != nullptr && target->isDebug() && target > &op;
            });
 }
 
-void appendForwardReferenceExtension(PreparedModule& prepared) {
-    constexpr std::string_view kName = "SPV_KHR_relaxed_extended_instruction";
-    Words name((kName.size() / 4) + 1);
-    std::memcpy(name.data(), kName.data(), kName.size());
-    prepared.words.push_back(static_cast<std::uint32_t>(name.size() + 1) << spv::WordCountShift | static_cast<std::uint32_t>(spv::Op::OpExtension));
-    prepared.words.insert(prepared.words.end(), name.begin(), name.end());
-    prepared.origins.push_back(nullptr);
+/// `origin` is null for an instruction that the module does not have.
+void emit(PreparedModule& prepared, std::uint32_t opcode, std::span<const std::uint32_t> operands, const Op* origin) {
+    prepared.words.push_back(static_cast<std::uint32_t>(operands.size() + 1) << spv::WordCountShift | opcode);
+    prepared.words.insert(prepared.words.end(), operands.begin(), operands.end());
+    prepared.origins.push_back(origin);
+}
+
+Words wordsOfString(std::string_view text) {
+    Words words((text.size() / sizeof(std::uint32_t)) + 1);
+    std::memcpy(words.data(), text.data(), text.size());
+    return words;
 }
 
 PreparedModule prepare(const Module& module) {
+    constexpr std::size_t kBoundWord = 3;
     PreparedModule prepared;
-    const auto forward = std::ranges::find_if(module.globals(), [&](const Op& op) { return refersForward(module, op); });
+    const auto forward =
+        std::ranges::find_if(module.globals(), [&](const Op& op) { return refersForward(module, op); });
     prepared.forwardReference = forward == module.globals().end() ? nullptr : &*forward;
-    bool needsExtension = prepared.forwardReference != nullptr;
     prepared.words.reserve(module.words().size());
-    prepared.words.assign(module.words().begin(), module.words().begin() + 5);
+    prepared.words.assign(module.words().begin(), module.words().begin() + kHeaderWords);
+    bool needsExtension = prepared.forwardReference != nullptr;
+    Id emptyText = 0;
     for (const Op& op : module.ops()) {
-        if (op.debug == DebugOp::SourceContinued)
-            continue;
+        const auto opcode = static_cast<std::uint32_t>(op.code);
         if (op.code != spv::Op::OpCapability && std::exchange(needsExtension, false))
-            appendForwardReferenceExtension(prepared);
-        const bool dropText = op.debug == DebugOp::Source && module.definition(op.operand(1), spv::Op::OpString) != nullptr;
-        const std::span<const std::uint32_t> words = dropText ? op.words.first(kFirstExtendedOperand + 1) : op.words;
-        const bool mend = prepared.forwardReference != nullptr && module.indexOf(op) < count(module.globals()) && refersForward(module, op);
-        prepared.words.push_back(static_cast<std::uint32_t>(words.size()) << spv::WordCountShift | (mend ? kOpExtInstWithForwardRefs : static_cast<std::uint32_t>(op.code)));
-        prepared.words.insert(prepared.words.end(), words.begin() + 1, words.end());
-        prepared.origins.push_back(&op);
+            emit(prepared, static_cast<std::uint32_t>(spv::Op::OpExtension),
+                 wordsOfString("SPV_KHR_relaxed_extended_instruction"), nullptr);
+        if (op.code == spv::Op::OpString && emptyText == 0 && prepared.words[kBoundWord] >= module.idBound()) {
+            emptyText = prepared.words[kBoundWord]++;
+            emit(prepared, opcode, std::array{emptyText, 0U}, nullptr);
+        }
+        // Empty rather than absent: the validator throws when it wants to quote a source that has no text operand.
+        if (op.debug == DebugOp::Source && emptyText != 0 &&
+            (op.operandCount() == 1 || module.definition(op.operand(1), spv::Op::OpString) != nullptr))
+            emit(prepared, opcode, std::array{op.word(1), op.word(2), op.word(3), op.word(4), op.operand(0), emptyText},
+                 &op);
+        else if (prepared.forwardReference != nullptr && module.indexOf(op) < count(module.globals()) &&
+                 refersForward(module, op))
+            emit(prepared, kOpExtInstWithForwardRefs, op.words.subspan(1), &op);
+        else if (op.debug != DebugOp::SourceContinued)
+            emit(prepared, opcode, op.words.subspan(1), &op);
     }
     return prepared;
 }
@@ -82,11 +99,15 @@ std::optional<Complaint> runValidator(const PreparedModule& prepared, const Vali
     if (spvValidateWithOptions(context.get(), settings, &binary, context.diagnostic()) == SPV_SUCCESS)
         return std::nullopt;
     const std::size_t number = context.position().index;
-    return Complaint{context.message(), number >= 1 && number <= prepared.origins.size() ? prepared.origins[number - 1] : nullptr};
+    const std::string message = context.message();
+    return Complaint{
+        std::string(trimmed(message.substr(0, message.find("\n  --> ")))), // What follows quotes the emptied source.
+        number >= 1 && number <= prepared.origins.size() ? prepared.origins[number - 1] : nullptr};
 }
 
 bool blamesTheVersion(const Complaint& complaint) {
-    return std::ranges::any_of(std::array{"version", "SPIR-V 1.", "interface", "extension"}, [&](const char* word) { return contains(complaint.text, word); });
+    return std::ranges::any_of(std::array{"version", "SPIR-V 1.", "interface", "extension"},
+                               [&](const char* word) { return contains(complaint.text, word); });
 }
 
 /// Tries every version, and leaves the best in `prepared`. Returns what is still wrong there.
@@ -108,7 +129,7 @@ std::optional<Complaint> validateAtBestVersion(PreparedModule& prepared, const V
 }
 
 std::string withoutIds(const std::string& complaint) {
-    static const std::regex kId(R"('?\d+\[%[^\]]*\]'?|%\w+|(?:<id>|\bid|\bID):? '?\d+\b(?!\[)'?)");
+    static const std::regex kId(R"('?\d+\[%[^\]]*\]'?|%\w+|<\d+>|(?:<id>|\bid|\bID):? '?\d+\b(?!\[)'?)");
     const std::string firstLine = complaint.substr(0, std::min(complaint.find('\n'), kLongestMessage));
     return std::string(trimmed(std::regex_replace(firstLine, kId, "(id)")));
 }

@@ -10,7 +10,7 @@ struct ValidationOptions {
     std::string environment; ///< Such as "vulkan1.2". Empty for the rules of plain SPIR-V.
     Layout layout = Layout::Unchecked;
     bool beforeLegalisation = false; ///< Front-end output, whose code is illegal on purpose.
-    bool versionGuessed = false;     ///< The text that this came from did not give one.
+    bool versionGuessed = false;     ///< Neither the input nor the user gave one.
 };
 
 std::vector<Defect> validate(const Module& module, const ValidationOptions& options);

@@ -10,11 +10,14 @@ constexpr std::int64_t kMostScalars = std::int64_t{1} << 31;
 constexpr std::size_t kLongestPointerChain = 256;
 constexpr std::size_t kMostConstantParts = 16;
 
-bool isDecoration(const Op& op) { return op.code == spv::Op::OpDecorate || op.code == spv::Op::OpMemberDecorate; }
+bool isDecoration(const Op& op) {
+    return op.code == spv::Op::OpDecorate || op.code == spv::Op::OpMemberDecorate;
+}
 
 } // namespace
 
-Values::Values(const Module& module) : module_(module), hashes_(module.idBound()), scalars_(module.idBound()), names_(module.idBound()) {
+Values::Values(const Module& module)
+    : module_(module), hashes_(module.idBound()), scalars_(module.idBound()), names_(module.idBound()) {
     std::vector<Hash> decorations(module.idBound());
     for (const Op& op : module.globals()) {
         if (op.code == spv::Op::OpName && op.word(1) < names_.size())
@@ -39,7 +42,8 @@ Values::Values(const Module& module) : module_(module), hashes_(module.idBound()
 Hash Values::formOf(const Op& op) const {
     Hash form = hashOf(op.code, hashOfId(op.type));
     auto nextId = op.idWords.begin();
-    const std::size_t firstOperand = 1 + static_cast<std::size_t>(op.type != 0) + static_cast<std::size_t>(op.result != 0);
+    const std::size_t firstOperand =
+        1 + static_cast<std::size_t>(op.type != 0) + static_cast<std::size_t>(op.result != 0);
     for (std::size_t position = firstOperand; position < op.words.size(); ++position) {
         const bool isId = nextId != op.idWords.end() && *nextId == position;
         if (isId)
@@ -61,7 +65,8 @@ std::int64_t Values::countScalars(const Op& type) const {
         scalars = scalarsIn(type.word(2)) * std::min<std::int64_t>(type.word(3), kMostScalars);
         break;
     case spv::Op::OpTypeArray:
-        scalars = scalarsIn(type.word(2)) * std::clamp<std::int64_t>(module_.integer(type.word(3)).value_or(0), 0, kMostScalars);
+        scalars = scalarsIn(type.word(2)) *
+                  std::clamp<std::int64_t>(module_.integer(type.word(3)).value_or(0), 0, kMostScalars);
         break;
     case spv::Op::OpTypeStruct:
         for (const Id member : type.words.subspan(2)) {
@@ -80,13 +85,17 @@ std::uint32_t Values::scalarBits(Id type) const {
     if (const Op* vector = module_.definition(type, spv::Op::OpTypeVector))
         type = vector->word(2);
     const Op* scalar = module_.definition(type);
-    return scalar != nullptr && (scalar->code == spv::Op::OpTypeInt || scalar->code == spv::Op::OpTypeFloat) ? scalar->word(2) : 0;
+    return scalar != nullptr && (scalar->code == spv::Op::OpTypeInt || scalar->code == spv::Op::OpTypeFloat)
+               ? scalar->word(2)
+               : 0;
 }
 
 std::pair<Id, ScalarRange> Values::target(Id pointer) const {
     std::vector<const Op*> chains;
-    for (const Op* op = module_.definition(pointer); op != nullptr && chains.size() < kLongestPointerChain; op = module_.definition(pointer)) {
-        if (op->code != spv::Op::OpAccessChain && op->code != spv::Op::OpInBoundsAccessChain && op->code != spv::Op::OpCopyObject)
+    for (const Op* op = module_.definition(pointer); op != nullptr && chains.size() < kLongestPointerChain;
+         op = module_.definition(pointer)) {
+        if (op->code != spv::Op::OpAccessChain && op->code != spv::Op::OpInBoundsAccessChain &&
+            op->code != spv::Op::OpCopyObject)
             break;
         chains.push_back(op);
         pointer = op->word(3);

@@ -14,7 +14,9 @@ public:
     /// A digest of an instruction, in which ids defined inside functions all look alike.
     [[nodiscard]] Hash formOf(const Op& op) const;
     [[nodiscard]] Hash declarations() const { return declarations_; }
-    [[nodiscard]] std::string_view debugName(Id id) const { return id < names_.size() ? names_[id] : std::string_view{}; }
+    [[nodiscard]] std::string_view debugName(Id id) const {
+        return id < names_.size() ? names_[id] : std::string_view{};
+    }
 
     /// 0 if the type holds anything opaque, a pointer or an array of unknown length.
     [[nodiscard]] std::int64_t scalarsIn(Id type) const { return type < scalars_.size() ? scalars_[type] : 0; }

@@ -13,7 +13,8 @@ constexpr qsizetype kTailBytes = 1024;
 
 } // namespace
 
-Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const Limits& limits, const OutputListener& listener) {
+Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const Limits& limits,
+                   const OutputListener& listener) {
     using enum Outcome::Kind;
     QStringList words;
     for (const std::string& argument : arguments)

@@ -19,6 +19,7 @@ struct Outcome {
 /// Is given output as it arrives. Returns whether that finished a step, which restarts the clock.
 using OutputListener = std::function<bool(std::string_view)>;
 
-Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const Limits& limits, const OutputListener& listener = {});
+Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const Limits& limits,
+                   const OutputListener& listener = {});
 
 } // namespace passlens

@@ -8,6 +8,7 @@ namespace passlens {
 /// Understands glslang's and DXC's spelling.
 std::vector<Diagnostic> errorsInLog(std::string_view log);
 /// One message for a failed compile: the first error, and who reported it.
-InputError compileError(const std::string& source, const Tool& compiler, const std::string& log, std::string_view advice);
+InputError compileError(const std::string& source, const Tool& compiler, const std::string& log,
+                        std::string_view advice);
 
 } // namespace passlens

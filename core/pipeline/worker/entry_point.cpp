@@ -16,16 +16,24 @@ using NamePair = std::pair<std::string_view, std::string_view>;
 
 /// File name parts and [shader("...")] names. The ray tracing stages of GLSL keep their own names.
 constexpr auto kStageNames = std::to_array<NamePair>({
-    {"vs", "vs"}, {"vert", "vs"}, {"vertex", "vs"}, {"ps", "ps"}, {"frag", "ps"}, {"pixel", "ps"}, {"fs", "ps"}, {"cs", "cs"},
-    {"comp", "cs"}, {"compute", "cs"}, {"gs", "gs"}, {"geom", "gs"}, {"geometry", "gs"}, {"hs", "hs"}, {"tesc", "hs"}, {"hull", "hs"},
-    {"ds", "ds"}, {"tese", "ds"}, {"domain", "ds"}, {"ms", "ms"}, {"mesh", "ms"}, {"as", "as"}, {"task", "as"}, {"amplification", "as"},
-    {"lib", "lib"}, {"rgen", "rgen"}, {"rint", "rint"}, {"rahit", "rahit"}, {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"},
+    {"vs", "vs"},       {"vert", "vs"},     {"vertex", "vs"},   {"ps", "ps"},
+    {"frag", "ps"},     {"pixel", "ps"},    {"fs", "ps"},       {"cs", "cs"},
+    {"comp", "cs"},     {"compute", "cs"},  {"gs", "gs"},       {"geom", "gs"},
+    {"geometry", "gs"}, {"hs", "hs"},       {"tesc", "hs"},     {"hull", "hs"},
+    {"ds", "ds"},       {"tese", "ds"},     {"domain", "ds"},   {"ms", "ms"},
+    {"mesh", "ms"},     {"as", "as"},       {"task", "as"},     {"amplification", "as"},
+    {"lib", "lib"},     {"rgen", "rgen"},   {"rint", "rint"},   {"rahit", "rahit"},
+    {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"},
 });
 
-std::string lowered(std::string_view text) { return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).toLower().toStdString(); }
+std::string lowered(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).toLower().toStdString();
+}
 
 bool matches(std::string_view text, const QString& pattern) {
-    return QRegularExpression(pattern, QRegularExpression::MultilineOption).match(QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()))).hasMatch();
+    return QRegularExpression(pattern, QRegularExpression::MultilineOption)
+        .match(QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())))
+        .hasMatch();
 }
 
 std::string stageNamed(std::string_view name) {
@@ -53,22 +61,26 @@ public:
     [[nodiscard]] std::string stageOf(const SourceFunction& function) const {
         const std::string attributes = lowered(function.attributes);
         const std::vector<std::string_view> words = identifiersIn(attributes);
-        if (const auto shader = std::ranges::find(words, "shader"); shader != words.end() && shader + 1 != words.end() && contains(attributes, "\""))
+        if (const auto shader = std::ranges::find(words, "shader");
+            shader != words.end() && shader + 1 != words.end() && contains(attributes, "\""))
             return stageNamed(*(shader + 1)).empty() ? "lib" : stageNamed(*(shader + 1));
-        for (const auto& [attribute, stage] : std::to_array<NamePair>({{"patchconstantfunc", "hs"}, {"domain", "ds"}, {"maxvertexcount", "gs"}, {"outputtopology", "ms"}}))
+        for (const auto& [attribute, stage] : std::to_array<NamePair>(
+                 {{"patchconstantfunc", "hs"}, {"domain", "ds"}, {"maxvertexcount", "gs"}, {"outputtopology", "ms"}}))
             if (mentions(attributes, attribute))
                 return std::string(stage);
         if (mentions(attributes, "numthreads"))
             return anyMentions("DispatchMesh") ? "" : "cs";
         const std::string outputs = lowered(outputsOf(function));
-        if (contains(outputs, "sv_target") || contains(outputs, "sv_depth") || mentions(attributes, "earlydepthstencil"))
+        if (contains(outputs, "sv_target") || contains(outputs, "sv_depth") ||
+            mentions(attributes, "earlydepthstencil"))
             return "ps";
         // A helper may return the vertex shader's struct too, but has no semantics on its way in.
         return contains(outputs, "sv_position") && (function.name == "main" || takesSemantics(function)) ? "vs" : "";
     }
 
     [[nodiscard]] bool anyMentions(std::string_view word) const {
-        return std::ranges::any_of(outlines_, [word](const SourceOutline& outline) { return mentions(outline.code(), word); });
+        return std::ranges::any_of(outlines_,
+                                   [word](const SourceOutline& outline) { return mentions(outline.code(), word); });
     }
 
     std::vector<const SourceFunction*> functions;
@@ -77,7 +89,8 @@ private:
     [[nodiscard]] std::string membersOfStructsIn(std::string_view code) const {
         std::string members;
         for (const std::string_view word : identifiersIn(code)) {
-            const QRegularExpression definition(QString::fromStdString(concat(R"(\bstruct\s+)", word, R"(\b[^{;]*\{([^}]*))")));
+            const QRegularExpression definition(
+                QString::fromStdString(concat(R"(\bstruct\s+)", word, R"(\b[^{;]*\{([^}]*))")));
             for (const SourceOutline& outline : outlines_)
                 if (mentions(outline.code(), concat("struct ", word)))
                     members += definition.match(QString::fromStdString(outline.code())).captured(1).toStdString();
@@ -93,25 +106,32 @@ private:
         return outputs + membersOfStructsIn(outputs);
     }
 
-    [[nodiscard]] bool takesSemantics(const SourceFunction& function) const { return contains(function.parameters + membersOfStructsIn(function.parameters), ":"); }
+    [[nodiscard]] bool takesSemantics(const SourceFunction& function) const {
+        return contains(function.parameters + membersOfStructsIn(function.parameters), ":");
+    }
 
     std::list<SourceOutline> outlines_;
 };
 
 } // namespace
 
-EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::string& entry, const std::string& profile) {
+EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::string& entry,
+                            const std::string& profile) {
     const std::string& path = files.front().path;
     const Sources sources(files);
-    EntryPoint chosen{entry.empty() ? "main" : entry, profile, {}, matches(files.front().text, R"(^\s*#\s*version\s+\d)")};
+    EntryPoint chosen{
+        entry.empty() ? "main" : entry, profile, {}, matches(files.front().text, R"(^\s*#\s*version\s+\d)")};
     if (sources.functions.empty() && profile.empty())
-        throw Refusal(path, "this does not look like a shader: it is not SPIR-V or a pass log, and defines no function");
+        throw Refusal(path,
+                      "this does not look like a shader: it is not SPIR-V or a pass log, and defines no function");
 
     const SourceFunction* function = nullptr;
     for (const SourceFunction* each : sources.functions) {
         // Looking into structs is slow, and most functions of a large shader could not be entry points anyway.
-        const bool worthALook = each->name == chosen.name || contains(each->attributes, "[") || contains(each->trailer + each->parameters, ":") || sources.functions.size() < 200;
-        if (worthALook && (each->name == "main" || !sources.stageOf(*each).empty()) && std::ranges::count(chosen.candidates, each->name) == 0)
+        const bool worthALook = each->name == chosen.name || contains(each->attributes, "[") ||
+                                contains(each->trailer + each->parameters, ":") || sources.functions.size() < 200;
+        if (worthALook && (each->name == "main" || contains(each->trailer, ":") || !sources.stageOf(*each).empty()) &&
+            std::ranges::count(chosen.candidates, each->name) == 0)
             chosen.candidates.push_back(each->name);
     }
     if (entry.empty() && chosen.candidates.size() == 1)
@@ -127,24 +147,36 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
         stage = sources.stageOf(*function);
     if (stage.empty() && chosen.isGlsl && sources.anyMentions("local_size_x"))
         stage = "cs";
-    const auto isRayStage = [&sources](const SourceFunction* each) { return contains(each->attributes, "[") && sources.stageOf(*each) == "lib"; };
+    const auto isRayStage = [&sources](const SourceFunction* each) {
+        return contains(each->attributes, "[") && sources.stageOf(*each) == "lib";
+    };
     if (stage.empty() && entry.empty() && std::ranges::any_of(sources.functions, isRayStage))
         stage = "lib";
     if (stage.empty() && function == nullptr)
         throw Refusal(path, missingEntryMessage(chosen));
     if (stage.empty())
-        throw Refusal(path, concat("the shader stage of '", chosen.name, "' is not clear from the file name or the source; give a profile with -T, such as -T ps_6_6"));
+        throw Refusal(
+            path, concat("the shader stage of '", chosen.name,
+                         "' is not clear from the file name or the source; give a profile with -T, such as -T ps_6_6"));
     chosen.profile = concat(stage.starts_with('r') && !chosen.isGlsl ? "lib" : stage, "_6_6");
     return chosen;
 }
 
 std::string featureNeedingDxc(const std::vector<SourceText>& files) {
     const Sources sources(files);
-    for (const auto& [word, feature] : std::to_array<NamePair>({
-             {"template", "templates"}, {"enum", "enums"}, {"operator", "operator overloading"}, {"RaytracingAccelerationStructure", "ray tracing"},
-             {"RayQuery", "ray queries"}, {"ResourceDescriptorHeap", "descriptor heaps"}, {"SamplerDescriptorHeap", "descriptor heaps"},
-             {"float16_t", "16-bit types"}, {"uint16_t", "16-bit types"}, {"int64_t", "64-bit integers"}, {"uint64_t", "64-bit integers"},
-             {"select", "HLSL 2021's select"}, {"using", "using declarations"}}))
+    for (const auto& [word, feature] : std::to_array<NamePair>({{"template", "templates"},
+                                                                {"enum", "enums"},
+                                                                {"operator", "operator overloading"},
+                                                                {"RaytracingAccelerationStructure", "ray tracing"},
+                                                                {"RayQuery", "ray queries"},
+                                                                {"ResourceDescriptorHeap", "descriptor heaps"},
+                                                                {"SamplerDescriptorHeap", "descriptor heaps"},
+                                                                {"float16_t", "16-bit types"},
+                                                                {"uint16_t", "16-bit types"},
+                                                                {"int64_t", "64-bit integers"},
+                                                                {"uint64_t", "64-bit integers"},
+                                                                {"select", "HLSL 2021's select"},
+                                                                {"using", "using declarations"}}))
         if (sources.anyMentions(word))
             return std::string(feature);
     return {};
@@ -153,7 +185,8 @@ std::string featureNeedingDxc(const std::vector<SourceText>& files) {
 std::string missingEntryMessage(const EntryPoint& entry) {
     std::vector<std::string> others = entry.candidates;
     std::erase(others, entry.name);
-    return concat("there is no entry point '", entry.name, "'; name one with -E", others.empty() ? "" : ": " + join(others, ", "));
+    return concat("there is no entry point '", entry.name, "'; name one with -E",
+                  others.empty() ? "" : ": " + join(others, ", "));
 }
 
 } // namespace passlens

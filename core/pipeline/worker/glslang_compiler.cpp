@@ -22,10 +22,20 @@ std::optional<EShLanguage> stageOf(const EntryPoint& entry) {
         bool inHlsl;
     };
     constexpr auto kStages = std::to_array<Known>({
-        {"vs", EShLangVertex, true}, {"hs", EShLangTessControl, true}, {"ds", EShLangTessEvaluation, true}, {"gs", EShLangGeometry, true},
-        {"ps", EShLangFragment, true}, {"cs", EShLangCompute, true}, {"ms", EShLangMesh, false}, {"as", EShLangTask, false},
-        {"rgen", EShLangRayGen, false}, {"rint", EShLangIntersect, false}, {"rahit", EShLangAnyHit, false},
-        {"rchit", EShLangClosestHit, false}, {"rmiss", EShLangMiss, false}, {"rcall", EShLangCallable, false},
+        {"vs", EShLangVertex, true},
+        {"hs", EShLangTessControl, true},
+        {"ds", EShLangTessEvaluation, true},
+        {"gs", EShLangGeometry, true},
+        {"ps", EShLangFragment, true},
+        {"cs", EShLangCompute, true},
+        {"ms", EShLangMesh, false},
+        {"as", EShLangTask, false},
+        {"rgen", EShLangRayGen, false},
+        {"rint", EShLangIntersect, false},
+        {"rahit", EShLangAnyHit, false},
+        {"rchit", EShLangClosestHit, false},
+        {"rmiss", EShLangMiss, false},
+        {"rcall", EShLangCallable, false},
     });
     for (const Known& known : kStages)
         if (entry.profile.substr(0, entry.profile.find('_')) == known.name && (known.inHlsl || entry.isGlsl))
@@ -35,7 +45,9 @@ std::optional<EShLanguage> stageOf(const EntryPoint& entry) {
 
 class Includer : public glslang::TShader::Includer {
 public:
-    explicit Includer(const DxcArguments& arguments) : folders_(arguments.includeFolders) { folders_.push_back(folderOf(arguments.source)); }
+    explicit Includer(const DxcArguments& arguments) : folders_(arguments.includeFolders) {
+        folders_.push_back(folderOf(arguments.source));
+    }
 
     IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override {
         const std::string path = findInclude(name, includer, folders_);
@@ -47,7 +59,9 @@ public:
         return &results_.emplace_back(endless ? "" : path, text.data(), text.size(), nullptr);
     }
 
-    IncludeResult* includeSystem(const char* name, const char* includer, std::size_t depth) override { return includeLocal(name, includer, depth); }
+    IncludeResult* includeSystem(const char* name, const char* includer, std::size_t depth) override {
+        return includeLocal(name, includer, depth);
+    }
     void releaseInclude(IncludeResult* /*result*/) override {}
 
 private:
@@ -59,7 +73,8 @@ private:
 void setTarget(glslang::TShader& shader, const std::string& environment, EShLanguage stage) {
     using namespace glslang;
     const bool needsNewer = stage >= EShLangRayGen;
-    std::pair target = needsNewer ? std::pair(EShTargetVulkan_1_2, EShTargetSpv_1_5) : std::pair(EShTargetVulkan_1_1, EShTargetSpv_1_3);
+    std::pair target = needsNewer ? std::pair(EShTargetVulkan_1_2, EShTargetSpv_1_5)
+                                  : std::pair(EShTargetVulkan_1_1, EShTargetSpv_1_3);
     if (environment == "vulkan1.0")
         target = {EShTargetVulkan_1_0, EShTargetSpv_1_0};
     else if (environment == "vulkan1.1spv1.4" || environment == "vulkan1.1spirv1.4")
@@ -79,11 +94,15 @@ Tool glslangTool() {
     return {"glslang", concat(version.major, '.', version.minor, '.', version.patch), {}};
 }
 
-bool glslangSupports(const EntryPoint& entry) { return stageOf(entry).has_value(); }
+bool glslangSupports(const EntryPoint& entry) {
+    return stageOf(entry).has_value();
+}
 
 std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments) {
     std::vector<std::string> ignored = arguments.other;
-    std::erase_if(ignored, [](const std::string& word) { return word == kEnable16BitTypes || word == "-Zi" || word.starts_with("-fspv-debug="); });
+    std::erase_if(ignored, [](const std::string& word) {
+        return word == kEnable16BitTypes || word == "-Zi" || word.starts_with("-fspv-debug=");
+    });
     return ignored;
 }
 
@@ -94,11 +113,13 @@ FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoin
     const std::string text = readSource(arguments.source);
     const char* const content = text.c_str();
     const char* const name = arguments.source.c_str();
-    std::string preamble = entry.isGlsl && contains(text, "#include") ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
+    std::string preamble =
+        entry.isGlsl && contains(text, "#include") ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
     std::vector<std::string> recorded;
     for (const std::string& define : arguments.defines) {
         const std::size_t equals = define.find('=');
-        preamble += concat("#define ", define.substr(0, equals), ' ', equals == std::string::npos ? "1" : define.substr(equals + 1), '\n');
+        preamble += concat("#define ", define.substr(0, equals), ' ',
+                           equals == std::string::npos ? "1" : define.substr(equals + 1), '\n');
         recorded.push_back("define-macro " + define);
     }
 
@@ -110,17 +131,20 @@ FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoin
     shader.setDebugInfo(true);
     shader.setAutoMapBindings(true);
     shader.setAutoMapLocations(true);
-    shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage, glslang::EShClientVulkan, kDefaultVersion);
+    shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage, glslang::EShClientVulkan,
+                       kDefaultVersion);
     setTarget(shader, arguments.targetEnvironment, stage);
     unsigned flags = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo;
     if (!entry.isGlsl)
-        flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization | (arguments.has(kEnable16BitTypes) ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
+        flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |
+                 (arguments.has(kEnable16BitTypes) ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
     const auto messages = static_cast<EShMessages>(flags);
 
     Includer includer(arguments);
     glslang::TProgram program;
     program.addShader(&shader);
-    const bool compiled = shader.parse(GetDefaultResources(), kDefaultVersion, false, messages, includer) && program.link(messages) && program.mapIO();
+    const bool compiled = shader.parse(GetDefaultResources(), kDefaultVersion, false, messages, includer) &&
+                          program.link(messages) && program.mapIO();
     FrontEndOutput output;
     output.log = concat(shader.getInfoLog(), program.getInfoLog());
     // For HLSL this is only a warning, and the result is an empty shader.
@@ -128,7 +152,8 @@ FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoin
     if (!compiled || output.entryMissing)
         return output;
     glslang::SpvOptions options;
-    options.generateDebugInfo = options.emitNonSemanticShaderDebugInfo = options.emitNonSemanticShaderDebugSource = true;
+    options.generateDebugInfo = options.emitNonSemanticShaderDebugInfo = options.emitNonSemanticShaderDebugSource =
+        true;
     options.disableOptimizer = true;
     spv::SpvBuildLogger logger;
     glslang::GlslangToSpv(*program.getIntermediate(stage), output.words, &logger, &options);

@@ -4,7 +4,6 @@
 #include "core/model/trace.h"
 #include "core/pipeline/worker/entry_point.h"
 
-
 namespace passlens {
 
 struct FrontEndOutput {

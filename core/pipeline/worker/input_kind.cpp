@@ -16,7 +16,8 @@ constexpr std::size_t kSampleBytes = 4096;
 
 bool looksLikeCommandLine(std::string_view text) {
     const std::vector<std::string> words = splitCommandLine(text.substr(0, kSampleBytes));
-    const bool hasProfile = std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("-T") || word.starts_with("/T"); });
+    const bool hasProfile = std::ranges::any_of(
+        words, [](const std::string& word) { return word.starts_with("-T") || word.starts_with("/T"); });
     return hasProfile && !contains(text, "{") && !contains(text, ";");
 }
 
@@ -41,7 +42,8 @@ Input loadInput(const std::string& path) {
         return {Input::Kind::PrintAllLog, std::move(text)};
     if (spirv::looksLikeAssembly(text) || text.starts_with("; SPIR-V"))
         return {Input::Kind::SpirvAssembly, std::move(text)};
-    if (contains(text, "\ntarget datalayout = ") || contains(text, "\ntarget triple = ") || text.starts_with("; ModuleID"))
+    if (contains(text, "\ntarget datalayout = ") || contains(text, "\ntarget triple = ") ||
+        text.starts_with("; ModuleID"))
         throw Refusal(path, concat("this is LLVM IR; ", kSupported));
     const Input::Kind kind = looksLikeCommandLine(text) ? Input::Kind::CommandLine : Input::Kind::Source;
     return {kind, std::move(text)};

@@ -8,6 +8,7 @@
 #include "core/spirv/reader.h"
 #include "core/spirv/tools.h"
 
+#include <QDir>
 #include <QRegularExpression>
 
 namespace passlens {
@@ -25,7 +26,8 @@ Loaded load(const Run& run, const Input& input) {
         loaded.module = std::make_unique<spirv::Module>(spirv::wordsFromBytes(input.content));
     } else {
         const std::optional<std::uint32_t> stated = spirv::statedVersion(input.content);
-        spirv::Words words = spirv::assemble(input.content, stated.value_or(spirv::versionWord(spirv::kNewestMinorVersion)));
+        spirv::Words words =
+            spirv::assemble(input.content, stated.value_or(spirv::versionWord(spirv::kNewestMinorVersion)));
         guessed = !stated;
         if (guessed && run.info.validator.ran())
             words[1] = spirv::guessVersion(spirv::Module(words, input.content));
@@ -48,7 +50,8 @@ Loaded load(const Run& run, const Input& input) {
         arguments.targetEnvironment = run.request.targetEnvironment;
     loaded.validation = validationFor(arguments, origin.producer == "DXC" && !origin.arguments.empty());
     loaded.validation.versionGuessed = guessed;
-    loaded.validation.beforeLegalisation = contains(origin.arguments, "-fcgl") || input.kind == Input::Kind::PrintAllLog;
+    loaded.validation.beforeLegalisation =
+        contains(origin.arguments, "-fcgl") || input.kind == Input::Kind::PrintAllLog;
     return loaded;
 }
 
@@ -86,7 +89,8 @@ void inspectLog(Run& run, const Input& input) {
     if (stream.unfinishedPass().empty())
         return;
     // A log that merely stops is no evidence against the pass.
-    static const QRegularExpression kFailure("error:|segmentation fault|abort|assert|core dumped|access violation", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression kFailure("error:|segmentation fault|abort|assert|core dumped|access violation",
+                                             QRegularExpression::CaseInsensitiveOption);
     const std::string lastWords(trimmed(stream.messagesSinceLastModule()));
     if (!stream.endedInsideModule() && kFailure.match(QString::fromStdString(lastWords)).hasMatch())
         run.stages().addFailure(stream.unfinishedPass(), "crashed or failed, according to the log", lastWords);
@@ -111,7 +115,8 @@ void checkOptions(const Request& request) {
     if (!request.target.empty() && request.target != "spirv")
         throw Refusal("--target", concat("'", request.target, "' is not available; this version compiles to spirv"));
     if (!request.targetEnvironment.empty() && !spirv::isTargetEnvironment(request.targetEnvironment))
-        throw Refusal("--target-env", concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
+        throw Refusal("--target-env",
+                      concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
     if (!request.dxc.empty())
         findDxc(request.dxc);
 }
@@ -120,6 +125,8 @@ void checkOptions(const Request& request) {
 
 void runJob(Job job, const Channel& channel) {
     Request& request = job.request;
+    if (!request.workingFolder.empty() && !QDir::setCurrent(QString::fromStdString(request.workingFolder)))
+        throw Refusal(request.workingFolder, "there is no such folder");
     checkOptions(request);
     std::optional<Input> input = request.input.empty() ? std::nullopt : std::optional(loadInput(request.input));
     DxcArguments arguments;
@@ -128,7 +135,8 @@ void runJob(Job job, const Channel& channel) {
         input.reset();
     }
     const bool isResponseFile = request.command.starts_with('@') && isFile(request.command.substr(1));
-    arguments.parse(isResponseFile ? std::vector{request.command} : splitCommandLine(request.command), DxcArguments::Origin::User);
+    arguments.parse(isResponseFile ? std::vector{request.command} : splitCommandLine(request.command),
+                    DxcArguments::Origin::User);
     if (!input) {
         rebaseOnResponseFile(arguments);
         if (arguments.source.empty())
@@ -149,7 +157,9 @@ void runJob(Job job, const Channel& channel) {
         else
             inspectSource(run, arguments);
     } catch (const spirv::FormatError& error) {
-        throw Refusal(run.info.input, concat("this cannot be read as SPIR-V: ", error.what()));
+        throw Refusal(run.info.input,
+                      concat(run.info.compiler.ran() ? "the output of " + describe(run.info.compiler) : "this",
+                             " cannot be read as SPIR-V: ", error.what()));
     }
     run.finish();
 }

@@ -15,7 +15,8 @@ namespace {
 
 std::string versionOfSpirvOpt(const std::string& program, const Limits& limits) {
     static const QRegularExpression kVersion(R"(SPIRV-Tools v(\S+))");
-    const QString version = kVersion.match(QString::fromStdString(runProgram(program, {"--version"}, limits).output)).captured(1);
+    const QString version =
+        kVersion.match(QString::fromStdString(runProgram(program, {"--version"}, limits).output)).captured(1);
     return version.isEmpty() ? "(unknown version)" : version.toStdString();
 }
 
@@ -24,16 +25,20 @@ Refusal rejection(const RunInfo& info, const Outcome& outcome, std::string_view 
     static const QRegularExpression kUnknown(R"((?:Unknown flag '|error: )(--?[^' ]+)(?:'| is not a valid flag))");
     const QString flag = kUnknown.match(QString::fromStdString(std::string(messages))).captured(1);
     if (!flag.isEmpty())
-        return {info.input, concat("unknown pass '", flag.mid(2).toStdString(), "' for ", describe(info.optimiser), "; `spirv-opt --help` lists the passes")};
+        return {info.input, concat("unknown pass '", flag.mid(2).toStdString(), "' for ", describe(info.optimiser),
+                                   "; `spirv-opt --help` lists the passes")};
     const std::string_view firstLine = trimmed(messages.substr(0, messages.find('\n')));
-    return {info.input, concat(describe(info.optimiser), ' ', outcome.succeeded() ? "printed no stage" : outcome.description, firstLine.empty() ? "" : ": ", firstLine)};
+    return {info.input,
+            concat(describe(info.optimiser), ' ', outcome.succeeded() ? "printed no stage" : outcome.description,
+                   firstLine.empty() ? "" : ": ", firstLine)};
 }
 
 } // namespace
 
 Run::Run(Job job, Channel channel)
-    : request(std::move(job.request)), channel_(std::move(channel)), scratchFolder_(std::move(job.scratchFolder)), validate_(job.validate),
-      spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)), workingFolder_(absolutePath(".")) {
+    : request(std::move(job.request)), channel_(std::move(channel)), scratchFolder_(std::move(job.scratchFolder)),
+      validate_(job.validate), spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)),
+      workingFolder_(absolutePath(".")) {
     info.input = request.input;
     if (validate_)
         info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
@@ -42,7 +47,8 @@ Run::Run(Job job, Channel channel)
 const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationOptions& validation) {
     // The paths of a compile lead from the working folder, and those in a module at best from the module's.
     const std::string base = info.kind == RunInfo::InputKind::Source ? "." : folderOf(info.input);
-    stages_ = std::make_unique<StageReader>(channel_, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()),
+    stages_ = std::make_unique<StageReader>(channel_,
+                                            SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()),
                                             validate_ ? std::optional(validation) : std::nullopt);
     const Snapshot& snapshot = stages_->readInput(module);
     for (const SourceFile& file : snapshot.files)
@@ -64,10 +70,15 @@ void Run::optimise(const spirv::Words& words) {
         info.optimiser = {"spirv-opt", versionOfSpirvOpt(spirvOpt_, request.limits), spirvOpt_};
         arguments.insert(arguments.end(), {"--skip-validation", "--print-all", input, "-o", scratchPath("output.spv")});
     }
-    follow(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments);
+    const Ending ending = follow(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments);
+    const Outcome::Kind kind = ending.outcome.kind;
+    if (!ending.printedStages &&
+        (ending.outcome.succeeded() || kind == Outcome::Kind::Failed || kind == Outcome::Kind::NotStarted))
+        throw rejection(info, ending.outcome, ending.lastWords);
+    conclude(ending);
 }
 
-void Run::follow(const std::string& program, const std::vector<std::string>& arguments) {
+Run::Ending Run::follow(const std::string& program, const std::vector<std::string>& arguments) {
     send(info);
     bool progressed = false;
     spirv::PrintAllStream stream([&](const std::string& pass, std::string text) {
@@ -79,15 +90,16 @@ void Run::follow(const std::string& program, const std::vector<std::string>& arg
         return std::exchange(progressed, false);
     });
     stream.finish();
-    const bool died = outcome.kind == Outcome::Kind::Crashed || outcome.kind == Outcome::Kind::OutOfTime || outcome.kind == Outcome::Kind::OutOfMemory;
-    if (!stream.sawHeading() && !died)
-        throw rejection(info, outcome, stream.messages());
     send(LogText{stream.messages()});
-    const std::string lastWords(trimmed(stream.messagesSinceLastModule()));
-    if (!outcome.succeeded())
-        stages_->addFailure(stream.unfinishedPass(), outcome.description, lastWords);
-    else if (!stream.unfinishedPass().empty())
-        stages_->addFailure(stream.unfinishedPass(), "ended without printing its result", lastWords);
+    return {outcome, stream.sawHeading(), stream.unfinishedPass(),
+            std::string(trimmed(stream.messagesSinceLastModule()))};
+}
+
+void Run::conclude(const Ending& ending) {
+    if (!ending.outcome.succeeded())
+        stages_->addFailure(ending.unfinishedPass, ending.outcome.description, ending.lastWords);
+    else if (!ending.unfinishedPass.empty())
+        stages_->addFailure(ending.unfinishedPass, "ended without printing its result", ending.lastWords);
 }
 
 void Run::finish() {

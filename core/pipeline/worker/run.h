@@ -1,6 +1,7 @@
 // The state of one job in the worker, and the steps that its kinds of input share.
 #pragma once
 
+#include "core/pipeline/worker/child_process.h"
 #include "core/pipeline/worker/stage_reader.h"
 
 namespace passlens {
@@ -22,8 +23,17 @@ public:
     [[nodiscard]] StageReader& stages() { return *stages_; }
     /// Runs `info.passes` on stage 0 with the built-in optimiser or the named one.
     void optimise(const spirv::Words& words);
-    /// Runs a program that prints its stages. Throws a `Refusal` if it rejects its arguments.
-    void follow(const std::string& program, const std::vector<std::string>& arguments);
+
+    struct Ending {
+        Outcome outcome;
+        bool printedStages = false;
+        std::string unfinishedPass;
+        std::string lastWords;
+    };
+    /// Runs a program that prints its stages.
+    Ending follow(const std::string& program, const std::vector<std::string>& arguments);
+    /// Adds a failed stage unless all went well.
+    void conclude(const Ending& ending);
     /// Sends what is still held back, and `info` in its final form.
     void finish();
 

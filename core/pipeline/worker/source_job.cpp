@@ -14,13 +14,15 @@
 namespace passlens {
 namespace {
 
-constexpr std::string_view kWhereDxcIs = "install the Vulkan SDK or a DXC release, and put dxc on PATH or name it with --dxc";
+constexpr std::string_view kWhereDxcIs =
+    "install the Vulkan SDK or a DXC release, and put dxc on PATH or name it with --dxc";
 
 Tool describeDxc(const std::string& program, const Limits& limits) {
     static const QRegularExpression kFullVersion(R"(\d+\.\d+\.\d+(?:\.\d+)?)");
     static const QRegularExpression kShortVersion(R"(\d+\.\d+\S*)");
     const QString output = QString::fromStdString(runProgram(program, {"--version"}, limits).output);
-    const QString version = (kFullVersion.match(output).hasMatch() ? kFullVersion : kShortVersion).match(output).captured();
+    const QString version =
+        (kFullVersion.match(output).hasMatch() ? kFullVersion : kShortVersion).match(output).captured();
     return {"DXC", version.isEmpty() ? "(unknown version)" : version.toStdString(), program};
 }
 
@@ -36,28 +38,57 @@ std::vector<std::string> dxcCommand(const DxcArguments& arguments, const EntryPo
         words.insert(words.end(), {"-D", define});
     words.insert(words.end(), arguments.other.begin(), arguments.other.end());
     // DXC reads a leading dash or @ as an option or a response file.
-    words.push_back(arguments.source.starts_with('-') || arguments.source.starts_with('@') ? "./" + arguments.source : arguments.source);
+    words.push_back(arguments.source.starts_with('-') || arguments.source.starts_with('@') ? "./" + arguments.source
+                                                                                           : arguments.source);
     return words;
 }
 
-void completeDxcArguments(Run& run, DxcArguments& arguments, const EntryPoint& entry, const std::vector<SourceText>& files) {
+void completeDxcArguments(Run& run, DxcArguments& arguments, const EntryPoint& entry,
+                          const std::vector<SourceText>& files) {
     if (!arguments.has("-fspv-debug=") && !arguments.has("-Zi")) {
         arguments.other.emplace_back("-fspv-debug=vulkan-with-source");
         if (!run.request.command.empty())
             run.remark("The command asks for no debug info, so -fspv-debug=vulkan-with-source was added.");
     }
     // Naming any extension switches off all the others, the one for debug info included.
-    if (arguments.has("-fspv-extension=") && arguments.has("-fspv-debug=vulkan") && !arguments.has("-fspv-extension=KHR") && !arguments.has("-fspv-extension=SPV_KHR_non_semantic_info"))
+    if (arguments.has("-fspv-extension=") && arguments.has("-fspv-debug=vulkan") &&
+        !arguments.has("-fspv-extension=KHR") && !arguments.has("-fspv-extension=SPV_KHR_non_semantic_info"))
         arguments.other.emplace_back("-fspv-extension=SPV_KHR_non_semantic_info");
     if (!run.request.command.empty() || run.request.recompile)
         return;
     if (arguments.targetEnvironment.empty())
         arguments.targetEnvironment = "vulkan1.2"; // DXC's own default has no wave operations or ray tracing.
-    const bool needs16Bits = std::ranges::any_of(files, [](const SourceText& file) { return contains(file.text, "float16_t") || contains(file.text, "int16_t"); });
+    const bool needs16Bits = std::ranges::any_of(files, [](const SourceText& file) {
+        return contains(file.text, "float16_t") || contains(file.text, "int16_t");
+    });
     if (needs16Bits && run.request.profile.empty() && !arguments.has("-enable-16bit-types")) {
         arguments.other.emplace_back("-enable-16bit-types");
-        run.remark(concat("The source names 16-bit types, so ", entry.profile, " was compiled with -enable-16bit-types."));
+        run.remark(
+            concat("The source names 16-bit types, so ", entry.profile, " was compiled with -enable-16bit-types."));
     }
+}
+
+void followDxc(Run& run, std::vector<std::string> command) {
+    const std::string output = run.scratchPath("output.spv");
+    command.insert(command.end(), {"-Fo", output, "-fspv-print-all"});
+    Run::Ending ending = run.follow(run.info.compiler.path, command);
+    // Once DXC has printed a stage it loses its own messages, and older versions cannot print stages at all.
+    command.pop_back();
+    if (ending.outcome.kind == Outcome::Kind::Failed && (ending.lastWords.empty() || !ending.printedStages)) {
+        const Outcome quiet = runProgram(run.info.compiler.path, command, run.request.limits);
+        run.send(LogText{quiet.output});
+        ending.lastWords = trimmed(quiet.output);
+        if (!ending.printedStages)
+            ending.outcome = quiet;
+    }
+    if (!ending.printedStages)
+        ending.unfinishedPass = "DXC's passes";
+    if (ending.printedStages || !ending.outcome.succeeded()) {
+        run.conclude(ending);
+        return;
+    }
+    run.remark("DXC did not print its stages, so all of its passes are shown as one.");
+    run.stages().addPrinted(ending.unfinishedPass, spirv::disassemble(spirv::wordsFromBytes(readBytes(output))));
 }
 
 void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const std::vector<SourceText>& files) {
@@ -77,7 +108,10 @@ void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const st
     if (outcome.kind == Outcome::Kind::Failed && !trimmed(outcome.output).empty())
         throw Refusal(compileError(run.info.input, run.info.compiler, outcome.output, {}));
     if (!outcome.succeeded() || !isFile(frontEnd.back()))
-        throw Refusal(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ', outcome.succeeded() ? "wrote no module" : outcome.description), {}, outcome.output});
+        throw Refusal(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ',
+                                        outcome.succeeded() ? "wrote no module" : outcome.description),
+                                 {},
+                                 outcome.output});
 
     const spirv::Module module(spirv::wordsFromBytes(readBytes(frontEnd.back())));
     spirv::ValidationOptions validation = validationFor(arguments, true);
@@ -91,18 +125,22 @@ void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const st
     run.info.optimiser = run.info.compiler;
     run.send(run.info);
     run.stages().release();
-    command.insert(command.end(), {"-fspv-print-all", "-Fo", run.scratchPath("output.spv")});
-    run.follow(dxc, command);
+    followDxc(run, command);
 }
 
-void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry, const std::vector<SourceText>& files) {
+void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry,
+                const std::vector<SourceText>& files) {
     if (!glslangSupports(entry)) {
-        const bool known = entry.profile.starts_with("lib_") || entry.profile.starts_with("ms_") || entry.profile.starts_with("as_");
-        throw Refusal(run.info.input, known ? concat("this shader needs DXC, because the built-in glslang has no ", entry.profile, "; ", kWhereDxcIs)
-                                            : concat("'", entry.profile, "' is not a profile; give one such as ps_6_6"));
+        const bool known =
+            entry.profile.starts_with("lib_") || entry.profile.starts_with("ms_") || entry.profile.starts_with("as_");
+        throw Refusal(run.info.input, known
+                                          ? concat("this shader needs DXC, because the built-in glslang has no ",
+                                                   entry.profile, "; ", kWhereDxcIs)
+                                          : concat("'", entry.profile, "' is not a profile; give one such as ps_6_6"));
     }
     if (!run.request.command.empty() && run.request.dxc != kNoDxc)
-        run.remark("The command is for DXC, which was not found, so this is the built-in glslang's output and not DXC's.");
+        run.remark(
+            "The command is for DXC, which was not found, so this is the built-in glslang's output and not DXC's.");
     if (const std::vector<std::string> ignored = ignoredByGlslang(arguments); !ignored.empty())
         run.remark(concat("glslang has no counterpart for these, and ignored them: ", joinCommandLine(ignored)));
     const FrontEndOutput output = compileWithGlslang(arguments, entry);
@@ -111,25 +149,30 @@ void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry
     if (output.words.empty()) {
         const bool includeMissing = contains(output.log, "Could not process include directive");
         const std::string feature = entry.isGlsl || includeMissing ? "" : featureNeedingDxc(files);
-        const std::string advice = feature.empty() ? "" : concat("This shader needs DXC, because it uses ", feature, "; ", kWhereDxcIs);
-        throw Refusal(compileError(run.info.input, run.info.compiler, output.log, includeMissing ? "Add the include's folder with -I" : advice));
+        const std::string advice =
+            feature.empty() ? "" : concat("This shader needs DXC, because it uses ", feature, "; ", kWhereDxcIs);
+        throw Refusal(compileError(run.info.input, run.info.compiler, output.log,
+                                   includeMissing ? "Add the include's folder with -I" : advice));
     }
     run.send(LogText{output.log});
     const spirv::Module module(output.words);
     spirv::ValidationOptions validation = validationFor(arguments, false);
     validation.beforeLegalisation = !entry.isGlsl;
+    validation.versionGuessed = arguments.targetEnvironment.empty();
     run.begin(module, validation);
     run.optimise(module.words());
 }
 
-void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& files, const EntryPoint& entry, const std::string& dxc) {
+void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& files, const EntryPoint& entry,
+             const std::string& dxc) {
     run.info.entry = entry.profile.starts_with("lib") ? "" : entry.name;
     run.info.profile = entry.profile;
     run.info.entryPoints = entry.candidates;
     run.info.passes = run.request.passes.empty() ? "optimize" : run.request.passes;
     run.info.compiler = dxc.empty() ? glslangTool() : describeDxc(dxc, run.request.limits);
     if (!arguments.dropped.empty())
-        run.remark(concat("Dropped from the compiler's arguments, so that it only compiles: ", join(arguments.dropped, " ")));
+        run.remark(
+            concat("Dropped from the compiler's arguments, so that it only compiles: ", join(arguments.dropped, " ")));
     run.send(run.info);
     run.send(Activity{"compiling with " + run.info.compiler.name});
     if (dxc.empty())
@@ -141,10 +184,13 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
 /// The request's own options win over those of a command or a module.
 void applyRequest(const Request& request, DxcArguments& arguments) {
     arguments.parse(request.compilerArguments, DxcArguments::Origin::User);
-    for (const auto& [target, value] : {std::pair(&arguments.entry, request.entry), {&arguments.profile, request.profile}, {&arguments.targetEnvironment, request.targetEnvironment}})
+    for (const auto& [target, value] : {std::pair(&arguments.entry, request.entry),
+                                        {&arguments.profile, request.profile},
+                                        {&arguments.targetEnvironment, request.targetEnvironment}})
         if (!value.empty())
             *target = value;
-    arguments.includeFolders.insert(arguments.includeFolders.begin(), request.includeFolders.begin(), request.includeFolders.end());
+    arguments.includeFolders.insert(arguments.includeFolders.begin(), request.includeFolders.begin(),
+                                    request.includeFolders.end());
     arguments.defines.insert(arguments.defines.end(), request.defines.begin(), request.defines.end());
 }
 
@@ -177,7 +223,9 @@ void inspectSource(Run& run, DxcArguments arguments) {
         throw Refusal(source, "this is GLSL, which DXC does not compile; leave out --dxc");
     const std::string dxc = entry.isGlsl ? "" : findDxc(run.request.dxc);
     // DXC reads UTF-16 only on Windows, so it is given a copy.
-    const auto isWide = [](const SourceText& file) { return contains(readBytes(file.path), std::string_view("\0", 1)); };
+    const auto isWide = [](const SourceText& file) {
+        return contains(readBytes(file.path), std::string_view("\0", 1));
+    };
     if (!dxc.empty() && std::ranges::any_of(files, isWide))
         mirrorSourceTree(files, run.mirrorRoot(), arguments);
     compile(run, arguments, files, entry, dxc);
@@ -207,7 +255,8 @@ void recompile(Run& run, const Snapshot& loaded) {
     for (const SourceFile& file : loaded.files) {
         const std::string& text = file.origin == SourceFile::Origin::Embedded ? file.text : file.unrenumberedText;
         if (!text.empty())
-            files.insert(&file == &loaded.files[loaded.provenance.mainFile] ? files.begin() : files.end(), {file.path, text});
+            files.insert(&file == &loaded.files[loaded.provenance.mainFile] ? files.begin() : files.end(),
+                         {file.path, text});
     }
     for (const std::string& folder : run.request.sourceFolders)
         arguments.includeFolders.push_back(folder.substr(folder.find('=') + 1));

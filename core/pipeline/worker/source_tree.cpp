@@ -21,10 +21,14 @@ std::string includedName(std::string_view line) {
         return {};
     const std::size_t open = line.find_first_of("\"<");
     const std::size_t close = line.find_first_of("\">", open + 1);
-    return open == std::string_view::npos || close == std::string_view::npos ? "" : std::string(line.substr(open + 1, close - open - 1));
+    return open == std::string_view::npos || close == std::string_view::npos
+               ? ""
+               : std::string(line.substr(open + 1, close - open - 1));
 }
 
-std::string below(const std::string& folder, const std::string& path) { return normalPath(path.starts_with('/') ? path : concat(folder, '/', path)); }
+std::string below(const std::string& folder, const std::string& path) {
+    return normalPath(path.starts_with('/') ? path : concat(folder, '/', path));
+}
 
 } // namespace
 
@@ -55,8 +59,12 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
 }
 
 void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments) {
-    const auto copyOf = [&root](const std::string& path) { return root + below(std::string(kMirrorWorkingFolder), normalPath(path)); };
-    const auto asSeen = [&](const std::string& path) { return path.starts_with('/') ? copyOf(path) : normalPath(path); };
+    const auto copyOf = [&root](const std::string& path) {
+        return root + below(std::string(kMirrorWorkingFolder), normalPath(path));
+    };
+    const auto asSeen = [&](const std::string& path) {
+        return path.starts_with('/') ? copyOf(path) : normalPath(path);
+    };
     std::vector<std::string> folders;
     for (const std::string& folder : arguments.includeFolders)
         folders.push_back(asSeen(folder));
@@ -64,7 +72,8 @@ void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& r
         QDir().mkpath(QString::fromStdString(folderOf(copyOf(file.path))));
         writeFile(copyOf(file.path), file.text);
         // Not every compiler records its -I options, so any folder on the way to a file may have been one.
-        for (std::string folder = folderOf(normalPath(file.path)); folder != folderOf(folder); folder = folderOf(folder))
+        for (std::string folder = folderOf(normalPath(file.path)); folder != folderOf(folder);
+             folder = folderOf(folder))
             if (std::ranges::count(folders, asSeen(folder)) == 0)
                 folders.push_back(asSeen(folder));
     }
@@ -77,8 +86,10 @@ void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& r
     QDir::setCurrent(QString::fromStdString(copyOf(".")));
 }
 
-SourceLocator::SourceLocator(std::string workingFolder, std::string inputFolder, std::vector<std::string> folders, std::string mirrorRoot)
-    : workingFolder_(std::move(workingFolder)), inputFolder_(std::move(inputFolder)), folders_(std::move(folders)), mirrorRoot_(std::move(mirrorRoot)) {}
+SourceLocator::SourceLocator(std::string workingFolder, std::string inputFolder, std::vector<std::string> folders,
+                             std::string mirrorRoot)
+    : workingFolder_(std::move(workingFolder)), inputFolder_(std::move(inputFolder)), folders_(std::move(folders)),
+      mirrorRoot_(std::move(mirrorRoot)) {}
 
 std::vector<std::string> SourceLocator::candidatesFor(const std::string& path, bool embedded) const {
     std::vector<std::string> candidates{below(inputFolder_, path)};
@@ -104,7 +115,8 @@ void SourceLocator::locate(std::vector<SourceFile>& files) {
             file.path.erase(0, mirrorRoot_.size());
         const auto [entry, isNew] = found_.try_emplace(file.path);
         SourceText& disk = entry->second;
-        for (const std::string& candidate : isNew ? candidatesFor(normalPath(file.path), file.comesFromModule()) : std::vector<std::string>{}) {
+        for (const std::string& candidate :
+             isNew ? candidatesFor(normalPath(file.path), file.comesFromModule()) : std::vector<std::string>{}) {
             const std::string path = below(workingFolder_, candidate);
             if (!disk.path.empty() || !isFile(path))
                 continue;

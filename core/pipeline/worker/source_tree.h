@@ -26,7 +26,8 @@ void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& r
 class SourceLocator {
 public:
     /// `folders` are "FOLDER" or "PREFIX=FOLDER". `mirrorRoot` is taken off the paths that start with it.
-    SourceLocator(std::string workingFolder, std::string inputFolder, std::vector<std::string> folders, std::string mirrorRoot);
+    SourceLocator(std::string workingFolder, std::string inputFolder, std::vector<std::string> folders,
+                  std::string mirrorRoot);
 
     void locate(std::vector<SourceFile>& files);
 

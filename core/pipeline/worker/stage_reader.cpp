@@ -13,7 +13,8 @@ constexpr std::size_t kMostQueuedBytes = std::size_t{64} << 20U;
 } // namespace
 
 StageReader::StageReader(Channel channel, SourceLocator locator, std::optional<spirv::ValidationOptions> validation)
-    : channel_(std::move(channel)), locator_(std::move(locator)), validation_(std::move(validation)), thread_([this] { work(); }) {}
+    : channel_(std::move(channel)), locator_(std::move(locator)), validation_(std::move(validation)),
+      thread_([this] { work(); }) {}
 
 Snapshot StageReader::read(const spirv::Module& module) {
     Snapshot snapshot = spirv::read(module, validation_);
@@ -24,7 +25,8 @@ Snapshot StageReader::read(const spirv::Module& module) {
 const Snapshot& StageReader::readInput(const spirv::Module& module) {
     channel_(Activity{"reading the input"});
     version_ = module.words()[1];
-    const Snapshot& snapshot = input_.emplace(StageMessage{Stage::Kind::Input, std::string(kInputPass), true, read(module), {}, {}}).snapshot;
+    const Snapshot& snapshot =
+        input_.emplace(StageMessage{Stage::Kind::Input, std::string(kInputPass), true, read(module), {}, {}}).snapshot;
     // Later stages are judged by whether a complaint lasts to the end.
     if (validation_)
         validation_->beforeLegalisation = false;
@@ -48,7 +50,13 @@ void StageReader::addPrinted(const std::string& pass, std::string text) {
 }
 
 void StageReader::addFailure(const std::string& pass, std::string failure, std::string output) {
-    enqueue({{Stage::Kind::Failed, pass.empty() ? std::string(kReloadPass) : pass, false, {}, std::move(failure), std::move(output)}, nullptr});
+    enqueue({{Stage::Kind::Failed,
+              pass.empty() ? std::string(kReloadPass) : pass,
+              false,
+              {},
+              std::move(failure),
+              std::move(output)},
+             nullptr});
 }
 
 void StageReader::enqueue(Pending pending) {

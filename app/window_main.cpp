@@ -1,0 +1,41 @@
+// passlens: the window.
+#include "app/commands.h"
+#include "app/input_options.h"
+#include "widgets/window/main_window.h"
+
+#include <CLI/CLI.hpp>
+#include <QApplication>
+
+#include <iostream>
+
+int main(int argc, char** argv) try {
+    using namespace passlens;
+    Request request;
+    CLI::App app("Shows a shader's debug info before and after each compiler pass.", "passlens");
+    app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
+    app.add_option("INPUT", request.input, "HLSL, GLSL, SPIR-V, a --print-all log, or a DXC response file")
+        ->type_name("");
+    addInputOptions(app, request);
+    // Before Qt starts, so that --help works without a display.
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? kExitDone : kExitBadInput;
+    }
+    int ownArguments = 1;
+    const QApplication application(ownArguments, argv);
+    QApplication::setApplicationName("PassLens");
+
+    // What belongs to this one input does not carry over to the files that are opened later.
+    Request defaults = request;
+    defaults.input = defaults.command = defaults.entry = defaults.profile = "";
+    defaults.recompile = false;
+    ui::MainWindow window(defaults);
+    window.show();
+    if (!request.input.empty() || !request.command.empty())
+        window.open(request);
+    return QApplication::exec();
+} catch (const std::exception& error) {
+    std::cerr << "passlens: " << error.what() << '\n';
+    return passlens::kExitBadInput;
+}

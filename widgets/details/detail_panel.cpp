@@ -1,0 +1,54 @@
+#include "widgets/details/detail_panel.h"
+
+#include "widgets/common/appearance.h"
+#include "widgets/common/text.h"
+
+#include <QScopedValueRollback>
+#include <QStandardItemModel>
+#include <QTreeView>
+#include <QVBoxLayout>
+
+namespace passlens::ui {
+
+DetailPanel::DetailPanel(Workspace& workspace, const QStringList& headers)
+    : workspace_(workspace), model_(new QStandardItemModel(this)), view_(makeTree(headers.front())) {
+    model_->setHorizontalHeaderLabels(headers);
+    view_->setModel(model_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(view_);
+    const auto chosen = [this](const QModelIndex& index) {
+        if (updating_ || !index.isValid())
+            return;
+        const QScopedValueRollback guard(updating_, true);
+        choose(index.siblingAtColumn(0));
+    };
+    connect(view_, &QTreeView::clicked, this, chosen);
+    // A view that gains the focus makes its first row current without selecting it, which is not a choice.
+    connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [chosen](const QItemSelection& selected) { chosen(selected.indexes().value(0)); });
+}
+
+QList<QStandardItem*> DetailPanel::makeRow(const QStringList& texts) {
+    QList<QStandardItem*> row;
+    for (const QString& text : texts) {
+        row << new QStandardItem(text);
+        row.back()->setToolTip(tooltip(text));
+    }
+    return row;
+}
+
+void DetailPanel::clear() {
+    model_->removeRows(0, model_->rowCount());
+}
+
+QStandardItem* DetailPanel::addCaption(const QString& text) {
+    QStandardItem* caption = makeRow({text}).front();
+    caption->setForeground(mutedText());
+    caption->setSelectable(false);
+    model_->appendRow(caption);
+    view_->setFirstColumnSpanned(caption->row(), {}, true);
+    return caption;
+}
+
+} // namespace passlens::ui

@@ -1,0 +1,77 @@
+// What the three small panels under the listing share: a tree, filled from the selection, that can change it.
+#pragma once
+
+#include "core/analysis/variable_view.h"
+#include "widgets/common/workspace.h"
+
+#include <QSet>
+#include <QWidget>
+
+class QStandardItem;
+class QStandardItemModel;
+class QTreeView;
+
+namespace passlens::ui {
+
+class DetailPanel : public QWidget {
+    Q_OBJECT
+
+protected:
+    DetailPanel(Workspace& workspace, const QStringList& headers);
+
+    /// The user chose a row; `index` is in its first column.
+    virtual void choose(const QModelIndex& index) = 0;
+
+    /// A row of cells, each with its text as its tooltip.
+    static QList<QStandardItem*> makeRow(const QStringList& texts);
+    void clear();
+    /// A grey line across all columns.
+    QStandardItem* addCaption(const QString& text);
+
+    Workspace& workspace_;
+    QStandardItemModel* model_;
+    QTreeView* view_;
+    bool updating_ = false; ///< Set while the panel and the selection are being brought into line.
+};
+
+class ScopePanel : public DetailPanel {
+    Q_OBJECT
+
+public:
+    explicit ScopePanel(Workspace& workspace);
+
+private:
+    void choose(const QModelIndex& index) override;
+    void showPair();
+    void showSelection();
+
+    std::vector<QStandardItem*> items_;
+};
+
+class ChainPanel : public DetailPanel {
+    Q_OBJECT
+
+public:
+    explicit ChainPanel(Workspace& workspace);
+
+private:
+    void choose(const QModelIndex& index) override;
+    void showSelection();
+    void addChain(Side side, QStandardItem* heading);
+};
+
+class VariablePanel : public DetailPanel {
+    Q_OBJECT
+
+public:
+    explicit VariablePanel(Workspace& workspace);
+
+private:
+    void choose(const QModelIndex& index) override;
+    void showSelection();
+    void addVariable(QStandardItem* parent, const VariableNode& node, const QString& path);
+
+    QSet<QString> expanded_; // Kept from one instruction to the next.
+};
+
+} // namespace passlens::ui

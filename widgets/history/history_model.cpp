@@ -1,0 +1,75 @@
+#include "widgets/history/history_model.h"
+
+#include "core/report/summary.h"
+#include "widgets/common/appearance.h"
+#include "widgets/common/text.h"
+
+namespace passlens::ui {
+namespace {
+
+QString titleOf(const VariableHistory& variable) {
+    return toQt(concat(variable.name, " in ", variable.function,
+                       variable.inlinedAt.empty() ? "" : concat("  (", variable.inlinedAt, ')')));
+}
+
+} // namespace
+
+void HistoryModel::rebuild(const QString& filter, bool lossesOnly) {
+    beginResetModel();
+    const Trace& trace = workspace_.trace();
+    rows_.clear();
+    steps_.clear();
+    for (Index step = 0; step < count(trace.stages); ++step)
+        if (trace.stages[step].changed)
+            steps_.push_back(step);
+    for (Index row = 0; row < count(trace.variables); ++row) {
+        const VariableHistory& variable = trace.variables[row];
+        if ((!lossesOnly || variable.coverage.back() < 1) &&
+            (filter.isEmpty() || titleOf(variable).contains(filter, Qt::CaseInsensitive)))
+            rows_.push_back(row);
+    }
+    endResetModel();
+}
+
+QModelIndex HistoryModel::indexOf(Hash variable, Index step) const {
+    const auto row =
+        std::ranges::find(rows_, variable, [this](Index each) { return workspace_.trace().variables[each].id; });
+    return index(static_cast<int>(row - rows_.begin()),
+                 static_cast<int>(std::ranges::upper_bound(steps_, step) - steps_.begin()) - 1);
+}
+
+QVariant HistoryModel::data(const QModelIndex& index, int role) const {
+    const VariableHistory& variable = workspace_.trace().variables[rows_[index.row()]];
+    const Index step = steps_[index.column()];
+    const double share = variable.coverage[step];
+    switch (role) {
+    case Qt::DisplayRole:
+        return (step > 0 && share < variable.coverage[step - 1] ? "▼" : "") + toQt(percent(share)).chopped(1);
+    case Qt::BackgroundRole:
+        return coverageColour(share);
+    case Qt::TextAlignmentRole:
+        return static_cast<int>(Qt::AlignCenter);
+    case Qt::ToolTipRole:
+        return tooltip(titleOf(variable) +
+                       toQt(concat("\nhas a location on ", percent(share), " of its stage 0 lines\nafter ",
+                                   describe(workspace_.trace().stages[step]))));
+    default:
+        return {};
+    }
+}
+
+QVariant HistoryModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (section < 0 || section >= count(orientation == Qt::Vertical ? rows_ : steps_) ||
+        (role != Qt::DisplayRole && role != Qt::ToolTipRole))
+        return {};
+    if (orientation == Qt::Vertical) {
+        const QString title = titleOf(workspace_.trace().variables[rows_[section]]);
+        return role == Qt::DisplayRole ? title : tooltip(title);
+    }
+    const Stage& stage = workspace_.trace().stages[steps_[section]];
+    if (role == Qt::ToolTipRole)
+        return tooltip(toQt(describe(stage)));
+    return stage.kind == Stage::Kind::Reload ? QString("load") : QString::number(stage.number);
+}
+
+} // namespace passlens::ui

@@ -1,0 +1,79 @@
+#include "widgets/history/history_panel.h"
+
+#include "core/analysis/variable_view.h"
+#include "widgets/history/history_model.h"
+
+#include <QCheckBox>
+#include <QHBoxLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QScopedValueRollback>
+#include <QTableView>
+
+namespace passlens::ui {
+
+HistoryPanel::HistoryPanel(Workspace& workspace)
+    : workspace_(workspace), model_(new HistoryModel(workspace, this)), view_(new QTableView),
+      controls_(new QWidget(this)), filter_(new QLineEdit), lossesOnly_(new QCheckBox(tr("Only with losses"))) {
+    const int character = fontMetrics().horizontalAdvance(u'0');
+    view_->setObjectName("Variable history");
+    view_->setAccessibleName(view_->objectName());
+    view_->setModel(model_);
+    view_->setSelectionMode(QAbstractItemView::SingleSelection);
+    view_->setTabKeyNavigation(false);
+    view_->setCornerButtonEnabled(false);
+    view_->horizontalHeader()->setMinimumSectionSize(character);
+    view_->horizontalHeader()->setDefaultSectionSize(character * 5);
+    view_->verticalHeader()->setMinimumSectionSize(1);
+    view_->verticalHeader()->setDefaultSectionSize(fontMetrics().lineSpacing() + 4);
+    view_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    view_->verticalHeader()->setFixedWidth(character * 50);
+    view_->verticalHeader()->setTextElideMode(Qt::ElideRight);
+    filter_->setPlaceholderText(tr("Filter variables"));
+    filter_->setClearButtonEnabled(true);
+
+    auto* controls = new QHBoxLayout(controls_);
+    controls->setContentsMargins({});
+    controls->addWidget(filter_);
+    controls->addWidget(lossesOnly_);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(view_);
+
+    connect(&workspace, &Workspace::traceChanged, this, &HistoryPanel::rebuild);
+    connect(&workspace, &Workspace::selectionChanged, this, &HistoryPanel::showSelection);
+    connect(filter_, &QLineEdit::textChanged, this, &HistoryPanel::rebuild);
+    connect(lossesOnly_, &QCheckBox::toggled, this, &HistoryPanel::rebuild);
+    connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& selected) {
+                if (updating_ || selected.indexes().size() != 1)
+                    return;
+                const QScopedValueRollback guard(updating_, true);
+                workspace_.selectVariable(model_->variableAt(selected.front().top()));
+                workspace_.selectStep(model_->stepAt(selected.front().left()));
+            });
+    connect(view_->horizontalHeader(), &QHeaderView::sectionClicked, this,
+            [this](int column) { workspace_.selectStep(model_->stepAt(column)); });
+    // A variable's name leads to the pass that lost it.
+    connect(view_->verticalHeader(), &QHeaderView::sectionClicked, this, [this](int row) {
+        workspace_.selectVariable(model_->variableAt(row));
+        workspace_.selectStep(stepThatLost(workspace_.trace(), model_->variableAt(row)));
+    });
+}
+
+void HistoryPanel::rebuild() {
+    if (!workspace_.isOpen())
+        return;
+    model_->rebuild(filter_->text(), lossesOnly_->isChecked());
+    showSelection();
+}
+
+void HistoryPanel::showSelection() {
+    if (updating_)
+        return;
+    const QScopedValueRollback guard(updating_, true);
+    view_->setCurrentIndex(model_->indexOf(workspace_.selection().variable, workspace_.selection().step));
+    view_->scrollTo(view_->currentIndex());
+}
+
+} // namespace passlens::ui

@@ -1,0 +1,46 @@
+// Before and After, side by side and scrolled together.
+#pragma once
+
+#include "widgets/common/workspace.h"
+
+#include <QWidget>
+
+class QLabel;
+class QTableView;
+class QToolButton;
+
+namespace passlens::ui {
+
+class ListingModel;
+
+class ListingPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ListingPanel(Workspace& workspace);
+
+    void setCodeFont(const QFont& font);
+    bool find(const QString& text, bool forwards);
+    bool selectNextChange(bool forwards);
+    /// The selected rows of the side that has the focus, each with its call stack.
+    [[nodiscard]] QString selectedText() const;
+
+private:
+    QWidget* makePane(Side side);
+    void showPair();
+    void showSelection();
+    void showFooter();
+    [[nodiscard]] QString summaryOfChanges() const;
+
+    Workspace& workspace_;
+    ListingModel* model_;
+    std::array<QTableView*, 2> views_{};
+    std::array<QLabel*, 2> titles_{};
+    QLabel* footer_;
+    QToolButton* lostBy_;
+    QToolButton* clearVariable_;
+    QString summary_;
+    bool updating_ = false;
+};
+
+} // namespace passlens::ui

@@ -1,0 +1,115 @@
+#include "widgets/passes/pass_model.h"
+
+#include "core/report/summary.h"
+#include "widgets/common/appearance.h"
+#include "widgets/common/text.h"
+
+#include <algorithm>
+
+namespace passlens::ui {
+namespace {
+
+constexpr std::array kSeverities{Severity::Error, Severity::Warning, Severity::Note};
+
+} // namespace
+
+void PassModel::rebuild(bool forgetUnfolded) {
+    beginResetModel();
+    if (forgetUnfolded)
+        unfolded_.clear();
+    rows_.clear();
+    const Trace& trace = workspace_.trace();
+    std::vector<std::array<Index, 3>> causes(trace.stages.size());
+    for (const FindingGroup& group : trace.groups) {
+        std::set<Index> steps; // The most serious findings come first.
+        for (const Index index : group.findings)
+            if (const Finding& finding = trace.findings[index]; steps.insert(finding.step).second)
+                ++causes[finding.step].at(static_cast<std::size_t>(finding.severity));
+    }
+    bool inUnfoldedStretch = false;
+    for (Index step = 0; step < count(trace.stages); ++step) {
+        const bool isQuiet = !trace.stages[step].changed && causes[step] == std::array<Index, 3>{};
+        inUnfoldedStretch = isQuiet && (inUnfoldedStretch || unfolded_.contains(step));
+        if (!folding_ || !isQuiet || inUnfoldedStretch)
+            rows_.push_back({step, 0, causes[step]});
+        else if (rows_.back().folded > 0)
+            ++rows_.back().folded;
+        else
+            rows_.push_back({step, 1, {}});
+    }
+    endResetModel();
+}
+
+void PassModel::setFolding(bool folding) {
+    folding_ = folding;
+    if (workspace_.isOpen())
+        rebuild(true);
+}
+
+void PassModel::unfold(Index step) {
+    unfolded_.insert(stepAt(rowOf(step)));
+    rebuild(false);
+}
+
+int PassModel::rowOf(Index step) const {
+    return static_cast<int>(std::ranges::upper_bound(rows_, step, {}, &Entry::step) - rows_.begin()) - 1;
+}
+
+QVariant PassModel::data(const QModelIndex& index, int role) const {
+    const Entry& entry = rows_[index.row()];
+    if (entry.folded == 0)
+        return stageData(entry, index.column(), role);
+    if (role == Qt::DisplayRole && index.column() == Name)
+        return toQt(concat("      ▸ ", entry.folded, " unchanged"));
+    if (role == Qt::ForegroundRole)
+        return mutedText();
+    if (role != Qt::ToolTipRole)
+        return {};
+    std::vector<std::string> names;
+    for (const Stage& stage : std::span(workspace_.trace().stages).subspan(entry.step, entry.folded))
+        names.push_back(concat(stage.number, ' ', stage.pass));
+    return tooltip(toQt("Click to list these:\n" + join(names, "\n")));
+}
+
+QVariant PassModel::stageData(const Entry& entry, int column, int role) const {
+    const Stage& stage = workspace_.trace().stages[entry.step];
+    const auto* const worst = std::ranges::find_if(
+        kSeverities, [&](Severity severity) { return entry.causes.at(static_cast<std::size_t>(severity)) > 0; });
+    const std::optional<double>& share = column == Lines ? stage.lineCoverage : stage.variableCoverage;
+    if (role == Qt::ToolTipRole) {
+        std::string text = concat(describe(stage), stage.failure.empty() ? "" : ": ", stage.failure,
+                                  "\nLines that still have code: ", percent(stage.lineCoverage),
+                                  "\nVariable coverage: ", percent(stage.variableCoverage));
+        for (const Severity severity : kSeverities)
+            if (const Index causes = entry.causes.at(static_cast<std::size_t>(severity)); causes > 0)
+                text += '\n' + counted(causes, nameOf(severity));
+        return tooltip(toQt(text));
+    }
+    if (role == Qt::DisplayRole && column == Name) {
+        const QString number = stage.kind == Stage::Kind::Reload ? QString() : QString::number(stage.number);
+        const QString pin = entry.step == workspace_.selection().pinnedStep ? "(pinned) " : "";
+        return number.rightJustified(2, QChar(0x2007)) + "  " + pin +
+               toQt(stage.pass); // Padded with spaces as wide as digits.
+    }
+    if (column == Badges && worst != kSeverities.end()) {
+        if (role == Qt::DisplayRole)
+            return severityMark(*worst) + QString::number(entry.causes.at(static_cast<std::size_t>(*worst)));
+        if (role == Qt::ForegroundRole)
+            return severityColour(*worst);
+    }
+    if (column >= Lines && share && (role == Qt::DisplayRole || role == kShareRole))
+        return role == kShareRole ? QVariant(*share) : toQt(percent(share)).chopped(1);
+    return role == Qt::ForegroundRole && !stage.changed && stage.failure.empty() ? mutedText() : QVariant();
+}
+
+QVariant PassModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    static const QStringList kTitles{"Pass", "", "Lines", "Vars"};
+    static const QStringList kTips{"", "Findings that this pass caused",
+                                   "Percent of stage 0's source lines that still have code",
+                                   "Percent of stage 0's variable locations that remain, counted in source lines"};
+    if (orientation != Qt::Horizontal || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
+        return {};
+    return (role == Qt::DisplayRole ? kTitles : kTips).value(section);
+}
+
+} // namespace passlens::ui

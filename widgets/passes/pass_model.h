@@ -1,0 +1,53 @@
+// The stages of a trace as rows, with each stretch of passes that changed nothing folded into one.
+#pragma once
+
+#include "widgets/common/workspace.h"
+
+#include <QAbstractTableModel>
+
+#include <set>
+
+namespace passlens::ui {
+
+class PassModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Column : std::uint8_t { Name, Badges, Lines, Variables, Columns };
+    /// The coverage of a `Lines` or `Variables` cell, from 0 to 1.
+    static constexpr int kShareRole = Qt::UserRole;
+
+    explicit PassModel(const Workspace& workspace, QObject* parent)
+        : QAbstractTableModel(parent), workspace_(workspace) {}
+
+    void rebuild(bool forgetUnfolded);
+    void setFolding(bool folding);
+    /// Gives the step a row of its own, along with the rest of its stretch.
+    void unfold(Index step);
+
+    /// For a folded row, its first step.
+    [[nodiscard]] Index stepAt(int row) const { return rows_[row].step; }
+    [[nodiscard]] bool isFolded(int row) const { return rows_[row].folded > 0; }
+    [[nodiscard]] int rowOf(Index step) const;
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : count(rows_); }
+    [[nodiscard]] int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : Columns; }
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Entry {
+        Index step = 0;
+        Index folded = 0;
+        std::array<Index, 3> causes{}; ///< By severity.
+    };
+
+    [[nodiscard]] QVariant stageData(const Entry& entry, int column, int role) const;
+
+    const Workspace& workspace_;
+    std::vector<Entry> rows_;
+    std::set<Index> unfolded_;
+    bool folding_ = true;
+};
+
+} // namespace passlens::ui

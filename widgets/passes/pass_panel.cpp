@@ -1,0 +1,119 @@
+#include "widgets/passes/pass_panel.h"
+
+#include "widgets/common/appearance.h"
+#include "widgets/common/text.h"
+#include "widgets/passes/pass_model.h"
+
+#include <QHeaderView>
+#include <QMenu>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+#include <QTreeView>
+#include <QVBoxLayout>
+
+namespace passlens::ui {
+namespace {
+
+class CoverageBarDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        const QVariant share = index.data(PassModel::kShareRole);
+        if (!share.isValid())
+            return;
+        const QRect track = option.rect.adjusted(1, 2, -1, -2);
+        painter->fillRect(track, option.palette.alternateBase());
+        painter->fillRect(
+            QRect(track.topLeft(), QSize(static_cast<int>(track.width() * share.toDouble()), track.height())),
+            coverageColour(share.toDouble()));
+        painter->setPen(option.palette.text().color());
+        painter->drawText(track, Qt::AlignCenter, index.data().toString());
+    }
+
+    [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(0, 4);
+    }
+};
+
+} // namespace
+
+PassPanel::PassPanel(Workspace& workspace)
+    : workspace_(workspace), model_(new PassModel(workspace, this)), view_(makeTree("Passes")) {
+    view_->setModel(model_);
+    view_->setRootIsDecorated(false);
+    view_->setTextElideMode(Qt::ElideMiddle);
+    view_->setContextMenuPolicy(Qt::CustomContextMenu);
+    view_->header()->setStretchLastSection(false);
+    view_->header()->setSectionResizeMode(PassModel::Name, QHeaderView::Stretch);
+    view_->setColumnWidth(PassModel::Badges, fontMetrics().horizontalAdvance("▲00"));
+    for (const int column : {PassModel::Lines, PassModel::Variables}) {
+        view_->setItemDelegateForColumn(column, new CoverageBarDelegate(this));
+        view_->setColumnWidth(column, fontMetrics().horizontalAdvance("Lines  "));
+    }
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(view_);
+
+    connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {
+        const int scrolled = isAnother ? 0 : view_->verticalScrollBar()->value();
+        model_->rebuild(isAnother);
+        showSelection(false);
+        view_->doItemsLayout();
+        view_->verticalScrollBar()->setValue(scrolled);
+    });
+    connect(&workspace, &Workspace::selectionChanged, this, [this] { showSelection(true); });
+    connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
+        if (!updating_ && current.isValid() && !model_->isFolded(current.row()))
+            workspace_.selectStep(model_->stepAt(current.row()));
+    });
+    for (const auto signal : {&QTreeView::clicked, &QTreeView::activated})
+        connect(view_, signal, this,
+                [this](const QModelIndex& index) { workspace_.selectStep(model_->stepAt(index.row())); });
+    connect(view_, &QWidget::customContextMenuRequested, this, &PassPanel::showMenu);
+}
+
+void PassPanel::setFolding(bool folding) {
+    model_->setFolding(folding);
+    if (workspace_.isOpen())
+        showSelection(true);
+}
+
+void PassPanel::selectNext(bool forwards) {
+    const int direction = forwards ? 1 : -1;
+    int row = model_->rowOf(workspace_.selection().step) + direction;
+    const auto exists = [this](int each) { return each >= 0 && each < model_->rowCount({}); };
+    while (exists(row) && model_->isFolded(row))
+        row += direction;
+    if (exists(row))
+        workspace_.selectStep(model_->stepAt(row));
+}
+
+void PassPanel::showSelection(bool scroll) {
+    const QScopedValueRollback guard(updating_, true);
+    const Index step = workspace_.selection().step;
+    if (model_->isFolded(model_->rowOf(step)))
+        model_->unfold(step);
+    const QModelIndex index = model_->index(model_->rowOf(step), 0);
+    view_->setCurrentIndex(index);
+    if (scroll)
+        view_->scrollTo(index);
+    view_->viewport()->update();
+}
+
+void PassPanel::showMenu(const QPoint& position) {
+    const QModelIndex index = view_->indexAt(position);
+    if (!index.isValid())
+        return;
+    QMenu menu;
+    menu.addAction(tr("Compare later passes with this stage"), this,
+                   [this, step = model_->stepAt(index.row())] { workspace_.pinBefore(step); });
+    menu.addAction(tr("Compare each pass with the one before"), this, [this] { workspace_.pinBefore(kNone); })
+        ->setEnabled(workspace_.selection().pinnedStep != kNone);
+    menu.exec(view_->viewport()->mapToGlobal(position));
+}
+
+} // namespace passlens::ui

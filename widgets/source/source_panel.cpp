@@ -1,0 +1,173 @@
+#include "widgets/source/source_panel.h"
+
+#include "core/pipeline/files.h"
+#include "widgets/common/text.h"
+#include "widgets/common/workspace.h"
+#include "widgets/source/source_view.h"
+
+#include <QLabel>
+
+#include <map>
+
+namespace passlens::ui {
+namespace {
+
+QString originOf(const SourceFile& file) {
+    switch (file.origin) {
+    case SourceFile::Origin::Embedded:
+        return "Embedded in the module";
+    case SourceFile::Origin::Rebuilt:
+        return "Rebuilt from the #line directives in the embedded text";
+    case SourceFile::Origin::Disk:
+        return "Read from " + toQt(file.diskPath);
+    default:
+        return "Not found";
+    }
+}
+
+} // namespace
+
+SourcePanel::SourcePanel(Workspace& workspace) : workspace_(workspace) {
+    setObjectName("Source");
+    setElideMode(Qt::ElideMiddle);
+    connect(&workspace, &Workspace::traceChanged, this, &SourcePanel::showFiles);
+    connect(&workspace, &Workspace::pairChanged, this, &SourcePanel::updateMarks);
+    connect(&workspace, &Workspace::selectionChanged, this, &SourcePanel::showSelection);
+}
+
+SourceView* SourcePanel::viewAt(int tab) const {
+    return qobject_cast<SourceView*>(widget(tab));
+}
+
+SourceView* SourcePanel::currentView() const {
+    return viewAt(currentIndex());
+}
+
+void SourcePanel::setCodeFont(const QFont& font) {
+    codeFont_ = font;
+    for (SourceView* view : findChildren<SourceView*>())
+        view->setCodeFont(font);
+}
+
+SourceView* SourcePanel::addView(const std::string& path, const std::string& text, const QString& title,
+                                 const QString& tip) {
+    auto* view = new SourceView(path, text);
+    view->setCodeFont(codeFont_);
+    setTabToolTip(addTab(view, withoutMnemonics(title)), tooltip(toQt(path) + '\n' + tip));
+    return view;
+}
+
+void SourcePanel::showFiles(bool isAnother) {
+    if (isAnother) {
+        while (count() > 0)
+            delete widget(0);
+        errorView_ = nullptr;
+        const Snapshot& first = *workspace_.trace().stages.front().snapshot;
+        for (const SourceFile& file : first.files) {
+            if (trimmed(file.text).empty() && file.origin != SourceFile::Origin::Missing)
+                continue;
+            SourceView* view = addView(file.path, file.text, toQt(fileName(file.path)), originOf(file));
+            view->setPlaceholderText(tr("The module does not embed this file, and it was not found on disk. Use File > "
+                                        "Find source in folder."));
+            connect(view, &SourceView::lineChosen, this,
+                    [this, view](std::uint32_t line) { workspace_.selectSourceLine(view->path(), line); });
+        }
+        if (count() == 0) {
+            QLabel* notice = plainLabel(tr("This module names no source file."));
+            notice->setAlignment(Qt::AlignCenter);
+            addTab(notice, tr("Source"));
+        }
+    }
+    updateMarks();
+}
+
+void SourcePanel::updateMarks() {
+    using Code = LineMarks::Code;
+    std::map<std::string, std::unordered_map<std::uint32_t, LineMarks>> marks;
+    // Each later stage overrides what the earlier ones say.
+    for (const auto& [step, code] : {std::pair(0, Code::LostEarlier),
+                                     {workspace_.stepOn(Before), Code::LostHere},
+                                     {workspace_.stepOn(After), Code::Present}}) {
+        if (step == kNone)
+            continue;
+        const Snapshot& snapshot = workspace_.analysis(step).snapshot;
+        Position previous;
+        for (const Instruction& instruction : snapshot.instructions) {
+            const Position at{instruction.location.at.file, instruction.location.at.line, 0};
+            if (!instruction.isExecutable() || at.file == kNone || std::exchange(previous, at) == at)
+                continue;
+            LineMarks& line = marks[snapshot.files[at.file].path][at.line];
+            line.code = code;
+            line.tip = code == Code::Present ? QString()
+                                             : tr("No code is left on this line%1.")
+                                                   .arg(code == Code::LostHere ? tr(" after this pass") : QString());
+        }
+    }
+    for (const Finding& finding : workspace_.trace().findings) {
+        constexpr qsizetype kLongestTip = 600;
+        if (finding.step != workspace_.stepOn(After))
+            continue;
+        LineMarks& line = marks[finding.file][finding.line];
+        line.finding = std::min(line.finding.value_or(Severity::Note), finding.severity);
+        if (line.tip.size() < kLongestTip)
+            line.tip += toQt(concat('\n', nameOf(finding.severity), ": ", finding.message));
+    }
+    for (SourceView* view : findChildren<SourceView*>())
+        if (view != errorView_)
+            view->setMarks(std::move(marks[view->path()]));
+}
+
+void SourcePanel::showSelection() {
+    const Selection& selection = workspace_.selection();
+    for (SourceView* view : findChildren<SourceView*>()) {
+        if (view == errorView_)
+            continue;
+        if (view->path() == selection.file && (selection.line != 0 || selection.finding != kNone))
+            setCurrentWidget(view);
+        view->showLine(view->path() == selection.file ? selection.line : 0);
+    }
+}
+
+void SourcePanel::showErrorLine(const std::string& path, std::uint32_t line, const QString& message) {
+    std::string text;
+    try {
+        text = readSource(path);
+    } catch (const Refusal&) {
+        return; // The compiler named a file that is not there, as #line can.
+    }
+    delete errorView_;
+    errorView_ = addView(path, text, tr("%1 (error)").arg(toQt(fileName(path))), tr("As it is on disk now"));
+    errorView_->setMarks({{line, {LineMarks::Code::Never, Severity::Error, message}}});
+    setCurrentWidget(errorView_);
+    errorView_->showLine(line);
+}
+
+bool SourcePanel::find(const QString& text, bool forwards) {
+    // The rest of this file, then the others, then the start of this one.
+    for (int offset = 0; count() > 0 && offset <= count(); ++offset) {
+        SourceView* view = viewAt((currentIndex() + count() + (forwards ? offset : -offset)) % count());
+        if (view == nullptr)
+            continue;
+        QTextCursor from = view->textCursor();
+        if (offset > 0)
+            from.movePosition(forwards ? QTextCursor::Start : QTextCursor::End);
+        const QTextCursor found =
+            view->document()->find(text, from, forwards ? QTextDocument::FindFlags() : QTextDocument::FindBackward);
+        if (found.isNull())
+            continue;
+        setCurrentWidget(view);
+        view->setTextCursor(found);
+        Q_EMIT view->lineChosen(static_cast<std::uint32_t>(found.blockNumber()) + 1);
+        return true;
+    }
+    return false;
+}
+
+void SourcePanel::goToLine(std::uint32_t line) {
+    if (SourceView* view = currentView()) {
+        view->showLine(line);
+        Q_EMIT view->lineChosen(line);
+    }
+}
+
+} // namespace passlens::ui

@@ -1,0 +1,62 @@
+// One source file, with its lines tinted like their instructions and a margin for numbers and marks.
+#pragma once
+
+#include "core/model/finding.h"
+
+#include <QPlainTextEdit>
+
+#include <unordered_map>
+
+namespace passlens::ui {
+
+class ShaderHighlighter;
+
+struct LineMarks {
+    enum class Code : std::uint8_t { Never, Present, LostEarlier, LostHere };
+    Code code = Code::Never;
+    std::optional<Severity> finding;
+    QString tip;
+};
+
+class SourceView : public QPlainTextEdit {
+    Q_OBJECT
+
+public:
+    SourceView(std::string path, const std::string& text);
+
+    [[nodiscard]] const std::string& path() const { return path_; }
+    /// 0 for none.
+    [[nodiscard]] std::uint32_t selectedLine() const { return selectedLine_; }
+    [[nodiscard]] LineMarks marksOf(std::uint32_t line) const {
+        return marks_.contains(line) ? marks_.at(line) : LineMarks{};
+    }
+
+    void setMarks(std::unordered_map<std::uint32_t, LineMarks> marks);
+    void showLine(std::uint32_t line);
+    void setCodeFont(const QFont& font);
+
+Q_SIGNALS:
+    void lineChosen(std::uint32_t line);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void layOutMargin();
+    void paintMargin();
+    void forEachVisibleLine(const std::function<void(std::uint32_t, const QRect&)>& visit) const;
+    [[nodiscard]] std::uint32_t cursorLine() const;
+
+    std::string path_;
+    QWidget* margin_;
+    ShaderHighlighter* highlighter_ = nullptr;
+    std::unordered_map<std::uint32_t, LineMarks> marks_;
+    std::uint32_t selectedLine_ = 0;
+};
+
+} // namespace passlens::ui

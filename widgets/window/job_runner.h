@@ -1,0 +1,38 @@
+// Runs inspections off the window's thread. Jobs are numbered, and what an outdated one sends is dropped.
+#pragma once
+
+#include "core/session/session.h"
+
+#include <QObject>
+
+#include <map>
+#include <thread>
+
+namespace passlens::ui {
+
+class JobRunner : public QObject {
+    Q_OBJECT
+
+public:
+    /// Abandons the job before.
+    void start(const Request& request);
+    /// The job ends with the stages that it has.
+    void cancel();
+    [[nodiscard]] bool isBusy() const { return threads_.contains(current_); }
+
+Q_SIGNALS:
+    /// `isFirst` for a job's first stages.
+    void stagesArrived(const std::shared_ptr<const passlens::Inspection>& inspection, bool isFirst);
+    void failed(const passlens::Failure& failure);
+    void finished();
+
+private:
+    void deliver(int job, const std::shared_ptr<const Inspection>& inspection);
+    void finish(int job, const std::shared_ptr<InspectionResult>& result);
+
+    int current_ = 0;
+    bool delivered_ = false;
+    std::map<int, std::jthread> threads_; // Destroying one stops it and waits for it.
+};
+
+} // namespace passlens::ui

@@ -1,0 +1,224 @@
+#include "widgets/window/main_window.h"
+
+#include "core/pipeline/files.h"
+#include "widgets/common/text.h"
+#include "widgets/window/banner.h"
+#include "widgets/window/options_dialog.h"
+#include "widgets/window/panel_area.h"
+#include "widgets/window/preferences.h"
+#include "widgets/window/request_bar.h"
+#include "widgets/window/start_page.h"
+
+#include <QAction>
+#include <QDragEnterEvent>
+#include <QFileDialog>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QVBoxLayout>
+
+namespace passlens::ui {
+namespace {
+
+constexpr QSize kPreferredSize{1600, 960};
+
+QString droppedFile(const QDropEvent& event) {
+    return event.mimeData()->urls().value(0).toLocalFile();
+}
+
+} // namespace
+
+MainWindow::MainWindow(Request defaults)
+    : defaults_(std::move(defaults)), request_(defaults_), banner_(new Banner), pages_(new QStackedWidget),
+      panels_(new PanelArea(workspace_)) {
+    applyTheme(preferences::theme());
+    setWindowTitle("PassLens");
+    setWindowIcon(QIcon(":/icons/passlens.png"));
+    setAcceptDrops(true);
+    auto* start = new StartPage;
+    pages_->addWidget(start);
+    pages_->addWidget(panels_);
+    setCentralWidget(new QWidget);
+    auto* layout = new QVBoxLayout(centralWidget());
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(banner_);
+    layout->addWidget(pages_, 1);
+
+    makeFileMenuAndToolbar();
+    makeEditAndGoMenus();
+    makeViewMenu();
+    makeHelpMenu();
+    setZoom(preferences::zoom());
+    toolbar_->showRequest(request_, {});
+    resize(kPreferredSize.boundedTo(screen()->availableSize()));
+    preferences::restoreLayout(*this);
+
+    connect(start, &StartPage::browseRequested, this, &MainWindow::browse);
+    connect(start, &StartPage::commandRequested, this, &MainWindow::pasteCommand);
+    connect(start, &StartPage::fileChosen, this, &MainWindow::openFile);
+    connect(start, &StartPage::exampleChosen, this,
+            [this](const QString& name) { guarded([&] { openFile(unpackExample(name)); }); });
+    connectJobs();
+}
+
+MainWindow::~MainWindow() {
+    delete takeCentralWidget();
+} // The panels refer to the workspace, so they go first.
+
+void MainWindow::connectJobs() {
+    connect(&jobs_, &JobRunner::stagesArrived, this, &MainWindow::showStages);
+    connect(&jobs_, &JobRunner::failed, this, &MainWindow::showFailure);
+    connect(&jobs_, &JobRunner::finished, this, &MainWindow::finishJob);
+    connect(&watcher_, &FileWatcher::changed, this, [this] { reopen(request_); });
+    connect(&workspace_, &Workspace::selectionChanged, this, [this] { userNavigated_ = true; });
+    connect(toolbar_, &RequestBar::requestEdited, this, &MainWindow::reopen);
+    connect(toolbar_, &RequestBar::cancelRequested, &jobs_, &JobRunner::cancel);
+    connect(banner_, &Banner::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
+    connect(banner_, &Banner::passesRequested, this, [this] {
+        Request request = shown_;
+        request.passes = "optimize";
+        open(request);
+    });
+    connect(banner_, &Banner::recompileRequested, this, [this] {
+        Request request = shown_;
+        request.recompile = true;
+        request.passes.clear();
+        open(request);
+    });
+}
+
+void MainWindow::open(const Request& request) {
+    request_ = request;
+    resumeAt_.reset();
+    banner_->showError({});
+    toolbar_->setBusy(true);
+    jobs_.start(request);
+}
+
+void MainWindow::reopen(const Request& request) {
+    if (request.input.empty() && request.command.empty()) {
+        request_ = defaults_ = request; // Nothing is open yet, so this is a choice for what will be.
+        return;
+    }
+    const std::optional<Selection> place = resumeAt_ || !workspace_.isOpen() ? resumeAt_ : workspace_.selection();
+    const bool samePasses = request == shown_;
+    open(request);
+    if (samePasses)
+        resumeAt_ = place;
+}
+
+void MainWindow::openFile(const QString& path) {
+    Request request = defaults_;
+    request.input = path.toStdString();
+    request.spirvOpt = request_.spirvOpt;
+    request.dxc = request_.dxc;
+    open(request);
+}
+
+void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection, bool isFirst) {
+    const RunInfo& info = inspection->trace.info;
+    if (isFirst) {
+        shown_ = request_;
+        pages_->setCurrentWidget(panels_);
+        setWindowTitle(toQt(fileName(info.input)).replace("[*]", "[*][*]") + " – PassLens");
+        if (!request_.input.empty())
+            preferences::addRecentFile(toQt(request_.input));
+        for (QAction* action : traceActions_)
+            action->setEnabled(true);
+        workspace_.open(inspection);
+        userNavigated_ = false;
+    } else {
+        workspace_.extend(inspection);
+    }
+    if (isFirst || !isBusy()) {
+        toolbar_->showRequest(request_, info);
+        watcher_.watch(info.dependencies);
+    }
+    banner_->showTrace(inspection->trace, isBusy());
+    if (isBusy() || userNavigated_)
+        return;
+    // The run is over and the user has not moved: go back to where they were, or to what matters most.
+    if (resumeAt_) {
+        workspace_.selectStep(std::min(resumeAt_->step, count(inspection->trace.stages) - 1));
+        workspace_.selectSourceLine(resumeAt_->file, resumeAt_->line);
+    } else if (!inspection->trace.groups.empty() && inspection->trace.groups.front().severity != Severity::Note) {
+        workspace_.selectFinding(inspection->trace.groups.front().findings.front());
+    }
+}
+
+void MainWindow::showFailure(const Failure& failure) {
+    banner_->showError(toQt(failure.error.message));
+    if (!failure.error.diagnostics.empty()) {
+        pages_->setCurrentWidget(panels_);
+        panels_->showCompileErrors(failure.error);
+    }
+    // Other options or an edit may mend source, so the toolbar and the watcher stay with it.
+    const bool isWhatIsOpen =
+        workspace_.isOpen() && request_.input == shown_.input && request_.command == shown_.command;
+    RunInfo info = isWhatIsOpen ? workspace_.trace().info : failure.info;
+    if (isWhatIsOpen || failure.info.kind == RunInfo::InputKind::Source) {
+        info.dependencies.insert(info.dependencies.end(), failure.info.dependencies.begin(),
+                                 failure.info.dependencies.end());
+        request_.recompile = request_.recompile && shown_.recompile;
+    } else {
+        request_ = workspace_.isOpen() ? shown_ : defaults_;
+        info = workspace_.isOpen() ? workspace_.trace().info : RunInfo{};
+    }
+    toolbar_->showRequest(request_, info);
+    watcher_.watch(info.dependencies);
+}
+
+void MainWindow::finishJob() {
+    toolbar_->setBusy(false);
+    if (!workspace_.isOpen())
+        return;
+    banner_->showTrace(workspace_.trace(), false);
+    resumeAt_.reset();
+}
+
+void MainWindow::browse() {
+    const QString path = QFileDialog::getOpenFileName(this, tr("Open a shader, a module or a pass log"),
+                                                      QFileInfo(preferences::recentFiles().value(0)).path());
+    if (!path.isEmpty())
+        openFile(path);
+}
+
+void MainWindow::pasteCommand() {
+    if (const std::optional<Request> request = askForCommand(request_, this))
+        open(*request);
+}
+
+void MainWindow::chooseSourceFolder() {
+    const QString folder = QFileDialog::getExistingDirectory(this, tr("Choose the folder that holds the source"));
+    if (folder.isEmpty())
+        return;
+    Request request = shown_;
+    request.sourceFolders.push_back(folder.toStdString());
+    open(request);
+}
+
+void MainWindow::guarded(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const Refusal& refusal) {
+        banner_->showError(toQt(refusal.error.message));
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    jobs_.cancel();
+    preferences::saveLayout(*this);
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedFile(*event).isEmpty())
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    openFile(droppedFile(*event));
+}
+
+} // namespace passlens::ui

@@ -1,0 +1,156 @@
+#include "widgets/window/request_bar.h"
+
+#include "core/pipeline/toolchain.h"
+#include "widgets/common/text.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QProgressBar>
+#include <QToolButton>
+
+namespace passlens::ui {
+namespace {
+
+void showChoice(QComboBox* box, const QString& text, bool enabled) {
+    box->setEnabled(enabled);
+    if (box->lineEdit()->isModified() && box->hasFocus())
+        return; // The user is typing.
+    box->setCurrentIndex(box->findText(text));
+    box->setEditText(text);
+    box->setProperty("shown", text);
+    box->lineEdit()->setCursorPosition(0);
+}
+
+} // namespace
+
+RequestBar::RequestBar(QAction* open, QAction* options, QMenu* exports) {
+    setObjectName("Toolbar");
+    setMovable(false);
+    setContextMenuPolicy(Qt::PreventContextMenu);
+    addAction(open);
+    addSeparator();
+    entry_ = addChoice(tr("Entry"), 11, &Request::entry);
+    profile_ = addChoice(tr("Profile"), 7, &Request::profile);
+    profile_->addItems({"vs_6_6", "ps_6_6", "cs_6_6", "gs_6_6", "hs_6_6", "ds_6_6", "ms_6_6", "as_6_6", "lib_6_6"});
+    target_ = addChoice(tr("Target"), 9, &Request::targetEnvironment);
+    target_->addItems({"", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"});
+    target_->lineEdit()->setPlaceholderText("SPIR-V");
+    passes_ = addChoice(tr("Passes"), 18, &Request::passes);
+    passes_->addItems({"none", "legalize", "optimize", "size"});
+    passes_->setToolTip(
+        tr("A preset, or spirv-opt's own flags, such as: merge-return inline-entry-points-exhaustive ssa-rewrite"));
+    addSeparator();
+    auto* toolchain = new QMenu(tr("Toolchain"), this);
+    connect(toolchain, &QMenu::aboutToShow, this, [this, toolchain] { fillToolchainMenu(*toolchain); });
+    addMenuButton(toolchain);
+    addAction(options);
+    addMenuButton(exports);
+
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    addWidget(gap);
+    auto* progress = new QProgressBar;
+    progress->setRange(0, 0);
+    progress->setFixedSize(fontMetrics().horizontalAdvance(u'0') * 14, fontMetrics().height());
+    progress_ = addWidget(progress);
+    cancel_ = addAction(tr("Cancel"), this, &RequestBar::cancelRequested);
+    cancel_->setObjectName("Cancel");
+    setBusy(false);
+    showRequest({}, {});
+}
+
+QComboBox* RequestBar::addChoice(const QString& label, int characters, std::string Request::* option) {
+    auto* box = new QComboBox;
+    box->setObjectName(label + " choice");
+    box->setAccessibleName(label);
+    box->setEditable(true);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->setCompleter(nullptr);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(characters);
+    addWidget(plainLabel("  " + label + ' '));
+    addWidget(box);
+    const auto apply = [this, box, option] {
+        box->lineEdit()->setModified(false);
+        if (box->currentText() == box->property("shown"))
+            return;
+        box->setProperty("shown", box->currentText());
+        change(option, box->currentText().trimmed().toStdString());
+    };
+    connect(box, &QComboBox::activated, this, apply);
+    connect(box->lineEdit(), &QLineEdit::returnPressed, this, apply);
+    return box;
+}
+
+void RequestBar::addMenuButton(QMenu* menu) {
+    auto* button = new QToolButton;
+    button->setText(QString(menu->title()).remove(u'&') + " ▾");
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setStyleSheet("QToolButton::menu-indicator { image: none; }");
+    addWidget(button);
+}
+
+void RequestBar::change(std::string Request::* option, const std::string& value) {
+    request_.*option = value;
+    Q_EMIT requestEdited(Request(request_));
+}
+
+void RequestBar::fillToolchainMenu(QMenu& menu) {
+    menu.clear();
+    const auto addOption = [&menu](const QString& text, bool chosen, auto action) {
+        QAction* item = menu.addAction(withoutMnemonics(text), action);
+        item->setCheckable(true);
+        item->setChecked(chosen);
+    };
+    // The compiler is a lasting choice, which passlens-cli follows too.
+    const auto useDxc = [this](const std::string& choice) {
+        saveDxc(choice);
+        change(&Request::dxc, {});
+    };
+    const std::string dxc = request_.dxc.empty() ? savedDxc() : request_.dxc;
+    const bool isNamed = !dxc.empty() && dxc != kNoDxc;
+    menu.addSection(tr("Compiler"));
+    addOption(tr("DXC if it is found, else the built-in glslang"), dxc.empty(), [useDxc] { useDxc({}); });
+    addOption(tr("Always the built-in glslang"), dxc == kNoDxc, [useDxc] { useDxc(std::string(kNoDxc)); });
+    addOption(isNamed ? toQt(dxc) + "…" : tr("Another DXC…"), isNamed, [this, useDxc] {
+        if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose dxc")); !path.isEmpty())
+            useDxc(path.toStdString());
+    });
+    menu.addSection(tr("Optimiser"));
+    addOption(tr("The built-in SPIRV-Tools, or DXC's own passes"), request_.spirvOpt.empty(),
+              [this] { change(&Request::spirvOpt, {}); });
+    addOption(request_.spirvOpt.empty() ? tr("Another spirv-opt…") : toQt(request_.spirvOpt) + "…",
+              !request_.spirvOpt.empty(), [this] {
+                  if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose spirv-opt")); !path.isEmpty())
+                      change(&Request::spirvOpt, path.toStdString());
+              });
+}
+
+void RequestBar::showRequest(const Request& request, const RunInfo& info) {
+    request_ = request;
+    const bool compiles = info.kind == RunInfo::InputKind::Source || request.recompile;
+    const auto shown = [](const std::string& asked, const std::string& chosen) {
+        return toQt(asked.empty() ? chosen : asked);
+    };
+    if (!entry_->hasFocus() || !entry_->lineEdit()->isModified()) {
+        entry_->clear();
+        for (const std::string& name : info.entryPoints)
+            entry_->addItem(toQt(name));
+    }
+    showChoice(entry_, shown(request.entry, info.entry), compiles);
+    showChoice(profile_, shown(request.profile, info.profile), compiles);
+    showChoice(target_, toQt(request.targetEnvironment), compiles);
+    showChoice(passes_, shown(request.passes, info.passes),
+               !info.input.empty() && info.kind != RunInfo::InputKind::Log);
+}
+
+void RequestBar::setBusy(bool busy) {
+    progress_->setVisible(busy);
+    cancel_->setVisible(busy);
+}
+
+} // namespace passlens::ui

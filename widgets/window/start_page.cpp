@@ -1,0 +1,120 @@
+#include "widgets/window/start_page.h"
+
+#include "core/pipeline/files.h"
+#include "widgets/common/text.h"
+#include "widgets/window/preferences.h"
+
+#include <QCommandLinkButton>
+#include <QDirIterator>
+#include <QLabel>
+#include <QStandardPaths>
+#include <QVBoxLayout>
+
+#include <array>
+
+namespace passlens::ui {
+namespace {
+
+struct Example {
+    const char* file;
+    const char* title;
+    const char* description;
+};
+
+constexpr std::array kExamples{
+    Example{"texture_param.spirv-opt-2025.1.log", "A real bug: parameters in the wrong scope",
+            "A saved log of SPIRV-Tools 2025.1. Two parameters of an inlined function end up in their caller's scope, "
+            "and inlining is innocent."},
+    Example{"nested_inline.ps.hlsl", "Nested inlining",
+            "A lighting function, called twice and inlined four deep. See which pass takes variables from the second "
+            "call."},
+    Example{"control_flow.cs.hlsl", "Loops and branches",
+            "Early returns, an unrolled loop and a switch, with a variable that is optimised out."},
+};
+
+QLabel* heading(const QString& text, double scale) {
+    QLabel* label = plainLabel(text);
+    QFont font = label->font();
+    font.setPointSizeF(font.pointSizeF() * scale);
+    font.setBold(true);
+    label->setFont(font);
+    return label;
+}
+
+QCommandLinkButton* addLink(QVBoxLayout* column, const QString& title, const QString& description) {
+    auto* link = new QCommandLinkButton(withoutMnemonics(title), description);
+    link->setIcon({});
+    link->setIconSize({0, 0});
+    link->setCursor(Qt::PointingHandCursor);
+    column->addWidget(link);
+    return link;
+}
+
+} // namespace
+
+QString unpackExample(const QString& name) {
+    const QString folder =
+        QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/PassLens/examples-" PASSLENS_VERSION;
+    for (QDirIterator files(":/examples", QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
+        const QString resource = files.next();
+        const QFileInfo copy(folder + resource.mid(QString(":/examples").size()));
+        // A copy that is there may have been edited.
+        if (!copy.exists() && QDir().mkpath(copy.path()))
+            writeFile(copy.filePath().toStdString(), readBytes(resource.toStdString()));
+    }
+    return folder + '/' + name;
+}
+
+StartPage::StartPage() {
+    constexpr int kGap = 24;
+    auto* columns = new QHBoxLayout;
+    columns->setSpacing(kGap);
+    columns->addLayout(makeOpeners(), 1);
+    columns->addLayout(makeExamples(), 1);
+    auto* content = new QVBoxLayout;
+    content->addStretch(1);
+    content->addWidget(heading("PassLens", 2.6));
+    content->addWidget(plainLabel(tr("Your shader debugger shows the wrong line, a wrong value or no variable. Find "
+                                     "the compiler pass that did it.")));
+    content->addSpacing(kGap);
+    content->addLayout(columns);
+    content->addStretch(2);
+    auto* layout = new QHBoxLayout(this);
+    layout->addStretch(1);
+    layout->addLayout(content, 5);
+    layout->addStretch(1);
+}
+
+QVBoxLayout* StartPage::makeOpeners() {
+    constexpr qsizetype kRecentShown = 4;
+    auto* column = new QVBoxLayout;
+    column->addWidget(heading(tr("Start"), 1.3));
+    connect(addLink(column, tr("Open a file…"),
+                    tr("HLSL, GLSL, SPIR-V, or a log of spirv-opt --print-all. You can also drop it on this window.")),
+            &QPushButton::clicked, this, &StartPage::browseRequested);
+    connect(addLink(column, tr("Paste a DXC command line…"),
+                    tr("Compile exactly as your engine does. Output options are dropped.")),
+            &QPushButton::clicked, this, &StartPage::commandRequested);
+    const QStringList recent = preferences::recentFiles().mid(0, kRecentShown);
+    if (!recent.isEmpty())
+        column->addWidget(heading(tr("Recent"), 1.3));
+    for (const QString& path : recent)
+        connect(addLink(column, QFileInfo(path).fileName(), QFileInfo(path).path()), &QPushButton::clicked, this,
+                [this, path] { Q_EMIT fileChosen(path); });
+    column->addStretch();
+    return column;
+}
+
+QVBoxLayout* StartPage::makeExamples() {
+    auto* column = new QVBoxLayout;
+    column->addWidget(heading(tr("Examples"), 1.3));
+    for (const Example& example : kExamples) {
+        QCommandLinkButton* link = addLink(column, example.title, example.description);
+        link->setObjectName(example.file);
+        connect(link, &QPushButton::clicked, this, [this, &example] { Q_EMIT exampleChosen(example.file); });
+    }
+    column->addStretch();
+    return column;
+}
+
+} // namespace passlens::ui
