@@ -21,13 +21,11 @@ public:
         if (scopeIndex != frame.scope) {
             parent = nodeFor(side, frameIndex, scope.parent, line);
             const std::uint32_t start = scope.declared.line != 0 ? scope.declared.line : line;
-            label = start == 0 ? "block" : concat("block at ", start);
+            label = start == 0 ? "block" : concat("block @", start);
         } else if (frame.parent != kNone) {
             const InlineSite& site = stage.snapshot.sites[frame.site];
             parent = nodeFor(side, frame.parent, site.scope, site.call.line);
-            label += stage.snapshot.isGenerated(site.scope) ? "" : concat(", inlined at ", site.call.line);
-        } else if (stage.frames.ownFrame[frame.function] != frameIndex) {
-            label += " (in wrapper)";
+            label += stage.snapshot.isGenerated(site.scope) ? "" : concat(" @", site.call.line);
         }
         // Equal-looking blocks are paired in the order in which the rows reach them.
         const auto key = std::tuple(parent, stage.calls.paths()[stage.calls.pathsOf(frameIndex).front()].id,

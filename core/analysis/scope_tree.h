@@ -6,7 +6,7 @@
 namespace passlens {
 
 struct ScopeNode {
-    std::string label; ///< "shade, inlined at line 24", "block at line 9"
+    std::string label; ///< "shade @24" for a call inlined at that line, "block @9" for a block that starts there.
     Index parent = kNone;
     std::vector<Index> children;
     std::array<Index, 2> instructions{}; ///< How many lie in it or below it, on each side.

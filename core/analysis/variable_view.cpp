@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::int64_t kMostPartsShown = 32;
 constexpr Index kMostNodesPerVariable = 200;
+constexpr std::string_view kWrongScope = "in wrong scope";
 
 /// The scope that `frame` is in while `instruction` runs: its own, or that of the call that it is inside.
 Index scopeSeenFrom(const StageAnalysis& stage, Index frame, Index instruction) {
@@ -65,7 +66,7 @@ struct Sighting {
             for (Index record = 0; record < count(snapshot.records); ++record)
                 if (snapshot.records[record].variable == instance->variable &&
                     stage->variables.ofRecord[record] == kNone)
-                    return "recorded in the wrong scope";
+                    return std::string(kWrongScope);
             return "no record";
         }
         if (state.kind == PieceState::Kind::NotYetSet)
@@ -76,6 +77,8 @@ struct Sighting {
         const ResolvedPiece piece =
             resolvePiece(snapshot.types, snapshot.variables[instance->variable].type, record.piece);
         std::string text = describeBinding(record);
+        if (state.kind == PieceState::Kind::Memory)
+            text.erase(text.find(" at"), 3); // The column is narrow.
         if (state.located() && piece.range.covers(range) && piece.range != range && piece.type != kNone)
             text += ' ' + pieceSuffix(snapshot.types, piece.type, {range.first - piece.range.first, range.size});
         return state.somePathsOnly && state.located() ? text + ", if set" : text;
@@ -112,7 +115,12 @@ Sighting sight(const StageAnalysis* stage, Index instruction, Hash id) {
     const Index instance = stage->findInstance(id);
     if (instance != kNone && inScope(*stage, stage->variables.instances[instance], instruction))
         return {stage, &stage->variables.instances[instance], instruction, {}};
-    if (stage->snapshot.instructions[instruction].location.scope == kNone)
+    const Instruction& here = stage->snapshot.instructions[instruction];
+    if (instance != kNone && here.role == Instruction::Role::Record &&
+        stage->variables.ofRecord[here.detail] == kNone &&
+        stage->snapshot.records[here.detail].variable == stage->variables.instances[instance].variable)
+        return {stage, nullptr, instruction, std::string(kWrongScope)};
+    if (here.location.scope == kNone)
         return {stage, nullptr, instruction, "no scope here"};
     return {stage, nullptr, instruction, instance == kNone ? "not declared" : "not in scope"};
 }

@@ -15,7 +15,7 @@ struct VariableNode {
     std::string name;
     std::string type;
     Hash id = 0;
-    std::array<std::string, 2> location; ///< "%57", "memory at %12", "constant 0.5", "optimised out", "not yet set"
+    std::array<std::string, 2> location; ///< "%57", "memory %12", "constant 0.5", "optimised out", "not yet set"
     bool lost = false;                   ///< Less of it has a location after than before.
     std::vector<VariableNode> parts;
 };

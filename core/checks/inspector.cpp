@@ -88,6 +88,7 @@ void Inspector::runChecks(const CheckInput& input) {
             }
             Finding& finding = observation.finding;
             finding.check = check.id;
+            finding.priority = static_cast<Index>(&check - allChecks().data());
             finding.step = step;
             finding.stage = input.stage.number;
             finding.pass = input.stage.pass;

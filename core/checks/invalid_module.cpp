@@ -22,7 +22,7 @@ Observations checkInvalidModule(const CheckInput& input) {
                                   ? "Front-end output is like this until the compiler's later steps mend it."
                                   : "Drivers and debuggers may refuse an invalid module, crash on it, or misread it.";
         if (mayHaveBeenHidden && defect.hidesOthers) {
-            finding.message += " (first seen here; it may be older)";
+            finding.mayBeOlder = true;
             finding.consequence += " The validator stops at its first complaint and had another at the stage before, "
                                    "so this pass may be innocent.";
         }

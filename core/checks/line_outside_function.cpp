@@ -46,11 +46,12 @@ Observations checkLineOutsideFunction(const CheckInput& input) {
         Observation& observation = found.emplace_back(observeInstruction(stage, index, Severity::Warning));
         Finding& finding = observation.finding;
         observation.identity = hashOf(stage.keys.scope(function), stage.keys.line(at), stage.keys.variable(variable));
-        finding.after = placeOf(snapshot, instruction.location);
-        finding.message =
-            concat(isRecord ? "a record of " + quote(finding.variable) : "code", " in ", quote(finding.after->scope),
-                   " (", lineRange(extent.firstLine, extent.lastLine), ") has line ", at.line,
-                   other == nullptr ? ", which is outside it" : ", which is in " + quote(other->name));
+        if (variable != kNone)
+            compareWithEarlierRecord(input, finding);
+        finding.message = concat(isRecord ? "a record of " + quote(finding.variable) : "code", " in ",
+                                 quote(snapshot.scopes[function].name), " (",
+                                 lineRange(extent.firstLine, extent.lastLine), ") has line ", at.line,
+                                 other == nullptr ? ", which is outside it" : ", which is in " + quote(other->name));
         finding.consequence =
             "A debugger that stops here will show one function's call stack and locals beside another's source line.";
     }

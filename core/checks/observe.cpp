@@ -67,6 +67,32 @@ Observation observeDefect(const StageAnalysis& stage, const Defect& defect, Seve
     return observation;
 }
 
+void compareWithEarlierRecord(const CheckInput& input, Finding& finding) {
+    const Instruction& record = input.now.snapshot.instructions[finding.instruction];
+    finding.after = placeOf(input.now.snapshot, record.location);
+    if (input.before == nullptr)
+        return;
+    const StageAnalysis& before = *input.before;
+    Index instance = before.findInstance(finding.variableId);
+    if (instance == kNone) {
+        // A record in the wrong scope does not say which instance it means; the first will do.
+        const Hash variable = input.now.keys.variable(input.now.snapshot.records[record.detail].variable);
+        const auto& all = before.variables.instances;
+        const auto found = std::ranges::find_if(all, [&](const Instance& each) {
+            return !each.records.empty() && before.keys.variable(each.variable) == variable;
+        });
+        instance = found == all.end() ? kNone : static_cast<Index>(found - all.begin());
+    }
+    if (instance != kNone && finding.variableId == 0)
+        finding.variableId = before.instanceId(instance);
+    if (instance != kNone && finding.instructionBefore == kNone &&
+        !before.variables.instances[instance].records.empty())
+        finding.instructionBefore =
+            before.snapshot.records[before.variables.instances[instance].records.front()].instruction;
+    if (finding.instructionBefore != kNone)
+        finding.before = placeOf(before.snapshot, before.snapshot.instructions[finding.instructionBefore].location);
+}
+
 bool stripsDebugInfo(const CheckInput& input) {
     return input.stage.pass.starts_with("strip-debug") || input.stage.pass.starts_with("strip-nonsemantic") ||
            input.stage.pass.starts_with("strip-reflect");

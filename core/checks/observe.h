@@ -21,6 +21,9 @@ Observation observeInstruction(const StageAnalysis& stage, Index instruction, Se
 Observation observeVariable(const Snapshot& snapshot, Index variable, Severity severity);
 Observation observeDefect(const StageAnalysis& stage, const Defect& defect, Severity severity);
 
+/// For a finding about a record: where it is now, and where the variable's record was at the stage before.
+void compareWithEarlierRecord(const CheckInput& input, Finding& finding);
+
 /// Whether a pass was meant to take debug info away.
 bool stripsDebugInfo(const CheckInput& input);
 /// Whether a surviving instruction has the same line, scope and inlined-at chain on both sides.

@@ -1,26 +1,12 @@
 // A variable's record has the scope of another function than the variable's own, or no scope at all.
 #include "core/checks/observe.h"
 
-#include <unordered_map>
-
 namespace passlens {
-namespace {
-
-/// A record of each variable at the stage before, to show what it had there.
-std::unordered_map<Hash, Index> earlierRecords(const StageAnalysis* before) {
-    std::unordered_map<Hash, Index> records;
-    for (Index record = 0; before != nullptr && record < count(before->snapshot.records); ++record)
-        if (before->variables.ofRecord[record] != kNone)
-            records.try_emplace(before->keys.variable(before->snapshot.records[record].variable), record);
-    return records;
-}
-
-} // namespace
 
 Observations checkVariableOutOfScope(const CheckInput& input) {
     const StageAnalysis& now = input.now;
     const Snapshot& snapshot = now.snapshot;
-    const std::unordered_map<Hash, Index> earlier = earlierRecords(input.before);
+
     Observations found;
     for (const Record& record : snapshot.records) {
         if (record.variable == kNone || !snapshot.variables[record.variable].isLocal())
@@ -37,22 +23,12 @@ Observations checkVariableOutOfScope(const CheckInput& input) {
         Observation& observation = found.emplace_back(observeInstruction(now, record.instruction, severity));
         Finding& finding = observation.finding;
         observation.identity = hashOf(now.keys.variable(record.variable), severity);
-        finding.after = placeOf(snapshot, location);
-        if (const auto old = earlier.find(now.keys.variable(record.variable)); old != earlier.end()) {
-            const Index instruction = input.before->snapshot.records[old->second].instruction;
-            if (finding.instructionBefore == kNone)
-                finding.instructionBefore = instruction;
-            finding.before = placeOf(input.before->snapshot,
-                                     input.before->snapshot.instructions[finding.instructionBefore].location);
-            if (finding.variableId == 0)
-                finding.variableId = input.before->instanceId(input.before->variables.ofRecord[old->second]);
-        }
+        compareWithEarlierRecord(input, finding);
         const std::string subject = concat(variable.kind == Variable::Kind::Parameter ? "parameter " : "variable ",
                                            quote(variable.name), " of ", quote(finding.function));
         if (severity == Severity::Error) {
-            finding.message = concat(
-                subject, " is recorded in the scope of ",
-                quote(finding.after->scope.empty() ? snapshot.scopes[location.scope].name : finding.after->scope));
+            finding.message = concat(subject, " is recorded in the scope of ",
+                                     quote(snapshot.scopes[active == kNone ? location.scope : active].name));
             finding.consequence =
                 concat("A debugger files a value under the scope that is active at its record. Stopped in ",
                        quote(finding.function), ", it may show no ", quote(variable.name),

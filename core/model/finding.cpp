@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace passlens {
 
@@ -35,8 +36,9 @@ std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings) {
         group.healed =
             std::ranges::all_of(group.findings, [&](Index index) { return findings[index].healedAt.has_value(); });
     }
-    std::ranges::stable_sort(groups, {},
-                             [](const FindingGroup& group) { return std::pair(group.severity, group.healed); });
+    std::ranges::stable_sort(groups, {}, [&](const FindingGroup& group) {
+        return std::tuple(group.severity, group.healed, findings[group.findings.front()].priority);
+    });
     return groups;
 }
 

@@ -29,9 +29,12 @@ struct Finding {
     Severity severity = Severity::Warning;
     std::string cause; ///< With `pass`, what groups findings. Several checks can see one cause.
 
+    Index priority = 0; ///< Its check's place in the table of checks; lower is more telling.
+
     Index step = 0;  ///< Position in `Trace::stages`.
     Index stage = 0; ///< That stage's number.
     std::string pass;
+    bool mayBeOlder = false;       ///< Something hid it at the stage before, so its pass may be innocent.
     std::optional<Index> healedAt; ///< The step from which it no longer shows.
 
     std::string file;

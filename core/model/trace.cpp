@@ -11,6 +11,8 @@ std::string describe(const Stage& stage) {
 }
 
 std::string blameFor(const Finding& finding, const Trace& trace) {
+    if (finding.mayBeOlder)
+        return concat("first seen after ", describe(trace.stages[finding.step]), ", and may be older");
     switch (trace.stages[finding.step].kind) {
     case Stage::Kind::Input:
         return trace.info.compiler.ran() ? concat("already so in ", trace.info.compiler.name, "'s front-end output")

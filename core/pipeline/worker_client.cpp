@@ -21,7 +21,7 @@ std::string workerPath() {
 }
 
 std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop,
-                                     const std::function<void(Message)>& receive) {
+                                     const std::function<void(Message)>& receive, const std::function<void()>& poll) {
     const QTemporaryDir scratch;
     if (!scratch.isValid())
         return "could not make a temporary folder: " + scratch.errorString().toStdString();
@@ -53,6 +53,7 @@ std::optional<std::string> runWorker(const Request& request, bool validate, cons
             deadline.setRemainingTime(patience);
         }
         buffer.remove(0, buffer.size() - static_cast<qsizetype>(unread.size()));
+        poll();
         if (!running && worker.readAllStandardError().contains("bad_alloc"))
             return concat("ran out of memory (the limit is ", request.limits.memoryMegabytes, " MB)");
         if (!running)

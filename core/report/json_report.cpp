@@ -55,6 +55,7 @@ Json findingJson(const Finding& finding, Index group, const Trace& trace) {
             {"before", placeJson(finding.before)},
             {"after", placeJson(finding.after)},
             {"healed_at", finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json()},
+            {"may_be_older", finding.mayBeOlder},
             {"group", group}};
 }
 

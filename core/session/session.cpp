@@ -80,8 +80,13 @@ public:
         if (message.hasSnapshot)
             stage.snapshot = std::make_shared<const Snapshot>(std::move(message.snapshot));
         inspector_.add(std::move(stage));
-        hasStages = true;
-        if (listener_ && std::chrono::steady_clock::now() >= nextProgress_) {
+        hasStages = hasNews_ = true;
+        reportProgress();
+    }
+
+    void reportProgress() {
+        if (listener_ && hasNews_ && std::chrono::steady_clock::now() >= nextProgress_) {
+            hasNews_ = false;
             listener_(inspection(false));
             nextProgress_ = std::chrono::steady_clock::now() + kProgressInterval;
         }
@@ -114,6 +119,7 @@ private:
     Inspector inspector_;
     std::optional<Snapshot> loaded_;
     std::string log_;
+    bool hasNews_ = false;
     std::chrono::steady_clock::time_point nextProgress_;
 };
 
@@ -123,9 +129,9 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
     std::string validatorTrouble;
     while (true) {
         Collector collector(request, listener);
-        const std::optional<std::string> trouble =
-            runWorker(request, validatorTrouble.empty(), stop,
-                      [&](Message message) { std::visit(collector, std::move(message)); });
+        const std::optional<std::string> trouble = runWorker(
+            request, validatorTrouble.empty(), stop,
+            [&](Message message) { std::visit(collector, std::move(message)); }, [&] { collector.reportProgress(); });
         const std::string what = trouble ? concat("PassLens's worker ", *trouble, " while ", collector.activity) : "";
         // Of all that reads a module, the validator is the likeliest to crash, and the rest is useful without it.
         if (trouble && !trouble->starts_with("did not finish") && collector.activity.starts_with("reading") &&

@@ -77,7 +77,8 @@ void PrintAllStream::finish() {
         feed("\n");
     // Editors trim the blank line that closes a module. A cut between two functions looks the same, but for their
     // number.
-    if (inModule_ && trimmed(buffer_).ends_with("OpFunctionEnd") && functions_ >= functionsInLastModule_)
+    if (inModule_ && trimmed(buffer_).ends_with("OpFunctionEnd") && functions_ >= functionsInLastModule_ &&
+        (functionsInLastModule_ > 0 || nextPass_.empty()))
         deliver(buffer_);
 }
 

@@ -21,6 +21,8 @@ public:
     [[nodiscard]] bool sawHeading() const { return sawHeading_; }
     /// The pass whose result has not arrived whole; empty between runs.
     [[nodiscard]] const std::string& unfinishedPass() const { return unfinishedPass_; }
+    /// For the handler: the pass that runs next on the module that it is given.
+    [[nodiscard]] const std::string& nextPass() const { return nextPass_; }
     [[nodiscard]] bool endedInsideModule() const { return inModule_; }
     /// Everything that was not a module: the tool's warnings and errors.
     [[nodiscard]] const std::string& messages() const { return messages_; }

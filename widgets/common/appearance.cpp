@@ -25,6 +25,7 @@ void applyTheme(Theme theme) {
     set({QPalette::Link}, 0x1a5fc4, 0x7db1ff);
     for (const QPalette::ColorRole role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText})
         palette.setColor(QPalette::Disabled, role, QColor(dark ? 0x737983 : 0x9aa0a8));
+    palette.setColor(QPalette::Disabled, QPalette::Base, palette.window().color());
     QApplication::setPalette(palette);
 }
 

@@ -20,7 +20,7 @@ constexpr int kLineRole = Qt::UserRole + 1;
 ChainPanel::ChainPanel(Workspace& workspace) : DetailPanel(workspace, {"Inlined at", "Line"}) {
     view_->setRootIsDecorated(false);
     view_->setItemsExpandable(false);
-    view_->setTextElideMode(Qt::ElideLeft);
+    view_->setIndentation(view_->indentation() / 2);
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     view_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
@@ -40,7 +40,7 @@ void ChainPanel::showSelection() {
     const Point& point = workspace_.selection().point;
     const StagePair& pair = workspace_.pair();
     if (point == kNowhere) {
-        addCaption(tr("No instruction is selected"));
+        addCaption(tr("Nothing selected"));
     } else if (pair.side(Before) == nullptr) {
         addChain(After, model_->invisibleRootItem());
     } else if (point[Before] != kNone && point[After] != kNone &&

@@ -11,13 +11,14 @@
 
 namespace passlens::ui {
 
-ScopePanel::ScopePanel(Workspace& workspace) : DetailPanel(workspace, {"Scopes", "Before", "After"}) {
+ScopePanel::ScopePanel(Workspace& workspace) : DetailPanel(workspace, {"Scopes", "Size"}) {
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    for (const int column : {1, 2}) {
-        model_->horizontalHeaderItem(column)->setToolTip(tr("Instructions in the scope, inlined calls included"));
-        view_->header()->resizeSection(column, view_->header()->sectionSizeHint(column));
-    }
+    view_->setColumnWidth(1, fontMetrics().horizontalAdvance("000→000   "));
+    view_->setIndentation(view_->indentation() * 3 / 4);
+    model_->horizontalHeaderItem(0)->setToolTip(
+        tr("Functions, their blocks, and the calls inlined in them, each at its line"));
+    model_->horizontalHeaderItem(1)->setToolTip(tr("Instructions in the scope, before → after"));
     connect(&workspace, &Workspace::pairChanged, this, &ScopePanel::showPair);
     connect(&workspace, &Workspace::selectionChanged, this, &ScopePanel::showSelection);
 }
@@ -34,13 +35,13 @@ void ScopePanel::showPair() {
     // Rows join the model last, so that it has one change to announce for each tree and not for each node.
     QList<QList<QStandardItem*>> roots;
     for (const ScopeNode& node : workspace_.scopes().nodes) {
-        const auto amount = [&node](Side side) {
-            return node.instructions[side] == 0 ? QString("–") : QString::number(node.instructions[side]);
-        };
-        const QList<QStandardItem*> row = makeRow({toQt(node.label), amount(Before), amount(After)});
+        const bool differs =
+            workspace_.pair().side(Before) != nullptr && node.instructions[Before] != node.instructions[After];
+        const QList<QStandardItem*> row =
+            makeRow({toQt(node.label),
+                     toQt(concat(differs ? concat(node.instructions[Before], "→") : "", node.instructions[After]))});
         row[0]->setData(count(items_), Qt::UserRole);
-        for (QStandardItem* cell : row.mid(1))
-            cell->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        row[1]->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
         if (node.instructions[After] == 0)
             row[0]->setForeground(mutedText());
         if (node.parent == kNone)
@@ -53,7 +54,6 @@ void ScopePanel::showPair() {
         model_->appendRow(row);
     if (items_.empty())
         addCaption(tr("The module has no scopes"));
-    view_->setColumnHidden(1, workspace_.pair().side(Before) == nullptr);
 }
 
 void ScopePanel::showSelection() {

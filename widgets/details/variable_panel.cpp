@@ -20,8 +20,10 @@ constexpr int kAfterColumn = 3;
 } // namespace
 
 VariablePanel::VariablePanel(Workspace& workspace) : DetailPanel(workspace, {"Variables", "Type", "Before", "After"}) {
-    view_->setColumnWidth(0, fontMetrics().horizontalAdvance(u'0') * 13);
-    view_->setColumnWidth(1, fontMetrics().horizontalAdvance(u'0') * 8);
+    view_->setColumnWidth(0, fontMetrics().horizontalAdvance(u'0') * 12);
+    view_->setColumnWidth(1, fontMetrics().horizontalAdvance(u'0') * 7);
+    view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    view_->header()->setStretchLastSection(false);
     for (const int column : {kBeforeColumn, kAfterColumn})
         view_->header()->setSectionResizeMode(column, QHeaderView::Stretch);
     connect(&workspace, &Workspace::selectionChanged, this, &VariablePanel::showSelection);

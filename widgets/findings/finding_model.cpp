@@ -96,7 +96,7 @@ QString FindingModel::textOf(const QModelIndex& index) const {
         return toQt(concat(members > 0 ? concat(members, "×  ") : "", finding.message,
                            members > 0 || finding.inlinedAt.empty() ? "" : concat(" (", finding.inlinedAt, ')')));
     case Where:
-        return toQt(concat(fileName(finding.file), finding.line == 0 ? "" : concat(':', finding.line)));
+        return toQt(concat(finding.line == 0 ? "" : concat(finding.line, " in "), fileName(finding.file)));
     case Pass:
         return toQt(finding.pass == kReloadPass ? finding.pass : concat(finding.stage, ' ', finding.pass));
     default:
@@ -119,7 +119,7 @@ QVariant FindingModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant FindingModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    static const QStringList kTitles{"Finding, by cause", "Where", "Pass at fault", "Check"};
+    static const QStringList kTitles{"Finding, by cause", "Line", "Pass at fault", "Check"};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? kTitles.value(section) : QVariant();
 }
 

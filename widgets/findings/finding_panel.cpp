@@ -30,9 +30,9 @@ FindingPanel::FindingPanel(Workspace& workspace)
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(FindingModel::Message, QHeaderView::Stretch);
     for (const auto& [column, characters] :
-         {std::pair(FindingModel::Where, 19), {FindingModel::Pass, 26}, {FindingModel::CheckId, 19}})
+         {std::pair(FindingModel::Where, 14), {FindingModel::Pass, 24}, {FindingModel::CheckId, 17}})
         view_->setColumnWidth(column, fontMetrics().horizontalAdvance(u'0') * characters);
-    view_->setTextElideMode(Qt::ElideMiddle);
+
     explanation_->setObjectName("Explanation");
     explanation_->setOpenLinks(false);
     filter_->setObjectName("Finding filter");
@@ -49,7 +49,7 @@ FindingPanel::FindingPanel(Workspace& workspace)
     splitter->setObjectName("findingsSplitter");
     splitter->addWidget(view_);
     splitter->addWidget(explanation_);
-    splitter->setSizes({9200, 4400});
+    splitter->setSizes({9400, 4200});
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(splitter);

@@ -104,6 +104,8 @@ int ListingDelegate::paintGutter(QPainter& painter, const QStyleOptionViewItem& 
         painter.setPen(option.palette.base().color());
         painter.drawText(mark, Qt::AlignCenter, markAndNameOf(row.change).first);
     }
+    if (workspace_.isRaw())
+        return left + 4; // The markers themselves are shown.
     const Snapshot& snapshot = workspace_.pair().side(side)->snapshot;
     const QRect line = take(snapshot.debugLevel == DebugLevel::None ? 0 : kLineWidth);
     const QRect scope =

@@ -16,6 +16,19 @@
 namespace passlens::ui {
 namespace {
 
+/// Many passes are "eliminate-" something, and it is the something that tells them apart.
+class PassNameDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        if (option->fontMetrics.horizontalAdvance(option->text + "  ") > option->rect.width())
+            option->text.replace("eliminate-", "…");
+    }
+};
+
 class CoverageBarDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -45,11 +58,11 @@ PassPanel::PassPanel(Workspace& workspace)
     : workspace_(workspace), model_(new PassModel(workspace, this)), view_(makeTree("Passes")) {
     view_->setModel(model_);
     view_->setRootIsDecorated(false);
-    view_->setTextElideMode(Qt::ElideMiddle);
+    view_->setItemDelegateForColumn(PassModel::Name, new PassNameDelegate(this));
     view_->setContextMenuPolicy(Qt::CustomContextMenu);
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(PassModel::Name, QHeaderView::Stretch);
-    view_->setColumnWidth(PassModel::Badges, fontMetrics().horizontalAdvance("▲00"));
+    view_->setColumnWidth(PassModel::Badges, fontMetrics().horizontalAdvance("●00 "));
     for (const int column : {PassModel::Lines, PassModel::Variables}) {
         view_->setItemDelegateForColumn(column, new CoverageBarDelegate(this));
         view_->setColumnWidth(column, fontMetrics().horizontalAdvance("Lines  "));

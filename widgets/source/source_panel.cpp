@@ -6,6 +6,7 @@
 #include "widgets/source/source_view.h"
 
 #include <QLabel>
+#include <QTabBar>
 
 #include <map>
 
@@ -69,6 +70,8 @@ void SourcePanel::showFiles(bool isAnother) {
             SourceView* view = addView(file.path, file.text, toQt(fileName(file.path)), originOf(file));
             view->setPlaceholderText(tr("The module does not embed this file, and it was not found on disk. Use File > "
                                         "Find source in folder."));
+            if (file.path == first.pathOf(first.provenance.mainFile))
+                tabBar()->moveTab(count() - 1, 0);
             connect(view, &SourceView::lineChosen, this,
                     [this, view](std::uint32_t line) { workspace_.selectSourceLine(view->path(), line); });
         }

@@ -52,6 +52,8 @@ MainWindow::MainWindow(Request defaults)
     setZoom(preferences::zoom());
     toolbar_->showRequest(request_, {});
     resize(kPreferredSize.boundedTo(screen()->availableSize()));
+    if (size() != kPreferredSize)
+        setWindowState(Qt::WindowMaximized);
     preferences::restoreLayout(*this);
 
     connect(start, &StartPage::browseRequested, this, &MainWindow::browse);

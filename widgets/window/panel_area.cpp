@@ -47,14 +47,14 @@ PanelArea::PanelArea(Workspace& workspace)
     makeBottomTabs();
     QSplitter* details = split(
         "detailsSplitter", Qt::Horizontal,
-        {{new ScopePanel(workspace), 215}, {new ChainPanel(workspace), 135}, {new VariablePanel(workspace), 380}});
+        {{new ScopePanel(workspace), 205}, {new ChainPanel(workspace), 135}, {new VariablePanel(workspace), 390}});
     QSplitter* code = split("codeSplitter", Qt::Vertical, {{listing, 325}, {details, 170}});
     QSplitter* upper = split("upperSplitter", Qt::Horizontal, {{passes, 285}, {source, 345}, {code, 730}});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 0, 2, 2);
     layout->setSpacing(2);
     layout->addWidget(findBar_);
-    layout->addWidget(split("mainSplitter", Qt::Vertical, {{upper, 500}, {tabs_, 165}}), 1);
+    layout->addWidget(split("mainSplitter", Qt::Vertical, {{upper, 505}, {tabs_, 150}}), 1);
     findBar_->hide();
 
     connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {

@@ -87,10 +87,10 @@ QComboBox* RequestBar::addChoice(const QString& label, int characters, std::stri
 
 void RequestBar::addMenuButton(QMenu* menu) {
     auto* button = new QToolButton;
-    button->setText(QString(menu->title()).remove(u'&') + " ▾");
+    button->setText(QString(menu->title()).remove(u'&') + ' ');
     button->setMenu(menu);
     button->setPopupMode(QToolButton::InstantPopup);
-    button->setStyleSheet("QToolButton::menu-indicator { image: none; }");
+
     addWidget(button);
 }
 

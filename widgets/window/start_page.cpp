@@ -8,6 +8,7 @@
 #include <QDirIterator>
 #include <QLabel>
 #include <QStandardPaths>
+#include <QStyle>
 #include <QVBoxLayout>
 
 #include <array>
@@ -43,8 +44,7 @@ QLabel* heading(const QString& text, double scale) {
 
 QCommandLinkButton* addLink(QVBoxLayout* column, const QString& title, const QString& description) {
     auto* link = new QCommandLinkButton(withoutMnemonics(title), description);
-    link->setIcon({});
-    link->setIconSize({0, 0});
+    link->setIcon(link->style()->standardIcon(QStyle::SP_FileIcon));
     link->setCursor(Qt::PointingHandCursor);
     column->addWidget(link);
     return link;

@@ -14,7 +14,7 @@ namespace passlens {
 namespace {
 
 std::string versionOfSpirvOpt(const std::string& program, const Limits& limits) {
-    static const QRegularExpression kVersion(R"(SPIRV-Tools v(\S+))");
+    static const QRegularExpression kVersion(R"(SPIRV-Tools v?(\S+))");
     const QString version =
         kVersion.match(QString::fromStdString(runProgram(program, {"--version"}, limits).output)).captured(1);
     return version.isEmpty() ? "(unknown version)" : version.toStdString();
@@ -82,7 +82,10 @@ Run::Ending Run::follow(const std::string& program, const std::vector<std::strin
     send(info);
     bool progressed = false;
     spirv::PrintAllStream stream([&](const std::string& pass, std::string text) {
-        stages_->addPrinted(pass, std::move(text));
+        // DXC's front-end output, which is stage 0, has been through this pass already.
+        constexpr std::string_view kUpgrade = "upgrade-memory-model";
+        if (program != info.compiler.path || (pass != kUpgrade && stream.nextPass() != kUpgrade))
+            stages_->addPrinted(pass, std::move(text));
         progressed = true;
     });
     const Outcome outcome = runProgram(program, arguments, request.limits, [&](std::string_view chunk) {

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+include(GoogleTest)
+
+add_compile_definitions(PASSLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests spend their time in the product, and optimising them would double the build.
+if(NOT MSVC)
+    add_compile_options(-O0)
+endif()
+
+passlens_layer(test_support support
+    PUBLIC passlens_session passlens_report passlens_worker GTest::gmock Qt6::Core)
+
+function(passlens_tests folder main)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${folder}-tests ${main} ${sources})
+    target_link_libraries(${folder}-tests PRIVATE passlens_test_support ${ARGN})
+    add_dependencies(${folder}-tests passlens-cli)
+    gtest_discover_tests(${folder}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES TIMEOUT 300)
+endfunction()
+
+passlens_tests(core console_main.cpp)
+passlens_tests(app console_main.cpp nlohmann_json::nlohmann_json)
+passlens_tests(widgets window_main.cpp passlens_widgets Qt6::Test)
+
+add_executable(passlens-benchmark benchmark/benchmark.cpp)
+target_link_libraries(passlens-benchmark PRIVATE passlens_widgets)
+add_dependencies(passlens-benchmark passlens-cli)

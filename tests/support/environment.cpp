@@ -1,0 +1,88 @@
+#include "tests/support/environment.h"
+
+#include "core/pipeline/request.h"
+#include "core/pipeline/toolchain.h"
+
+#include <QDir>
+#include <QTemporaryDir>
+
+namespace passlens::test {
+namespace {
+
+std::string scratchRoot() {
+    static const QTemporaryDir kRoot;
+    return kRoot.path().toStdString();
+}
+
+/// Each test starts with no saved settings but one: the built-in compiler, whether or not the machine has DXC.
+class FreshSettings : public testing::EmptyTestEventListener {
+    void OnTestStart(const testing::TestInfo& /*test*/) override {
+        QDir(QString::fromStdString(scratchRoot() + "/config")).removeRecursively();
+        saveDxc(std::string(kNoDxc));
+    }
+};
+
+} // namespace
+
+void isolateEnvironment() {
+    qputenv("XDG_CONFIG_HOME", (scratchRoot() + "/config").c_str());
+    qputenv("XDG_CACHE_HOME", (scratchRoot() + "/cache").c_str());
+    qputenv("XDG_RUNTIME_DIR", scratchRoot().c_str());
+    qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("PASSLENS_TEST_PLATFORM", "offscreen").toUtf8());
+}
+
+int runAllTests(int argc, char** argv) {
+    testing::InitGoogleMock(&argc, argv);
+    testing::UnitTest::GetInstance()->listeners().Append(new FreshSettings);
+    return RUN_ALL_TESTS();
+}
+
+std::string scratchPath(std::string_view name) {
+    const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+    std::string path = concat(scratchRoot(), '/', test.test_suite_name(), '.', test.name(), '/', name);
+    QDir().mkpath(QString::fromStdString(folderOf(path)));
+    return path;
+}
+
+std::string scratchFile(std::string_view name, std::string_view content) {
+    writeFile(scratchPath(name), content);
+    return scratchPath(name);
+}
+
+std::string scratchProgram(std::string_view name, std::string_view script) {
+    std::string path = scratchFile(name, concat("#!/bin/sh\n", script, '\n'));
+    QFile::setPermissions(QString::fromStdString(path), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    return path;
+}
+
+std::string optimiserThatEndsWith(std::string_view ending) {
+    const std::string log = readBytes(examplePath("texture_param.spirv-opt-2025.1.log"));
+    const std::string start = scratchFile("start.log", log.substr(0, log.find("; IR before pass private-to-local")));
+    return scratchProgram("spirv-opt", concat("[ \"$1\" = --version ] && echo 'SPIRV-Tools v2099.1' && exit\ncat '",
+                                              start, "' >&2\n", ending));
+}
+
+std::string recordedDxc() {
+    return scratchProgram("dxc", concat("[ \"$1\" = --version ] && echo 'libdxcompiler.so: 1.9(1.9.2607.0)' && exit\n"
+                                        "printf '%s\\n' \"$@\" >>'",
+                                        scratchPath("dxc-arguments"),
+                                        "'\n"
+                                        "for word; do [ \"$last\" = -Fo ] && out=$word; last=$word; done\n"
+                                        "case \"$*\" in\n*-fcgl*) cp '",
+                                        dataPath("spirv/texture_param.dxc-fcgl.spv"),
+                                        "' \"$out\";;\n"
+                                        "*) cat '",
+                                        dataPath("logs/texture_param.dxc-spirv.log"), "' >&2;;\nesac"));
+}
+
+std::string realDxc() {
+    return qEnvironmentVariable("PASSLENS_TEST_DXC").toStdString();
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+    const std::size_t at = text.find(from);
+    EXPECT_NE(at, std::string::npos) << "no '" << from << "' to replace";
+    return at == std::string::npos ? text : text.replace(at, from.size(), to);
+}
+
+} // namespace passlens::test

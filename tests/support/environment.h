@@ -1,0 +1,37 @@
+// Where test data lives, and a scratch folder that keeps each test away from the user's settings.
+#pragma once
+
+#include "core/pipeline/files.h"
+
+#include <gmock/gmock.h>
+
+namespace passlens::test {
+
+inline std::string dataPath(std::string_view name) {
+    return concat(PASSLENS_SOURCE_DIR "/tests/data/", name);
+}
+inline std::string examplePath(std::string_view name) {
+    return concat(PASSLENS_SOURCE_DIR "/resources/examples/", name);
+}
+
+/// Call before the application object is made.
+void isolateEnvironment();
+int runAllTests(int argc, char** argv);
+
+/// A path in a folder that is this test's own.
+std::string scratchPath(std::string_view name);
+/// Writes a file there and returns its path.
+std::string scratchFile(std::string_view name, std::string_view content);
+/// A shell script that stands in for a compiler.
+std::string scratchProgram(std::string_view name, std::string_view script);
+/// Stands in for a spirv-opt that prints the first stages of a real log and then runs `ending`.
+std::string optimiserThatEndsWith(std::string_view ending);
+/// Stands in for DXC, with what the real one wrote for texture_param. It lists its arguments in "dxc-arguments".
+std::string recordedDxc();
+/// The DXC that PASSLENS_TEST_DXC names, or empty.
+std::string realDxc();
+
+/// Replaces the first `from`, and fails the test if there is none.
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+} // namespace passlens::test

@@ -1,0 +1,270 @@
+#include "tests/support/modules.h"
+#include "widgets/source/source_panel.h"
+#include "widgets/source/source_view.h"
+#include "widgets/window/main_window.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemModelTester>
+#include <QAction>
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QMimeData>
+#include <QTableView>
+#include <QTest>
+#include <QTextBlock>
+#include <QTextBrowser>
+#include <QTreeView>
+
+namespace passlens::test {
+namespace {
+
+using namespace testing;
+
+constexpr int kPatienceMilliseconds = 120'000;
+
+/// Drives the real window by mouse and keyboard, and reads what its views show.
+class Window : public Test {
+protected:
+    void SetUp() override {
+        window.resize(1366, 768);
+        window.show();
+        window.activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
+        for (const QAbstractItemView* view : {tree("Passes"), tree("Findings"), child<QAbstractItemView>("After"),
+                                              child<QAbstractItemView>("Variable history")})
+            new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal, &window);
+    }
+
+    template <typename Widget>
+    Widget* child(const QString& name) {
+        auto* widget = window.findChild<Widget*>(name);
+        if (widget == nullptr)
+            throw std::runtime_error("the window has no " + name.toStdString());
+        return widget;
+    }
+
+    QAbstractItemView* tree(const QString& name) { return child<QTreeView>(name); }
+    std::string label(const QString& name) { return child<QLabel>(name)->text().toStdString(); }
+    ui::SourceView* source() { return child<ui::SourcePanel>("Source")->currentView(); }
+    std::string sourceLine() { return concat(fileName(source()->path()), ':', source()->selectedLine()); }
+
+    static void waitUntil(const std::function<bool()>& condition) {
+        ASSERT_TRUE(QTest::qWaitFor(condition, kPatienceMilliseconds));
+    }
+    void waitForJob() {
+        waitUntil([this] { return !window.isBusy(); });
+    }
+
+    void open(const std::string& path) {
+        window.openFile(QString::fromStdString(path));
+        waitForJob();
+    }
+
+    static QModelIndex find(const QAbstractItemView* view, const QString& text, int column = 0, int skip = 0) {
+        const QModelIndexList matches =
+            view->model()->match(view->model()->index(0, column), Qt::DisplayRole, text, skip + 1,
+                                 Qt::MatchContains | Qt::MatchRecursive | Qt::MatchCaseSensitive);
+        if (matches.size() <= skip)
+            throw std::runtime_error("no row shows " + text.toStdString());
+        return matches[skip];
+    }
+
+    static void click(QAbstractItemView* view, const QModelIndex& index) {
+        view->scrollTo(index);
+        QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
+                          view->visualRect(index).intersected(view->viewport()->rect()).center());
+    }
+
+    void click(const QString& view, const QString& text, int column = 0, int skip = 0) {
+        click(child<QAbstractItemView>(view), find(child<QAbstractItemView>(view), text, column, skip));
+    }
+    void press(const char* keys) { QTest::keySequence(&window, QKeySequence(keys)); }
+
+    static std::string rowText(const QModelIndex& index) {
+        QStringList cells;
+        for (int column = 0; index.siblingAtColumn(column).isValid(); ++column)
+            if (const QString cell = index.siblingAtColumn(column).data().toString().trimmed(); !cell.isEmpty())
+                cells << cell;
+        return cells.join('|').toStdString();
+    }
+
+    std::string currentRow(const QString& view) { return rowText(child<QAbstractItemView>(view)->currentIndex()); }
+
+    std::vector<std::string> rows(const QString& view, const QModelIndex& parent = {}) {
+        std::vector<std::string> texts;
+        const QAbstractItemModel* model = tree(view)->model();
+        for (int row = 0; row < model->rowCount(parent); ++row) {
+            texts.push_back(rowText(model->index(row, 0, parent)));
+            std::ranges::move(rows(view, model->index(row, 0, parent)), std::back_inserter(texts));
+        }
+        return texts;
+    }
+
+    ui::MainWindow window;
+};
+
+TEST_F(Window, AClickOnAnInstructionShowsItsLineChainAndVariables) {
+    open(examplePath("nested_inline.ps.hlsl"));
+    EXPECT_THAT(label("Tools"), HasSubstr("Compiled by glslang"));
+    click("Passes", "redundancy-elimination");
+    EXPECT_EQ(label("After title"), "After: 54 redundancy-elimination");
+    click("After", "x2%", 1, 2); // The second copy of x * x; the first copy's result is used once before it.
+    EXPECT_EQ(sourceLine(), "brdf.hlsli:9");
+    EXPECT_THAT(rows("Inlined at"), ElementsAre("Before and after", "pow5|9", "fresnel|15", "shade|12", "main|25"));
+    EXPECT_THAT(rows("Variables"), IsSupersetOf({MatchesRegex(R"(x\|float\|%[0-9]+\|%[0-9]+)"),
+                                                 MatchesRegex(R"(x2\|float\|not yet set\|not yet set)"),
+                                                 MatchesRegex(R"(f0\|float3\|%[0-9]+\|✖ no record)")}));
+    EXPECT_THAT(currentRow("Scopes"), StartsWith("block @9"));
+    click("Inlined at", "main");
+    EXPECT_EQ(sourceLine(), "nested_inline.ps.hlsl:25");
+}
+
+TEST_F(Window, TheBundledBugOpensAtItsFinding) {
+    QTest::mouseClick(child<QAbstractButton>("texture_param.spirv-opt-2025.1.log"), Qt::LeftButton);
+    waitForJob();
+    click("Passes", "input");
+    click("Findings", "'map'");
+    EXPECT_THAT(currentRow("Passes"), HasSubstr("9  eliminate-local-single-store|●1"));
+    EXPECT_THAT(currentRow("After"), "map is %238");
+    EXPECT_EQ(sourceLine(), "texture_param.ps.hlsl:13");
+    EXPECT_EQ(source()->marksOf(13).finding, Severity::Error);
+    EXPECT_THAT(rows("Inlined at"), ElementsAre("Before", "fetchAlbedo|6", "main|13", "After", "main|13"));
+    EXPECT_THAT(currentRow("Variables"), AllOf(StartsWith("map|"), EndsWith("in wrong scope")));
+    EXPECT_THAT(child<QTextBrowser>("Explanation")->toPlainText().toStdString(),
+                AllOf(HasSubstr("A debugger"), HasSubstr("Before: fetchAlbedo, line 6. After: main, line 13.")));
+}
+
+TEST_F(Window, SourceLinesAndScopesSelectTheirInstructions) {
+    open(dataPath("spirv/texture_param.dxc-O3.spv"));
+    const QTextCursor line(source()->document()->findBlockByNumber(6));
+    QTest::mouseClick(source()->viewport(), Qt::LeftButton, {}, source()->cursorRect(line).center());
+    EXPECT_THAT(currentRow("After"), HasSubstr("OpLoad %linearSampler"));
+    EXPECT_THAT(rows("Inlined at"), ElementsAre("fetchAlbedo|7:23", "main|13", "__dxc_setup (generated)|10"));
+    click("Scopes", "block @11");
+    EXPECT_EQ(sourceLine(), "texture_param.ps.hlsl:12");
+}
+
+TEST_F(Window, AVariableLeadsToThePassThatLostIt) {
+    open(dataPath("logs/texture_param.spirv-opt-2025.4.log"));
+    click("Passes", "input");
+    child<QTabWidget>("Bottom tabs")->setCurrentIndex(1);
+    auto* history = child<QTableView>("Variable history");
+    ASSERT_EQ(history->model()->headerData(1, Qt::Vertical), "scaled in main");
+    click(history, history->model()->index(1, 0));
+    EXPECT_THAT(currentRow("Variables"), StartsWith("scaled|float2"));
+    EXPECT_THAT(label("Listing footer"), StartsWith("scaled:"));
+    QTest::mouseClick(child<QAbstractButton>("Lost by"), Qt::LeftButton);
+    EXPECT_EQ(label("After title"), "After: 10 eliminate-dead-code-aggressive");
+    EXPECT_EQ(currentRow("Variables"), "scaled|float2|%236|✖ not declared");
+    EXPECT_EQ(history->currentIndex().data(), "▼0");
+}
+
+TEST_F(Window, TheKeyboardWalksPassesChangesAndFindings) {
+    open(examplePath("texture_param.spirv-opt-2025.1.log"));
+    press("F8");
+    EXPECT_EQ(currentRow("After"), "uv is %236");
+    press("Shift+F6");
+    EXPECT_EQ(label("After title"), "After: 8 eliminate-local-single-block");
+    const Index firstChange = window.workspace().selection().row;
+    press("F7");
+    EXPECT_GT(window.workspace().selection().row, firstChange);
+    press("Ctrl+F");
+    QTest::keyClicks(child<QLineEdit>("Find text"), "OpImageSample");
+    QTest::keyClick(child<QLineEdit>("Find text"), Qt::Key_Return);
+    EXPECT_EQ(sourceLine(), "texture_param.ps.hlsl:7");
+    child<QTableView>("After")->setFocus();
+    press("Ctrl+C");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                HasSubstr("; fetchAlbedo texture_param.ps.hlsl:7 < main"));
+    press("Ctrl+R");
+    EXPECT_TRUE(find(child<QTableView>("After"), "DebugScope", 1).isValid());
+    EXPECT_THAT(currentRow("After"), HasSubstr("OpImageSampleImplicitLod %v4float"));
+}
+
+TEST_F(Window, UnchangedPassesUnfoldAndFindingsFilter) {
+    open(examplePath("texture_param.spirv-opt-2025.1.log"));
+    click("Passes", "3 unchanged");
+    EXPECT_THAT(rows("Passes"), Contains(HasSubstr("merge-return")));
+    QTest::keyClicks(child<QLineEdit>("Finding filter"), "input");
+    EXPECT_THAT(rows("Findings"), ElementsAre(HasSubstr("'input'")));
+}
+
+TEST_F(Window, BadInputKeepsWhatWasOpen) {
+    open(dataPath("hlsl/texture_param.ps.hlsl"));
+    const std::vector<std::string> passes = rows("Passes");
+    open(scratchFile("<b>empty.spv", ""));
+    EXPECT_THAT(label("Error"), HasSubstr("<b>empty.spv: the file is empty"));
+    EXPECT_EQ(child<QLabel>("Error")->textFormat(), Qt::PlainText);
+    for (const auto& [choice, words] :
+         {std::pair("Passes choice", "unknown pass 'nonsense'"), {"Entry choice", "no entry point 'nonsense'"}}) {
+        child<QComboBox>(choice)->setEditText("nonsense");
+        QTest::keyClick(child<QComboBox>(choice)->lineEdit(), Qt::Key_Return);
+        waitForJob();
+        EXPECT_THAT(label("Error"), HasSubstr(words));
+        EXPECT_EQ(rows("Passes"), passes);
+    }
+}
+
+TEST_F(Window, ACompileErrorLinksToItsLineAndASaveMendsIt) {
+    scratchFile("k.h", "\nstatic float k = oops;\n");
+    open(scratchFile("a.ps.hlsl", "#include \"k.h\"\nfloat4 main() : SV_Target { return k; }"));
+    EXPECT_THAT(child<QListWidget>("Compile errors")->item(0)->text().toStdString(), HasSubstr("k.h:2"));
+    EXPECT_EQ(sourceLine(), "k.h:2");
+    scratchFile("k.h", "\nstatic float k = 0.25;\n");
+    waitUntil([this] { return window.workspace().isOpen() && !window.isBusy(); });
+    EXPECT_FALSE(child<QLabel>("Error")->isVisible());
+    click("Passes", "inline");
+    scratchFile("k.h", "\nstatic float k = 0.125;\n");
+    waitUntil([this] {
+        return contains(window.workspace().trace().stages[0].snapshot->listing, "0.125") && !window.isBusy();
+    });
+    EXPECT_THAT(label("After title"), HasSubstr("inline"));
+}
+
+TEST_F(Window, StagesShowAsTheyArriveAndCancelKeepsThem) {
+    window.open({.input = dataPath("hlsl/texture_param.ps.hlsl"), .spirvOpt = optimiserThatEndsWith("sleep 100")});
+    waitUntil([this] { return window.workspace().isOpen() && window.workspace().trace().stages.back().number == 4; });
+    EXPECT_TRUE(window.isBusy());
+    EXPECT_EQ(label("After title"), "Stage 0 input");
+    child<QAction>("Cancel")->trigger();
+    waitForJob();
+    EXPECT_THAT(label("Remarks"), StartsWith("Cancelled"));
+    EXPECT_THAT(rows("Passes"), Contains(HasSubstr("inline")));
+}
+
+TEST_F(Window, ADroppedModuleIsOneClickFromItsPasses) {
+    QMimeData dropped;
+    dropped.setUrls({QUrl::fromLocalFile(QString::fromStdString(dataPath("spirv/texture_param.glslang.spv")))});
+    QDragEnterEvent enter({}, Qt::CopyAction, &dropped, {}, {});
+    QDropEvent drop({}, Qt::CopyAction, &dropped, {}, {});
+    QApplication::sendEvent(&window, &enter);
+    QApplication::sendEvent(&window, &drop);
+    waitForJob();
+    EXPECT_THAT(rows("Passes"), SizeIs(1));
+    QTest::mouseClick(child<QAbstractButton>("Recompile"), Qt::LeftButton);
+    waitForJob();
+    EXPECT_THAT(label("Remarks"), HasSubstr("matches the loaded code"));
+    EXPECT_THAT(rows("Passes"), Contains(HasSubstr("inline")));
+}
+
+TEST_F(Window, ThemeZoomAndRecentFilesAreRemembered) {
+    open(dataPath("spirv/texture_param.glslang.spv"));
+    const int size = source()->font().pointSize();
+    child<QAction>("Dark theme")->trigger();
+    child<QAction>("Zoom in")->trigger();
+    window.close();
+    QApplication::setPalette(QPalette(Qt::white));
+    const ui::MainWindow second;
+    EXPECT_LT(QApplication::palette().base().color().lightness(), 100);
+    EXPECT_EQ(second.findChild<QTableView*>("After")->font().pointSize(), size + 1);
+    EXPECT_THAT(second.findChildren<QAbstractButton*>().toVector(),
+                Contains(ResultOf([](const QAbstractButton* button) { return button->text().toStdString(); },
+                                  "texture_param.glslang.spv")));
+}
+
+} // namespace
+} // namespace passlens::test
