@@ -101,13 +101,14 @@ Coverage CoverageBaseline::measure(const StageAnalysis& stage) const {
             std::ranges::count_if(linesWithCode(stage), [this](Hash line) { return lines_.contains(line); });
         coverage.lines = static_cast<double>(kept) / static_cast<double>(lines_.size());
     }
-    std::vector<std::optional<LineShares>> sharesOfInstance(stage.variables.instances.size());
+    std::vector<std::unique_ptr<LineShares>> sharesOfInstance(stage.variables.instances.size());
     double keptTotal = 0;
     double total = 0;
     for (std::size_t row = 0; row < instances_.size(); ++row) {
         const Index instance = stage.findInstance(instances_[row].id);
         if (instance != kNone && !sharesOfInstance[instance])
-            sharesOfInstance[instance] = sharesOf(stage, stage.variables.instances[instance]);
+            sharesOfInstance[instance] =
+                std::make_unique<LineShares>(sharesOf(stage, stage.variables.instances[instance]));
         double kept = 0;
         double whole = 0;
         for (const auto& [line, share] : *shares_[row]) {

@@ -123,7 +123,8 @@ void checkReplacement(const CheckInput& input, const std::vector<Index>& calls, 
     }
 }
 
-void checkResumption(const CheckInput& input, Index old, Index index, Observations& found) {
+void checkResumption(const CheckInput& input, Index old, Observations& found) {
+    const Index index = input.now.matching.after[old];
     const Location& was = input.before->snapshot.instructions[old].location;
     const Location& is = input.now.snapshot.instructions[index].location;
     if (was.scope == kNone || is.scope == kNone || input.before->keys.site(was.site) == input.now.keys.site(is.site))
@@ -157,7 +158,7 @@ void checkInlinedCalls(const CheckInput& input, const Function& function, Observ
         if (!calls.empty()) {
             checkReplacement(input, calls, begin, survivor, found);
             if (instruction.isExecutable())
-                checkResumption(input, index, survivor, found);
+                checkResumption(input, index, found);
         }
         calls.clear();
         begin = survivor;

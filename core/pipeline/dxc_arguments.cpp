@@ -182,7 +182,7 @@ std::vector<std::string> splitCommandLine(std::string_view text) {
         const char character = text[at];
         const std::string_view rest = text.substr(at + 1);
         // In "C:\dir\" the backslash ends the path; elsewhere it escapes the quote.
-        const bool endsQuotedPath = quote == '"' && (rest.size() == 1 || rest.substr(0, 2) == "\" ");
+        const bool endsQuotedPath = quote == '"' && (rest.size() == 1 || rest.starts_with("\" "));
         if (character == '\\' && rest.starts_with('"') && !endsQuotedPath) {
             add(text.substr(++at, 1));
         } else if (quote != 0 ? character == quote : character == '"' || (character == '\'' && !inWord)) {

@@ -27,7 +27,7 @@ std::string readBytes(const std::string& path, std::int64_t mostBytes) {
 }
 
 std::string decodeText(std::string_view bytes) {
-    const QByteArrayView view(bytes.data(), static_cast<qsizetype>(bytes.size()));
+    const QByteArrayView view(bytes);
     QString text =
         QStringDecoder(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8)).decode(view);
     return text.replace(QLatin1String("\r\n"), QLatin1String("\n")).replace(u'\r', u'\n').toStdString();

@@ -166,7 +166,7 @@ bool SourcePanel::find(const QString& text, bool forwards) {
     return false;
 }
 
-void SourcePanel::goToLine(std::uint32_t line) {
+void SourcePanel::goToLine(std::uint32_t line) const {
     if (SourceView* view = currentView()) {
         view->showLine(line);
         Q_EMIT view->lineChosen(line);

@@ -21,7 +21,7 @@ public:
     void showErrorLine(const std::string& path, std::uint32_t line, const QString& message);
     /// Returns whether the text occurs in any file.
     bool find(const QString& text, bool forwards);
-    void goToLine(std::uint32_t line);
+    void goToLine(std::uint32_t line) const;
 
 private:
     void showFiles(bool isAnother);
