@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(PassLens VERSION 0.1.0 LANGUAGES CXX)
+project(PassLens VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PASSLENS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(PASSLENS_BUILD_TESTS "Build the tests and the benchmark" ON)

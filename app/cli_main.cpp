@@ -19,7 +19,9 @@ int main(int argc, char** argv) try {
     CLI::App* const report = app.add_subcommand("report", "Run the checks and say what they find");
     CLI::App* const dump = app.add_subcommand("dump", "List a stage's instructions and records with their call stacks");
     for (CLI::App* const command : {report, dump}) {
-        command->add_option("INPUT", options.inputs, "HLSL, GLSL, SPIR-V, a --print-all log, or a DXC response file")
+        command
+            ->add_option("INPUT", options.inputs,
+                         "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, or a response file")
             ->type_name("");
         command->add_option("--format", options.format, "Default: text")->check(CLI::IsMember({"text", "json"}));
         command->add_option("-o,--output", options.output, "Write here instead of to standard output")

@@ -15,10 +15,12 @@ void addInputOptions(CLI::App& app, Request& request) {
     add("-D", request.defines, "NAME=VALUE", "Define a macro");
     add("-X", request.compilerArguments, "ARGUMENT", "Pass an argument to the compiler, in DXC's spelling");
     add("--command", request.command, "TEXT|@FILE", "The engine's DXC command line; its output options are dropped");
-    add("--target", request.target, "spirv", "What to compile to");
+    add("--target", request.target, "spirv|dxil", "What to compile to (default: spirv, or what the command says)");
+    add("--pdb", request.pdbs, "PATH", "The shader's PDB, or a folder to search for it");
     add("--target-env", request.targetEnvironment, "ENV", "Such as vulkan1.2");
     add("--passes", request.passes, "LIST",
-        "none, legalize, optimize, size, or spirv-opt's flags (default: optimize for source, none for a module)");
+        "none, legalize, optimize, size, spirv-opt's flags or an LLVM pipeline (default: optimize for source, none for "
+        "a module)");
     add("--spirv-opt", request.spirvOpt, "PATH", "Use this spirv-opt instead of the built-in one");
     add("--dxc", request.dxc, "PATH|none", "Use this DXC; none means the built-in glslang (default: DXC if found)");
     add("--source-map", request.sourceFolders, "DIR|PREFIX=DIR",

@@ -1,6 +1,7 @@
 // passlens: the window.
 #include "app/commands.h"
 #include "app/input_options.h"
+#include "core/pipeline/files.h"
 #include "widgets/window/main_window.h"
 
 #include <CLI/CLI.hpp>
@@ -13,7 +14,8 @@ int main(int argc, char** argv) try {
     Request request;
     CLI::App app("Shows a shader's debug info before and after each compiler pass.", "passlens");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
-    app.add_option("INPUT", request.input, "HLSL, GLSL, SPIR-V, a --print-all log, or a DXC response file")
+    app.add_option("INPUT", request.input,
+                   "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, or a response file")
         ->type_name("");
     addInputOptions(app, request);
     // Before Qt starts, so that --help works without a display.
@@ -30,6 +32,7 @@ int main(int argc, char** argv) try {
     Request defaults = request;
     defaults.input = defaults.command = defaults.entry = defaults.profile = "";
     defaults.recompile = false;
+    std::erase_if(defaults.pdbs, isFile);
     ui::MainWindow window(defaults);
     window.show();
     if (!request.input.empty() || !request.command.empty())

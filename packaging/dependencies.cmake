@@ -12,6 +12,11 @@ find_package(glslang REQUIRED)
 message(STATUS "SPIRV-Tools: ${SPIRV-Tools_DIR}")
 message(STATUS "glslang ${glslang_VERSION}: ${glslang_DIR}")
 
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+add_library(passlens_llvm_library INTERFACE)
+target_include_directories(passlens_llvm_library SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(passlens_llvm_library INTERFACE LLVM)
+
 include(CheckCXXSourceCompiles)
 set(CMAKE_REQUIRED_LIBRARIES SPIRV-Tools-opt)
 check_cxx_source_compiles("

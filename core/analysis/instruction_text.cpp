@@ -1,5 +1,7 @@
 #include "core/analysis/instruction_text.h"
 
+#include <algorithm>
+
 namespace passlens {
 namespace {
 
@@ -27,16 +29,18 @@ std::string InstructionText::named(Index instruction, Length length) const {
     }
     if (subject.role == Instruction::Role::FunctionLink)
         return concat("this function is ", snapshot_.functionNameOf(subject.detail));
-    std::string text(snapshot_.text(subject.text));
-    if (length == Length::Short && subject.boilerplate.size > 0)
+    std::string text(subject.gloss == kNone ? snapshot_.text(subject.text) : snapshot_.glosses[subject.gloss]);
+    if (subject.gloss == kNone && length == Length::Short && subject.boilerplate.size > 0)
         text.erase(subject.boilerplate.offset - subject.text.offset, subject.boilerplate.size);
+
+    std::ranges::replace(text, '\n', ' ');
 
     std::unordered_map<std::string_view, Index> recordOfName;
     const auto consider = [&](Index value) {
         const auto record = recordOfValue_.find(value);
         const std::string_view name =
             record == recordOfValue_.end() ? "" : resultName(snapshot_.text(snapshot_.instructions[value].text));
-        if (name.size() > 1 && std::isdigit(static_cast<unsigned char>(name[1])) != 0)
+        if (!name.empty() && !contains(name, snapshot_.variables[snapshot_.records[record->second].variable].name))
             recordOfName.emplace(name, record->second);
     };
     consider(instruction);

@@ -6,6 +6,10 @@
 namespace passlens {
 namespace {
 
+bool yields(const Record& record) {
+    return record.timeless && record.binding == Record::Binding::Nothing;
+}
+
 /// Past this many, writes stop splitting a variable, and a write to a part of a slot counts for all of it.
 constexpr std::size_t kMostBoundariesFromWrites = 128;
 
@@ -35,22 +39,31 @@ LocationFlow::LocationFlow(const Snapshot& snapshot, const Frames& frames, const
 std::vector<LocationFlow::Event> LocationFlow::eventsOf(const Instance& instance) const {
     std::vector<Event> events;
     std::set<std::pair<Index, std::int64_t>> memories;
+    const bool allYield =
+        std::ranges::all_of(instance.records, [this](Index index) { return yields(snapshot_.records[index]); });
     for (const Index index : instance.records) {
         const Record& record = snapshot_.records[index];
-        const ResolvedPiece piece =
-            resolvePiece(snapshot_.types, snapshot_.variables[instance.variable].type, record.piece);
-        if (piece.fit == ResolvedPiece::Fit::Outside || piece.fit == ResolvedPiece::Fit::Padding)
+        if (yields(record) && !allYield)
             continue;
-        events.push_back({record.instruction, index, kNone, piece.range});
+        const std::vector<ScalarRange> chunks =
+            chunksOf(snapshot_.types, snapshot_.variables[instance.variable].type, record.piece);
+        for (const ScalarRange& chunk : chunks)
+            events.push_back({record.instruction, index, kNone, chunk});
         const auto writes = writesOfBase_.find(record.value);
-        if (record.binding != Record::Binding::Memory || writes == writesOfBase_.end() ||
-            !memories.emplace(record.value, piece.range.first).second)
+        if (chunks.empty() || record.binding != Record::Binding::Memory || writes == writesOfBase_.end() ||
+            !memories.emplace(record.value, chunks.front().first).second)
             continue;
+        // The memory holds the chunks one after another.
+        const std::int64_t each = chunks.front().size;
         for (const Index write : writes->second) {
-            const MemoryWrite& each = snapshot_.writes[write];
-            const ScalarRange part{piece.range.first + each.range.first, each.range.size};
-            const bool exact = record.valueScalars == piece.range.size && part.size > 0 && piece.range.covers(part);
-            events.push_back({each.instruction, kNone, write, exact ? part : piece.range});
+            const auto& [instruction, base, range, value] = snapshot_.writes[write];
+            const std::int64_t chunk = range.first / each;
+            if (record.valueScalars == each && range.size > 0 && range.first >= 0 && chunk < count(chunks) &&
+                (range.first % each) + range.size <= each)
+                events.push_back({instruction, kNone, write, {chunks[chunk].first + (range.first % each), range.size}});
+            else
+                for (const ScalarRange& whole : chunks)
+                    events.push_back({instruction, kNone, write, whole});
         }
     }
     std::ranges::stable_sort(events, {}, &Event::instruction);
@@ -76,6 +89,8 @@ std::vector<Slot> LocationFlow::solve(const Instance& instance) {
             slot->hasLocation =
                 slot->hasLocation ||
                 (event.record != kNone && snapshot_.records[event.record].binding != Record::Binding::Nothing);
+            slot->hasMemory = slot->hasMemory || (event.record != kNone &&
+                                                  snapshot_.records[event.record].binding == Record::Binding::Memory);
             eventsOfSlot[slot - slots.begin()].push_back(event);
         }
     }

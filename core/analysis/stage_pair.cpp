@@ -25,8 +25,14 @@ Matching identity(const Snapshot& snapshot) {
 /// The lines of the listing between an instruction and the one before it.
 std::vector<TextSpan> linesAbove(const Snapshot& snapshot, Index instruction) {
     const TextSpan previous = instruction == 0 ? TextSpan{} : snapshot.instructions[instruction - 1].text;
-    const std::uint32_t begin = previous.offset + previous.size;
+    // Several instructions may share a line, as a function's heading and its parameters do.
+    const auto begin = static_cast<std::uint32_t>(
+        instruction == 0
+            ? 0
+            : std::min(snapshot.listing.find('\n', previous.offset + previous.size), snapshot.listing.size()));
     std::vector<TextSpan> lines;
+    if (begin > snapshot.instructions[instruction].text.offset)
+        return lines;
     for (const std::string_view line :
          splitLines(snapshot.text({begin, snapshot.instructions[instruction].text.offset - begin})))
         if (!trimmed(line).empty())

@@ -36,6 +36,7 @@ struct Slot {
     std::vector<Span> spans; ///< Ascending. Meaningful only where the variable is in scope.
     bool hasRecord = false;
     bool hasLocation = false;
+    bool hasMemory = false;
 
     /// The state just before `instruction` runs.
     [[nodiscard]] PieceState at(Index instruction) const;

@@ -79,7 +79,13 @@ struct Sighting {
         std::string text = describeBinding(record);
         if (state.kind == PieceState::Kind::Memory)
             text.erase(text.find(" at"), 3); // The column is narrow.
-        if (state.located() && piece.range.covers(range) && piece.range != range && piece.type != kNone)
+        if (state.located() && !record.piece.repeats.empty()) {
+            const std::vector<ScalarRange> chunks =
+                chunksOf(snapshot.types, snapshot.variables[instance->variable].type, record.piece);
+            const auto chunk =
+                std::ranges::find_if(chunks, [&range](const ScalarRange& each) { return each.overlaps(range); });
+            text += concat('[', chunk - chunks.begin(), ']');
+        } else if (state.located() && piece.range.covers(range) && piece.range != range && piece.type != kNone)
             text += ' ' + pieceSuffix(snapshot.types, piece.type, {range.first - piece.range.first, range.size});
         return state.somePathsOnly && state.located() ? text + ", if set" : text;
     }
@@ -172,9 +178,12 @@ private:
 
     void add(const StageAnalysis& stage, Index instance, FrameVariables& frame) const {
         const Hash id = stage.instanceId(instance);
-        if (std::ranges::count(frame.variables, id, &VariableNode::id) > 0)
-            return;
         const Variable& variable = stage.snapshot.variables[stage.variables.instances[instance].variable];
+        // DXC describes a global made local once for each function that uses it.
+        if (std::ranges::any_of(frame.variables, [&](const VariableNode& node) {
+                return node.id == id || (!variable.isLocal() && node.name == variable.name);
+            }))
+            return;
         const Sightings sides{sight(pair_.side(Before), point_[Before], id),
                               sight(pair_.side(After), point_[After], id)};
         Index budget = kMostNodesPerVariable;
@@ -198,7 +207,8 @@ private:
             if (node == globals.variables.end())
                 node = globals.variables.insert(
                     node, {name, typeName(stage.snapshot.types, variable.type), 0, {}, false, {}});
-            node->location[side] = variable.storage.empty() ? "optimised out" : variable.storage;
+            if (node->id == 0)
+                node->location[side] = variable.storage.empty() ? "optimised out" : variable.storage;
         }
     }
 

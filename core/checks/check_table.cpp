@@ -38,7 +38,7 @@ std::string obstacleTo(const Check& check, const Snapshot& snapshot) {
     if (check.needs == Nothing)
         return {};
     if (check.needs == Validator)
-        return snapshot.validated ? "" : "the validator could not be run";
+        return snapshot.validated ? "" : snapshot.notValidatedBecause;
     if (snapshot.debugLevel == DebugLevel::None && snapshot.variables.empty())
         return "the module has no debug info";
     if (check.needs != Lines && check.needs != EmbeddedText && snapshot.debugLevel == DebugLevel::Lines)

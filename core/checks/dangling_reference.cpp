@@ -1,18 +1,20 @@
 // A debug operand is undefined, of the wrong kind, or a value that does not dominate its record.
 #include "core/checks/observe.h"
 
+#include <algorithm>
+
 namespace passlens {
 namespace {
 
-bool valueReaches(const StageAnalysis& stage, const Record& record) {
+bool valueReaches(const StageAnalysis& stage, const Record& record, Index operand) {
     const Instruction& user = stage.snapshot.instructions[record.instruction];
-    const Instruction& value = stage.snapshot.instructions[record.value];
+    const Instruction& value = stage.snapshot.instructions[operand];
     if (value.function != user.function)
         return false;
-    if (value.block == kNone || stage.flow.rank(user.block) == kNone)
-        return true; // A parameter, or a record that never runs.
+    if (record.timeless || value.block == kNone || stage.flow.rank(user.block) == kNone)
+        return true; // Its place means nothing, the value is a parameter, or it never runs.
     if (value.block == user.block)
-        return record.value < record.instruction;
+        return operand < record.instruction;
     return stage.flow.rank(value.block) != kNone && stage.flow.dominates(value.block, user.block);
 }
 
@@ -31,7 +33,9 @@ Observations checkDanglingReference(const CheckInput& input) {
                               "whatever depends on this.";
     }
     for (const Record& record : snapshot.records) {
-        if (record.binding == Record::Binding::Nothing || record.value < 0 || valueReaches(input.now, record))
+        if (record.binding == Record::Binding::Nothing ||
+            std::ranges::all_of(snapshot.operandsOf(record.instruction),
+                                [&](Index operand) { return operand < 0 || valueReaches(input.now, record, operand); }))
             continue;
         Observation& observation =
             found.emplace_back(observeInstruction(input.now, record.instruction, Severity::Error));

@@ -60,8 +60,8 @@ void findDroppedDeclarations(const CheckInput& input, Observations& found) {
     const Snapshot& before = input.before->snapshot;
     for (Index variable = 0; variable < count(before.variables); ++variable) {
         const Hash key = input.before->keys.variable(variable);
-        if (!before.variables[variable].isLocal() || declared.contains(key) ||
-            missing[input.before->keys.scope(before.variables[variable].scope)] > 0)
+        if (!before.variables[variable].isLocal() || before.variables[variable].livesInItsRecords ||
+            declared.contains(key) || missing[input.before->keys.scope(before.variables[variable].scope)] > 0)
             continue;
         Observation& observation = found.emplace_back(observeVariable(before, variable, Severity::Warning));
         observation.identity = key;

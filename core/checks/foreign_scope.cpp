@@ -24,6 +24,7 @@ void findSharedDescriptions(const StageAnalysis& stage, Observations& found) {
         Observation& observation = found.emplace_back(observeAt(snapshot, scope.declared, Severity::Error));
         observation.identity = stage.keys.scope(description);
         observation.finding.instruction = functions.back()->begin;
+        observation.subject = snapshot.instructions[functions.back()->begin].text;
         observation.finding.function = scope.name;
         observation.finding.message =
             concat("the functions ", join(names, " and "), " share one description, that of ", quote(scope.name));
@@ -50,7 +51,7 @@ Observations checkForeignScope(const CheckInput& input) {
             continue;
         const Scope& holder = snapshot.scopes[own];
         const Scope& claimed = snapshot.scopes[stage.frames.all[outermost].scope];
-        const bool wrapsIt = holder.generated && (holder.declared == claimed.declared ||
+        const bool wrapsIt = holder.generated && (claimed.generated || holder.declared == claimed.declared ||
                                                   claimed.name == snapshot.functions[instruction.function].entryName);
         const Index variable =
             instruction.role == Instruction::Role::Record ? snapshot.records[instruction.detail].variable : kNone;

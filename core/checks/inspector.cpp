@@ -10,7 +10,7 @@ bool applies(const Check& check, const CheckInput& input) {
     const Stage::Kind kind = input.stage.kind;
     if (check.when == EveryStage)
         return kind != Stage::Kind::Failed && obstacleTo(check, input.now.snapshot).empty();
-    const bool isItsKind = (check.when == AfterPass && kind == Stage::Kind::Pass) ||
+    const bool isItsKind = (check.when == AfterPass && kind == Stage::Kind::Pass && !input.stage.isRealResult) ||
                            (check.when == AfterReload && kind == Stage::Kind::Reload) ||
                            (check.when == AfterFailure && kind == Stage::Kind::Failed);
     return isItsKind && obstacleTo(check, input.before->snapshot).empty();

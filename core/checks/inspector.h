@@ -20,6 +20,8 @@ public:
     /// The trace so far. Its `info` and `log` are left to the caller.
     [[nodiscard]] Inspection inspection() const;
 
+    [[nodiscard]] const Fingerprint& lastFingerprint() const { return analyses_.back()->fingerprint; }
+
 private:
     struct Tracked {
         Finding finding;

@@ -45,7 +45,7 @@ Observations checkLocationChanged(const CheckInput& input) {
     const std::vector<bool> merged = findMerged(input);
     for (Index index = 0; index < count(now.snapshot.instructions); ++index) {
         const Index old = now.matching.before[index];
-        if (!now.matching.sameCode[index] || !now.snapshot.instructions[index].isExecutable())
+        if (!now.matching.sameCode[index] || !before.snapshot.instructions[old].isExecutable())
             continue;
         const Location& was = before.snapshot.instructions[old].location;
         const Location& is = now.snapshot.instructions[index].location;

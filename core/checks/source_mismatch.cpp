@@ -23,7 +23,7 @@ Observations checkSourceMismatch(const CheckInput& input) {
             observation.finding.message = concat(fileName(file.path), ' ', fault);
             observation.finding.consequence = consequence;
         };
-        if (named[index] && othersHaveText && !file.comesFromModule())
+        if (named[index] && othersHaveText && !file.comesFromModule() && !file.isBuiltIn())
             report("has no embedded text, though other files do",
                    "A debugger that takes source from the module will show nothing for code in this file.");
         if (file.hasSecondText)

@@ -91,15 +91,17 @@ private:
 
     /// Then nothing was optimised out, and location-changed says what happened.
     [[nodiscard]] bool codeLostItsScope(const Instance& old) const {
-        return std::ranges::any_of(old.records, [&](Index record) {
-            const Index survivor = now_.matching.after[before_.snapshot.records[record].instruction];
-            return survivor != kNone && now_.snapshot.records[now_.snapshot.instructions[survivor].detail].binding !=
-                                            Record::Binding::Nothing;
-        });
+        return std::ranges::any_of(old.records, [this](Index record) { return keepsALocation(record); });
+    }
+
+    [[nodiscard]] bool keepsALocation(Index record) const {
+        const Index survivor = now_.matching.after[before_.snapshot.records[record].instruction];
+        return survivor != kNone &&
+               now_.snapshot.records[now_.snapshot.instructions[survivor].detail].binding != Record::Binding::Nothing;
     }
 
     void compareSlot(const Instance& old, const Slot& slot, const Instance* instance, Loss& kept, Loss& dead) const {
-        const Slot nothing{slot.range, {}, false, false};
+        const Slot nothing{slot.range, {}};
         if (instance == nullptr) {
             compareRange(old, slot, nothing, kept, dead);
             return;
@@ -122,9 +124,10 @@ private:
                 continue;
             const PieceState earlier = was.at(stop);
             const PieceState state = is.at(now_.matching.after[stop]);
-            const bool stillInMemory =
-                state.record != kNone && now_.snapshot.records[state.record].binding == Record::Binding::Memory;
-            if (!earlier.located() || state.located() || stillInMemory || (earlier.somePathsOnly && is.hasLocation))
+            // Then the code has moved ahead of the record or the write, and the variable has lost nothing.
+            const bool comesLater = state.kind == PieceState::Kind::NotYetSet && earlier.located() &&
+                                    (is.hasMemory || keepsALocation(earlier.record));
+            if (!earlier.located() || state.located() || comesLater || (earlier.somePathsOnly && is.hasLocation))
                 continue;
             // Where paths meet, one dead value makes the whole unreliable; that says nothing against the others.
             const bool couldBeKept =

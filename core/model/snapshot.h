@@ -7,8 +7,15 @@
 #include "core/model/types.h"
 
 #include <span>
+#include <stdexcept>
 
 namespace passlens {
+
+/// The input cannot be read in its format. The message gives the cause.
+class FormatError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 struct SourceFile {
     enum class Origin : std::uint8_t { Missing, Embedded, Rebuilt, Disk };
@@ -20,6 +27,8 @@ struct SourceFile {
     bool hasSecondText = false;
     bool differsFromDisk = false;
 
+    /// The compiler's own declarations are in files with names such as "<built-in>".
+    [[nodiscard]] bool isBuiltIn() const { return contains(path, "<"); }
     [[nodiscard]] bool comesFromModule() const { return origin == Origin::Embedded || origin == Origin::Rebuilt; }
 };
 
@@ -48,8 +57,9 @@ struct Variable {
     Index scope = kNone;
     Position declared;
     bool generated = false;
-    bool typeOmitted = false; ///< The producer said that it has no type to give.
-    std::string storage;      ///< Where a global lives; empty once it is optimised out.
+    bool typeOmitted = false;       ///< The producer said that it has no type to give.
+    bool livesInItsRecords = false; ///< Nothing else lists it, so it goes when they do.
+    std::string storage;            ///< Where a global lives; empty once it is optimised out.
 
     [[nodiscard]] bool isLocal() const { return kind == Kind::Local || kind == Kind::Parameter; }
 };
@@ -81,7 +91,8 @@ struct Instruction {
         Storage, ///< Reserves local memory.
         Phi,
         Merge,
-        Jump, ///< An unconditional branch, or the end of unreachable code.
+        Jump,     ///< An unconditional branch, or the end of unreachable code.
+        Plumbing, ///< The compiler's own, such as a lifetime marker. No location is expected of it.
         Code,
         Call,
         Record,
@@ -95,6 +106,7 @@ struct Instruction {
     Location location;
     TextSpan text;
     TextSpan boilerplate; ///< The part of `text` that a narrow listing can do without, such as the result type.
+    Index gloss = kNone;  ///< In `Snapshot::glosses`: what to show in place of `text`.
     Index firstOperand = 0;
     Index operandCount = 0;
     Hash operation = 0; ///< What it does and the type that it gives.
@@ -136,6 +148,8 @@ struct Record {
     std::int64_t valueScalars = 0; ///< Of the value or of the memory; 0 when that says nothing about the piece.
     std::int64_t valueScalarBits = 0;
     std::int64_t valueMembers = 0; ///< If it is a struct.
+    /// It speaks for the variable's whole life wherever it stands. Emptied, it does not end what other records say.
+    bool timeless = false;
 };
 
 /// An instruction that writes, or may write, local memory.
@@ -167,6 +181,7 @@ struct Provenance {
     std::string language;  ///< "HLSL", "GLSL" or empty.
     std::string arguments; ///< In DXC's spelling, whichever compiler it was.
     Index mainFile = kNone;
+    std::string target; ///< "spirv" or "dxil"
 };
 
 struct Snapshot {
@@ -174,6 +189,8 @@ struct Snapshot {
     DebugLevel debugLevel = DebugLevel::None;
     bool recordsMayPrecedePhis = false;
     bool validated = false;
+    std::string notValidatedBecause = "the validator could not be run";
+    std::string debugFlags; ///< How to get full debug info from its compiler.
     Provenance provenance;
     /// Facts that describe the whole module, such as "the build identifier".
     std::vector<std::string> descriptions;
@@ -189,13 +206,14 @@ struct Snapshot {
     std::vector<Instruction> instructions; ///< Of all functions in module order, without line and scope markers.
     std::vector<Index> operands;
     std::vector<std::string> opcodes;
+    std::vector<std::string> glosses;
     std::vector<Record> records;
     std::vector<MemoryWrite> writes;
     std::vector<Defect> defects;
 
     Hash declarations = 0; ///< Of everything outside functions, in any order.
     std::string listing;   ///< The whole module in its own text form.
-    std::string binary;
+    std::string binary;    ///< Empty where the listing is the module.
     std::string binaryExtension;
 
     [[nodiscard]] std::string_view text(TextSpan span) const {
@@ -213,6 +231,9 @@ struct Snapshot {
     [[nodiscard]] bool isGenerated(Index scope) const;
     [[nodiscard]] bool isWithin(Index scope, Index ancestor) const;
 };
+
+/// For readers: ties each defect to the instruction at fault or, for a marker, to the first one that it applies to.
+void placeDefects(Snapshot& snapshot);
 
 struct StackFrame {
     Index scope = kNone; ///< kNone where a line comes with no scope.

@@ -1,13 +1,23 @@
 #include "core/model/trace.h"
 
+#include <array>
+
 namespace passlens {
 
 std::string describe(const Tool& tool) {
     return concat(tool.name, ' ', tool.version, " (", tool.path.empty() ? "built in" : tool.path, ')');
 }
 
+std::string_view nameOf(Locals locals) {
+    constexpr auto kNames = std::to_array<std::string_view>(
+        {"present", "optimised-out", "no-debug-info", "pdb-missing", "pdb-mismatched", "slim-pdb"});
+    return kNames.at(static_cast<std::size_t>(locals));
+}
+
 std::string describe(const Stage& stage) {
-    return stage.kind == Stage::Kind::Reload ? stage.pass : concat("stage ", stage.number, ", ", stage.pass);
+    return stage.kind == Stage::Kind::Reload
+               ? stage.pass
+               : concat("stage ", stage.number, ", ", stage.pass, stage.subject.empty() ? "" : " on ", stage.subject);
 }
 
 std::string blameFor(const Finding& finding, const Trace& trace) {

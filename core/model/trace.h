@@ -23,6 +23,8 @@ struct Stage {
     std::shared_ptr<const Snapshot> snapshot;
     std::string failure; ///< "crashed (Segmentation fault)"
     std::string failureOutput;
+    bool isRealResult = false; ///< What the compiler itself gave, after a replay that ended otherwise. No pass made it.
+    std::string subject;       ///< The function, for a pass that ran on one alone.
 
     Index number = 0;
     bool changed = false;
@@ -53,6 +55,12 @@ struct Tool {
 /// "glslang 16.6.0 (built in)"
 std::string describe(const Tool& tool);
 
+/// The answer to "why do I have no locals?"
+enum class Locals : std::uint8_t { Present, OptimisedOut, NoDebugInfo, PdbMissing, PdbMismatched, SlimPdb };
+
+/// "pdb-missing"
+std::string_view nameOf(Locals locals);
+
 struct RunInfo {
     enum class InputKind : std::uint8_t { Source, Module, Log };
     std::string input;
@@ -67,6 +75,8 @@ struct RunInfo {
     std::vector<std::string> dependencies; ///< The files that were read.
     std::vector<std::string> remarks;      ///< What the user should know that is nobody's fault.
     bool canRecompile = false;
+    Locals locals = Locals::Present;
+    std::string target;
 };
 
 struct SkippedCheck {

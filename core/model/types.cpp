@@ -15,6 +15,13 @@ bool isSequence(const Type& type) {
     return type.kind == Kind::Vector || type.kind == Kind::Matrix || type.kind == Kind::Array;
 }
 
+/// A vector's padding comes after its last component, and an array's after each element.
+std::int64_t strideOf(const Types& types, const Type& type) {
+    if (type.kind == Kind::Vector && type.element != kNone)
+        return std::max(type.strideBits, types[type.element].sizeBits);
+    return type.length > 0 ? type.sizeBits / type.length : 0;
+}
+
 std::int64_t partHolding(const Types& types, Index type, std::int64_t scalar) {
     if (isSequence(types[type]))
         return std::min(scalar / scalarsOf(types, types[type].element), partCount(types, type) - 1);
@@ -36,7 +43,7 @@ std::int64_t scalarsBelow(const Types& types, Index index, std::int64_t bit) {
         return 1;
     const Type& type = types[index];
     if (isSequence(type)) {
-        const std::int64_t stride = type.length > 0 ? type.sizeBits / type.length : 0;
+        const std::int64_t stride = strideOf(types, type);
         if (stride == 0)
             return -1;
         if (bit / stride >= type.length)
@@ -60,8 +67,8 @@ bool holdsData(const Types& types, Index index, std::int64_t bit) {
     if (index == kNone)
         return true;
     const Type& type = types[index];
-    if (isSequence(type) && type.length > 0 && type.sizeBits >= type.length)
-        return bit < type.sizeBits && holdsData(types, type.element, bit % (type.sizeBits / type.length));
+    if (const std::int64_t stride = isSequence(type) ? strideOf(types, type) : 0; stride > 0)
+        return bit / stride < type.length && holdsData(types, type.element, bit % stride);
     if (type.members.empty())
         return type.sizeBits == 0 || bit < type.sizeBits;
     return std::ranges::any_of(type.members, [&](const Member& member) {
@@ -154,6 +161,24 @@ ResolvedPiece resolvePiece(const Types& types, Index type, const Piece& piece) {
         resolved = {Fit::Inside, {resolved.range.first + part.range.first, part.range.size}, part.type};
     }
     return piece.sizeBits == 0 ? resolved : narrowToBits(types, resolved, piece);
+}
+
+std::vector<ScalarRange> chunksOf(const Types& types, Index type, const Piece& piece) {
+    constexpr std::size_t kMostChunks = 65'536;
+    std::vector<std::int64_t> offsets{piece.offsetBits};
+    for (const Repeat& repeat : piece.repeats) {
+        std::vector<std::int64_t> finer;
+        for (const std::int64_t offset : offsets)
+            for (std::int64_t time = 0; time < repeat.times && finer.size() < kMostChunks; ++time)
+                finer.push_back(offset + (time * repeat.strideBits));
+        offsets = std::move(finer);
+    }
+    std::vector<ScalarRange> chunks;
+    for (const std::int64_t offset : offsets)
+        if (const ResolvedPiece chunk = resolvePiece(types, type, {piece.path, offset, piece.sizeBits, {}});
+            chunk.fit == Fit::Inside || chunk.fit == Fit::Unknown)
+            chunks.push_back(chunk.range);
+    return chunks;
 }
 
 std::string pieceSuffix(const Types& types, Index type, ScalarRange range) {

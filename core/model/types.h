@@ -29,9 +29,10 @@ struct Type {
     Kind kind = Kind::Opaque;
     std::string name;
     Position declared;
-    std::int64_t sizeBits = 0; ///< 0 when the producer gave none.
-    Index element = kNone;     ///< Of a vector, matrix, array or pointer. None for `void*`.
-    std::int64_t length = 0;   ///< 0 for an array whose length is not a constant.
+    std::int64_t sizeBits = 0;   ///< 0 when the producer gave none.
+    Index element = kNone;       ///< Of a vector, matrix, array or pointer. None for `void*`.
+    std::int64_t length = 0;     ///< 0 for an array whose length is not a constant.
+    std::int64_t strideBits = 0; ///< Of a vector whose components have gaps between them.
     std::vector<Member> members;
     std::int64_t scalars = 1;   ///< Anything opaque counts as one.
     bool exact = false;         ///< Nothing inside is opaque or of unknown length, so `scalars` can be relied on.
@@ -56,11 +57,19 @@ struct ScalarRange {
 
 inline constexpr std::int64_t kDynamicIndex = INT64_MIN;
 
+/// One dimension of a piece that recurs, as one member does in each element of an array.
+struct Repeat {
+    std::int64_t strideBits = 0;
+    std::int64_t times = 0;
+    bool operator==(const Repeat&) const = default;
+};
+
 /// A part of a variable as its record states it: `path` first, then the bits. Empty means all of it.
 struct Piece {
     std::vector<std::int64_t> path;
     std::int64_t offsetBits = 0;
     std::int64_t sizeBits = 0;
+    std::vector<Repeat> repeats; ///< Outermost first. The bits above are then the first chunk.
     bool operator==(const Piece&) const = default;
 };
 
@@ -72,6 +81,9 @@ struct ResolvedPiece {
 };
 
 ResolvedPiece resolvePiece(const Types& types, Index type, const Piece& piece);
+
+/// The scalars of each chunk that lies inside the type, in the order in which the location holds them.
+std::vector<ScalarRange> chunksOf(const Types& types, Index type, const Piece& piece);
 
 /// A member, element or component of a type. The range is relative to that type.
 struct Part {

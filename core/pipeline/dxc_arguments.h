@@ -1,14 +1,9 @@
 // DXC command lines, as engines log them and as modules embed them.
 #pragma once
 
-#include "core/model/basics.h"
+#include "core/source/command_line.h"
 
 namespace passlens {
-
-/// Splits as shells and response files do, except that a backslash inside a word is a path separator and stays.
-std::vector<std::string> splitCommandLine(std::string_view text);
-/// The reverse, for showing arguments to the user.
-std::string joinCommandLine(const std::vector<std::string>& words);
 
 struct DxcArguments {
     enum class Origin : std::uint8_t {
@@ -26,6 +21,7 @@ struct DxcArguments {
     std::vector<std::string>
         dropped; ///< Those that write files, load libraries or ask for something other than a compile.
     std::vector<std::string> responseFiles;
+    bool asksForSpirv = false;
 
     /// Adds to what is there. A leading program name is skipped, never run. Throws a `Refusal`.
     void parse(const std::vector<std::string>& words, Origin origin);

@@ -16,32 +16,33 @@ namespace wire {
     }
 
 PASSLENS_FIELDS(Member, name, type, offsetBits, sizeBits, declared);
-PASSLENS_FIELDS(Type, kind, name, declared, sizeBits, element, length, members, scalars, exact, targetOmitted);
-PASSLENS_FIELDS(Piece, path, offsetBits, sizeBits);
+PASSLENS_FIELDS(Type, kind, name, declared, sizeBits, element, length, strideBits, members, scalars, exact,
+                targetOmitted);
+PASSLENS_FIELDS(Piece, path, offsetBits, sizeBits, repeats);
 PASSLENS_FIELDS(SourceFile, path, text, origin, unrenumberedText, diskPath, hasSecondText, differsFromDisk);
 PASSLENS_FIELDS(Scope, kind, name, signature, parent, declared, generated);
-PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmitted, storage);
+PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmitted, livesInItsRecords, storage);
 PASSLENS_FIELDS(Block, begin, end, successors);
 PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
 PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars,
-                valueScalarBits, valueMembers);
+                valueScalarBits, valueMembers, timeless);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
-PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile);
-PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, provenance, descriptions, files, types,
-                scopes, sites, variables, functions, blocks, instructions, operands, opcodes, records, writes, defects,
-                declarations, listing, binary, binaryExtension);
+PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target);
+PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, notValidatedBecause, debugFlags,
+                provenance, descriptions, files, types, scopes, sites, variables, functions, blocks, instructions,
+                operands, opcodes, glosses, records, writes, defects, declarations, listing, binary, binaryExtension);
 PASSLENS_FIELDS(Tool, name, version, path);
 PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies,
-                remarks, canRecompile);
+                remarks, canRecompile, locals, target);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
-                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, recompile, limits);
+                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits);
 PASSLENS_FIELDS(Job, request, scratchFolder, validate);
-PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput);
+PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult);
 PASSLENS_FIELDS(LoadedModule, snapshot);
 PASSLENS_FIELDS(LogText, text);
-PASSLENS_FIELDS(Activity, description);
+PASSLENS_FIELDS(Activity, description, pass);
 
 #undef PASSLENS_FIELDS
 

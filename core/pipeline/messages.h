@@ -21,6 +21,8 @@ struct StageMessage {
     Snapshot snapshot;
     std::string failure;
     std::string failureOutput;
+    std::string subject;
+    bool isRealResult = false; ///< The compiler's own result after a replay; a stage only if the replay differs.
 };
 
 /// The module that a recompile should reproduce.
@@ -35,6 +37,7 @@ struct LogText {
 /// Sent before each step that might crash, so that the crash can be named.
 struct Activity {
     std::string description; ///< "compiling with glslang"
+    std::string pass;        ///< Set while a pass runs inside the worker, and is to blame for a crash.
 };
 
 struct Finished {};

@@ -29,6 +29,7 @@ struct Request {
     std::string spirvOpt;
     std::string dxc;
     std::vector<std::string> sourceFolders; ///< Each "FOLDER" or "PREFIX=FOLDER".
+    std::vector<std::string> pdbs;          ///< Files, or folders to search.
     bool recompile = false;
     Limits limits;
     bool operator==(const Request&) const = default;

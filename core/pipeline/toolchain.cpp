@@ -11,6 +11,7 @@ namespace passlens {
 namespace {
 
 constexpr const char* kProduct = "PassLens";
+constexpr const char* kPdbKey = "toolchain/pdbFolders";
 constexpr const char* kDxcKey = "toolchain/dxc";
 
 } // namespace
@@ -21,6 +22,20 @@ std::string savedDxc() {
 
 void saveDxc(const std::string& choice) {
     QSettings(kProduct, kProduct).setValue(kDxcKey, QString::fromStdString(choice));
+}
+
+std::vector<std::string> savedPdbFolders() {
+    std::vector<std::string> folders;
+    for (const QString& folder : QSettings(kProduct, kProduct).value(kPdbKey).toStringList())
+        folders.push_back(folder.toStdString());
+    return folders;
+}
+
+void savePdbFolder(const std::string& folder) {
+    QSettings settings(kProduct, kProduct);
+    QStringList folders = settings.value(kPdbKey).toStringList() << QString::fromStdString(folder);
+    folders.removeDuplicates();
+    settings.setValue(kPdbKey, folders);
 }
 
 std::string namedProgram(const std::string& name) {

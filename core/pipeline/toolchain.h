@@ -9,6 +9,10 @@ namespace passlens {
 std::string savedDxc();
 void saveDxc(const std::string& choice);
 
+/// The folders in which the user has had PDBs looked for.
+std::vector<std::string> savedPdbFolders();
+void savePdbFolder(const std::string& folder);
+
 /// The absolute path of a program given by path or by name. Throws a `Refusal` if it cannot be run.
 std::string namedProgram(const std::string& name);
 /// Tries `choice`, the saved choice, PATH and VULKAN_SDK. Empty if there is none, or the choice is "none".

@@ -54,7 +54,10 @@ std::optional<std::string> runWorker(const Request& request, bool validate, cons
         }
         buffer.remove(0, buffer.size() - static_cast<qsizetype>(unread.size()));
         poll();
-        if (!running && worker.readAllStandardError().contains("bad_alloc"))
+        const QByteArray lastWords = running ? QByteArray() : worker.readAllStandardError();
+        if (const qsizetype fatal = lastWords.indexOf("LLVM ERROR: "); fatal >= 0)
+            return concat("was aborted by LLVM (", lastWords.mid(fatal).split('\n').front().toStdString(), ')');
+        if (lastWords.contains("bad_alloc"))
             return concat("ran out of memory (the limit is ", request.limits.memoryMegabytes, " MB)");
         if (!running)
             return worker.exitStatus() == QProcess::CrashExit

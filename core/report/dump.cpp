@@ -48,9 +48,11 @@ std::string jsonDump(const Trace& trace, Index step) {
     Json records = Json::array();
     for (const Instruction& instruction : snapshot.instructions) {
         if (!instruction.isDebugOnly())
-            instructions.push_back({{"opcode", snapshot.opcodes[instruction.opcode]},
-                                    {"text", snapshot.text(instruction.text)},
-                                    {"stack", stackJson(snapshot, instruction.location)}});
+            instructions.push_back(
+                {{"opcode", snapshot.opcodes[instruction.opcode]},
+                 {"text", snapshot.text(instruction.text)},
+                 {"reads_as", instruction.gloss == kNone ? Json() : Json(snapshot.glosses[instruction.gloss])},
+                 {"stack", stackJson(snapshot, instruction.location)}});
         if (instruction.role != Instruction::Role::Record)
             continue;
         const Record& record = snapshot.records[instruction.detail];

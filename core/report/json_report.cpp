@@ -34,6 +34,7 @@ Json stagesJson(const Trace& trace) {
                               {"line_coverage", shareJson(stage.lineCoverage)},
                               {"variable_coverage", shareJson(stage.variableCoverage)},
                               {"variable_instances", stage.variableInstances},
+                              {"function", orNull(stage.subject)},
                               {"failure", orNull(stage.failure)}});
     return stages;
 }
@@ -94,6 +95,7 @@ Json reportJson(const Trace& trace) {
             {"entry", orNull(info.entry)},
             {"profile", orNull(info.profile)},
             {"passes", orNull(info.passes)},
+            {"locals", nameOf(info.locals)},
             {"matches_loaded_code", orNull(trace.matchesLoadedCode)},
             {"remarks", remarks},
             {"stages", stagesJson(trace)},

@@ -7,9 +7,20 @@
 namespace passlens {
 
 std::string verdictOf(const Trace& trace) {
+    if (trace.groups.empty() && trace.stages.front().snapshot->debugLevel == DebugLevel::None) {
+        switch (trace.info.locals) {
+        case Locals::PdbMissing:
+            return "No locals: the PDB is missing.";
+        case Locals::PdbMismatched:
+            return "No locals: the PDB does not match.";
+        case Locals::SlimPdb:
+            return "No locals: the PDB is slim.";
+        default:
+            return "No locals: there is no debug info.";
+        }
+    }
     if (trace.groups.empty())
-        return trace.stages.front().snapshot->debugLevel == DebugLevel::None ? "No debug info to check."
-                                                                             : "No faults found.";
+        return "No faults found.";
     std::vector<std::string> counts;
     for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
         if (const auto number = std::ranges::count(trace.groups, severity, &FindingGroup::severity); number > 0)
@@ -24,7 +35,7 @@ std::string verdictOf(const Trace& trace) {
 
 std::string toolsOf(const Trace& trace) {
     const RunInfo& info = trace.info;
-    std::string text = info.kind == RunInfo::InputKind::Log ? "Read from a saved log" : "Loaded as it is";
+    std::string text = info.kind == RunInfo::InputKind::Log ? "Read from saved stages" : "Loaded as it is";
     if (const std::string& producer = trace.stages.front().snapshot->provenance.producer; !producer.empty())
         text += concat(" (", producer, "'s output)");
     if (info.compiler.ran())
@@ -40,7 +51,7 @@ std::string toolsOf(const Trace& trace) {
 }
 
 std::string nextStepOf(const Trace& trace) {
-    if (trace.stages.size() > 1 || trace.info.kind == RunInfo::InputKind::Log)
+    if (trace.stages.size() > 1 || trace.info.optimiser.ran() || trace.info.kind == RunInfo::InputKind::Log)
         return {};
     return concat("No pass was run. To run some on this module, add --passes optimize",
                   trace.info.canRecompile ? "; to rebuild it from its embedded source and see its own, add --recompile."

@@ -11,20 +11,33 @@ namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval{150};
 
-void remarkOnDebugInfo(const Snapshot& first, std::vector<std::string>& remarks) {
-    const std::string& producer = first.provenance.producer;
-    std::string flags = "-fspv-debug=vulkan-with-source for DXC, -gVS for glslang, or -g for Slang";
-    if (!producer.empty())
-        flags = producer == "DXC" ? "-fspv-debug=vulkan-with-source (DXC)" : "-gVS (glslang)";
-    if (first.debugLevel == DebugLevel::None)
-        remarks.push_back(concat("This module has no debug info. To add it, compile with ", flags, "."));
-    else if (first.debugLevel == DebugLevel::Lines)
-        remarks.push_back(
-            concat("This module has lines only: no scopes, inlined-at chains or variables. For those, compile with ",
-                   flags, "."));
+/// The worker has said why, if the reason is a PDB.
+void remarkOnLocals(Trace& trace) {
+    const Snapshot& last = *trace.stages.back().snapshot;
+    const Snapshot& first = *trace.stages.front().snapshot;
+    RunInfo& info = trace.info;
+    if (info.locals != Locals::Present)
+        return;
+    if (first.debugLevel != DebugLevel::Full) {
+        info.locals = Locals::NoDebugInfo;
+        info.remarks.push_back(
+            concat(first.debugLevel == DebugLevel::None
+                       ? "This module has no debug info. To add it"
+                       : "This module has lines only: no scopes, inlined-at chains or variables. For those",
+                   ", compile with ", first.debugFlags, "."));
+    } else if (std::ranges::all_of(last.records,
+                                   [](const Record& record) { return record.binding == Record::Binding::Nothing; })) {
+        info.locals = Locals::OptimisedOut;
+        if (trace.stages.size() == 1)
+            info.remarks.emplace_back("No local has a location: any that the source declares are optimised out. To "
+                                      "keep them, compile with -Od.");
+    }
+}
+
+void remarkOnSource(const Snapshot& first, std::vector<std::string>& remarks) {
     std::vector<std::string> missing;
     for (const SourceFile& file : first.files)
-        if (file.origin == SourceFile::Origin::Missing)
+        if (file.origin == SourceFile::Origin::Missing && !file.isBuiltIn())
             missing.emplace_back(fileName(file.path));
     if (!missing.empty())
         remarks.push_back(concat("No source text was found for ", missing.front(),
@@ -64,7 +77,7 @@ public:
     }
     void operator()(LoadedModule message) { loaded_ = std::move(message.snapshot); }
     void operator()(const LogText& message) { log_ += message.text; }
-    void operator()(Activity message) { activity = std::move(message.description); }
+    void operator()(Activity message) { activity = std::move(message); }
     void operator()(InputError message) {
         std::ranges::for_each(message.diagnostics, [this](Diagnostic& each) { rebase(each.file); });
         error = std::move(message);
@@ -72,8 +85,14 @@ public:
     void operator()(Finished /*message*/) {}
 
     void operator()(StageMessage message) {
+        if (message.isRealResult && fingerprintOf(message.snapshot, SourceKeys(message.snapshot)).debugInfo ==
+                                        inspector_.lastFingerprint().debugInfo)
+            return;
+        replayDiffers_ = replayDiffers_ || message.isRealResult;
         Stage stage;
         stage.kind = message.kind;
+        stage.isRealResult = message.isRealResult;
+        stage.subject = std::move(message.subject);
         stage.pass = std::move(message.pass);
         stage.failure = std::move(message.failure);
         stage.failureOutput = std::move(message.failureOutput);
@@ -96,7 +115,11 @@ public:
         Inspection result = inspector_.inspection();
         result.trace.info = info;
         result.trace.log = log_;
-        remarkOnDebugInfo(*result.trace.stages.front().snapshot, result.trace.info.remarks);
+        remarkOnLocals(result.trace);
+        remarkOnSource(*result.trace.stages.front().snapshot, result.trace.info.remarks);
+        if (replayDiffers_)
+            result.trace.info.remarks.emplace_back("The replay of DXC's passes does not end exactly as the real "
+                                                   "compile does, so the real result is shown as the last stage.");
         if (loaded_ && complete)
             compareWithLoaded(*loaded_, result);
         return result;
@@ -104,7 +127,7 @@ public:
 
     RunInfo info;
     std::optional<InputError> error;
-    std::string activity = "starting";
+    Activity activity{"starting", {}};
     bool hasStages = false;
 
 private:
@@ -120,6 +143,7 @@ private:
     std::optional<Snapshot> loaded_;
     std::string log_;
     bool hasNews_ = false;
+    bool replayDiffers_ = false;
     std::chrono::steady_clock::time_point nextProgress_;
 };
 
@@ -129,13 +153,18 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
     std::string validatorTrouble;
     while (true) {
         Collector collector(request, listener);
-        const std::optional<std::string> trouble = runWorker(
+        std::optional<std::string> trouble = runWorker(
             request, validatorTrouble.empty(), stop,
             [&](Message message) { std::visit(collector, std::move(message)); }, [&] { collector.reportProgress(); });
-        const std::string what = trouble ? concat("PassLens's worker ", *trouble, " while ", collector.activity) : "";
+        if (trouble && !collector.activity.pass.empty()) {
+            collector(StageMessage{Stage::Kind::Failed, collector.activity.pass, false, {}, *trouble});
+            trouble.reset();
+        }
+        const std::string what =
+            trouble ? concat("PassLens's worker ", *trouble, " while ", collector.activity.description) : "";
         // Of all that reads a module, the validator is the likeliest to crash, and the rest is useful without it.
-        if (trouble && !trouble->starts_with("did not finish") && collector.activity.starts_with("reading") &&
-            validatorTrouble.empty()) {
+        if (trouble && !trouble->starts_with("did not finish") &&
+            collector.activity.description.starts_with("reading") && validatorTrouble.empty()) {
             validatorTrouble = what;
             continue;
         }

@@ -1,5 +1,6 @@
 #include "core/source/lines.h"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <optional>
@@ -102,6 +103,27 @@ std::vector<std::string_view> splitLines(std::string_view text) {
 
 bool sameText(std::string_view first, std::string_view second) {
     return first == second || meaningfulLines(first) == meaningfulLines(second);
+}
+
+Index findOrAddFile(std::vector<SourceFile>& files, std::string_view path) {
+    if (path.empty())
+        path = "(unnamed)";
+    const auto isIt = [path](const SourceFile& file) {
+        return fileName(file.path) == fileName(path) && normalPath(file.path) == normalPath(path);
+    };
+    const auto index = static_cast<Index>(std::ranges::find_if(files, isIt) - files.begin());
+    if (index == count(files))
+        files.emplace_back().path = path;
+    return index;
+}
+
+void embedText(SourceFile& file, std::string text) {
+    if (file.origin == SourceFile::Origin::Missing && !text.empty()) {
+        file.text = std::move(text);
+        file.origin = SourceFile::Origin::Embedded;
+    } else if (!text.empty() && !sameText(file.text, text)) {
+        file.hasSecondText = true;
+    }
 }
 
 void rebuildRenumberedFiles(std::vector<SourceFile>& files) {

@@ -10,6 +10,10 @@ namespace passlens {
 std::vector<std::string_view> splitLines(std::string_view text);
 /// Equal apart from line ends, a byte order mark and blank lines at the end.
 bool sameText(std::string_view first, std::string_view second);
+/// The index of the file with this path, however it is spelt.
+Index findOrAddFile(std::vector<SourceFile>& files, std::string_view path);
+/// Keeps the first text, and notes a second that differs.
+void embedText(SourceFile& file, std::string text);
 /// Preprocessed text holds several files. Gives each file that a directive names the lines that belong to it.
 void rebuildRenumberedFiles(std::vector<SourceFile>& files);
 

@@ -124,36 +124,17 @@ Index Descriptions::fileNamed(const Op& user, Id path) {
     }
     Index& known = files_[module_.indexOf(*op)];
     if (known == kUnread)
-        known = fileAt(op->string(2));
+        known = findOrAddFile(snapshot_.files, op->string(2));
     return known;
-}
-
-Index Descriptions::fileAt(std::string_view path) {
-    if (path.empty())
-        path = "(unnamed)";
-    const auto [entry, isNew] = fileOfPath_.try_emplace(normalPath(path), count(snapshot_.files));
-    if (isNew)
-        snapshot_.files.emplace_back().path = path;
-    return entry->second;
-}
-
-void Descriptions::attachText(Index file, std::string text) {
-    if (file == kNone || text.empty())
-        return;
-    SourceFile& source = snapshot_.files[file];
-    if (source.origin == SourceFile::Origin::Missing) {
-        source.text = std::move(text);
-        source.origin = SourceFile::Origin::Embedded;
-    } else if (!sameText(source.text, text)) {
-        source.hasSecondText = true;
-    }
 }
 
 void Descriptions::readSources() {
     Index current = kNone;
     std::string text;
     const auto startFile = [&](Index file, std::string_view start) {
-        attachText(current, std::exchange(text, std::string(start)));
+        if (current != kNone)
+            embedText(snapshot_.files[current], text);
+        text = start;
         current = file;
     };
     for (const Op& op : module_.ops()) {

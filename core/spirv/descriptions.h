@@ -3,7 +3,6 @@
 
 #include "core/spirv/module.h"
 
-#include <map>
 #include <unordered_map>
 
 namespace passlens::spirv {
@@ -36,8 +35,7 @@ private:
     Position position(const Op& op, std::size_t sourceOperand);
 
     void readSources();
-    Index fileAt(std::string_view path);
-    void attachText(Index file, std::string text);
+
     void markEntryWrappers();
 
     Index buildScope(const Op& op);
@@ -56,7 +54,7 @@ private:
     const Module& module_;
     Snapshot& snapshot_;
     std::vector<Index> files_, types_, scopes_, sites_, variables_; // Each by the index of the defining instruction.
-    std::map<std::string, Index> fileOfPath_;
+
     std::unordered_map<Id, Index> scopeOfFunction_;
     int depth_ = 0;
 };

@@ -6,18 +6,11 @@
 #include <spirv/unified1/spirv.hpp11>
 
 #include <optional>
-#include <stdexcept>
 
 namespace passlens::spirv {
 
 using Words = std::vector<std::uint32_t>;
 using Id = std::uint32_t;
-
-/// The input is not SPIR-V that can be split into instructions. The message gives the cause.
-class FormatError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 enum class DebugSet : std::uint8_t { None, NonSemantic, OpenCl };
 

@@ -84,20 +84,6 @@ void describeModule(const Module& module, Descriptions& descriptions, Snapshot& 
     snapshot.format = concat("SPIR-V 1.", minorVersion(module.words()[1]), ", ", dialect);
 }
 
-/// Ties each defect to the instruction at fault or, for a marker, to the first one that it applies to.
-void placeDefects(Snapshot& snapshot) {
-    const std::vector<Instruction>& instructions = snapshot.instructions;
-    for (Defect& defect : snapshot.defects) {
-        const auto found = std::ranges::lower_bound(instructions, defect.text.offset, {},
-                                                    [](const Instruction& each) { return each.text.offset; });
-        if (found == instructions.end() || defect.text.offset < instructions.front().text.offset)
-            continue;
-        defect.instruction = static_cast<Index>(found - instructions.begin());
-        if (found->role == Instruction::Role::Record && found->text.offset == defect.text.offset)
-            defect.variable = snapshot.records[found->detail].variable;
-    }
-}
-
 } // namespace
 
 Provenance provenanceOf(const Module& module) {
@@ -129,6 +115,11 @@ Provenance provenanceOf(const Module& module) {
 Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation) {
     Snapshot snapshot;
     snapshot.provenance = provenanceOf(module);
+    snapshot.provenance.target = "spirv";
+    snapshot.debugFlags = "-fspv-debug=vulkan-with-source (DXC), -gVS (glslang) or -g (Slang)";
+    if (!snapshot.provenance.producer.empty())
+        snapshot.debugFlags =
+            snapshot.provenance.producer == "DXC" ? "-fspv-debug=vulkan-with-source (DXC)" : "-gVS (glslang)";
     snapshot.listing = module.listing();
     snapshot.binary = bytesOf(module.words());
     snapshot.binaryExtension = "spv";

@@ -1,10 +1,10 @@
-// passlens-benchmark SHADER SPIRV-OPT: the full report and the window, beside `spirv-opt --print-all`.
+// passlens-benchmark INPUT PEER: the full report and the window, beside spirv-opt, dxc or LLVM's opt.
 #include "core/pipeline/files.h"
 #include "widgets/window/main_window.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
-#include <QFile>
+#include <QFileInfo>
 #include <QProcess>
 #include <QTemporaryDir>
 #include <QTimer>
@@ -17,7 +17,7 @@ namespace {
 using namespace passlens;
 
 constexpr int kRuns = 5;
-constexpr int kSampleMilliseconds = 20;
+constexpr int kSampleMilliseconds = 10;
 
 QByteArray readProcessFile(const QString& path) {
     QFile file("/proc/" + path);
@@ -54,27 +54,43 @@ Cost measure(const QString& program, const QStringList& arguments) {
     return cost;
 }
 
-void compareWithOptimiser(const Request& request, const QString& spirvOpt) {
-    Request frontEndOnly = request;
-    frontEndOnly.passes = "none";
-    const QTemporaryDir scratch;
-    const QString module = scratch.filePath("input.spv");
-    writeFile(module.toStdString(), std::get<Inspection>(inspect(frontEndOnly)).trace.stages[0].snapshot->binary);
-    std::vector<Cost> peer;
+/// `peer` is a program and its arguments.
+void compare(const QStringList& peer, const QStringList& reportArguments) {
+    std::vector<Cost> theirs;
     std::vector<Cost> ours;
     for (int run = 0; run < kRuns; ++run) {
-        peer.push_back(measure(spirvOpt, {"--skip-validation", "--legalize-hlsl", "-O", "--print-all", module, "-o",
-                                          scratch.filePath("output.spv")}));
-        ours.push_back(measure(QApplication::applicationDirPath() + "/passlens-cli",
-                               {"report", "--dxc", "none", QString::fromStdString(request.input)}));
+        theirs.push_back(measure(peer.front(), peer.mid(1)));
+        ours.push_back(
+            measure(QApplication::applicationDirPath() + "/passlens-cli", QStringList("report") + reportArguments));
     }
-    for (const auto& [name, costs] : {std::pair("spirv-opt --print-all", &peer), {"passlens-cli report  ", &ours}}) {
+    for (const auto& [name, costs] : {std::pair("peer                 ", &theirs), {"passlens-cli report  ", &ours}}) {
         std::ranges::sort(*costs, {}, &Cost::seconds);
         std::cout << name << "  median " << (*costs)[kRuns / 2].seconds << " s (" << costs->front().seconds << " to "
                   << costs->back().seconds << "), peak " << std::ranges::max(*costs, {}, &Cost::megabytes).megabytes
                   << " MB\n";
     }
-    std::cout << "ratio                  " << ours[kRuns / 2].seconds / peer[kRuns / 2].seconds << '\n';
+    std::cout << "ratio                  " << ours[kRuns / 2].seconds / theirs[kRuns / 2].seconds << '\n';
+}
+
+/// Chooses the peer's arguments by which program it is, and returns the request that does the same work.
+Request compareWithPeer(const QString& input, const QString& peer) {
+    Request request{.input = input.toStdString(), .passes = "none", .dxc = std::string(kNoDxc)};
+    if (QFileInfo(peer).fileName().startsWith("dxc")) {
+        compare({peer, "-dumpbin", input}, {input});
+        return request;
+    }
+    // The peer is given stage 0, in today's form.
+    const Snapshot first = *std::get<Inspection>(inspect(request)).trace.stages[0].snapshot;
+    const QTemporaryDir scratch;
+    const QString module = scratch.filePath("input");
+    writeFile(module.toStdString(), first.binary.empty() ? first.listing : first.binary);
+    const QStringList arguments = first.binary.empty()
+                                      ? QStringList{"-passes=default<O2>", "-print-changed", "-print-module-scope"}
+                                      : QStringList{"--skip-validation", "--legalize-hlsl", "-O", "--print-all"};
+    compare(QStringList{peer, module, "-o", scratch.filePath("output")} + arguments,
+            {"--dxc", "none", "--passes", "optimize", input});
+    request.passes = "optimize";
+    return request;
 }
 
 void measureWindow(const Request& request) {
@@ -115,16 +131,14 @@ void measureWindow(const Request& request) {
 
 int main(int argc, char** argv) try {
     if (argc != 3)
-        throw std::runtime_error("usage: passlens-benchmark SHADER SPIRV-OPT");
+        throw std::runtime_error("usage: passlens-benchmark INPUT PEER");
     const QTemporaryDir settings;
     qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
-    const Request request{.input = argv[1], .dxc = std::string(kNoDxc)};
-    std::cout << std::fixed << std::setprecision(2);
-    compareWithOptimiser(request, argv[2]);
-    measureWindow(request);
+    std::cout << std::fixed << std::setprecision(3);
+    measureWindow(compareWithPeer(argv[1], argv[2]));
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

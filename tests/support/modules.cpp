@@ -1,6 +1,7 @@
 #include "tests/support/modules.h"
 
-#include "core/pipeline/dxc_arguments.h"
+#include "core/dxil/reader.h"
+#include "core/source/command_line.h"
 #include "core/source/lines.h"
 #include "core/spirv/reader.h"
 #include "core/spirv/tools.h"
@@ -113,6 +114,8 @@ std::string shader(std::string_view body, std::string_view declarations, std::st
 }
 
 std::shared_ptr<const Snapshot> snapshotOf(const std::string& assembly, bool validate) {
+    if (ir::looksLikeIr(assembly))
+        return std::make_shared<const Snapshot>(dxil::read(ir::Module(assembly), validate));
     spirv::ValidationOptions options;
     options.versionGuessed = true;
     const spirv::Module module(spirv::assemble(assembly, spirv::versionWord(3)), assembly);

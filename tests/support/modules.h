@@ -32,6 +32,7 @@ void main()
 /// Its numbers and strings may be written in place. "Line 5" gives only the line, and records need no expression.
 std::string shader(std::string_view body, std::string_view declarations = {}, std::string_view functions = {});
 
+/// From SPIR-V assembly or LLVM text.
 std::shared_ptr<const Snapshot> snapshotOf(const std::string& assembly, bool validate = true);
 /// The first is the input, and each other the output of "pass1", "pass2" and so on.
 Inspection inspectStages(const std::vector<std::string>& assemblies, Stage::Kind kind = Stage::Kind::Pass);

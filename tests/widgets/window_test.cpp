@@ -251,6 +251,27 @@ TEST_F(Window, ADroppedModuleIsOneClickFromItsPasses) {
     EXPECT_THAT(rows("Passes"), Contains(HasSubstr("inline")));
 }
 
+TEST_F(Window, DxilHasTheSamePanels) {
+    open(dataPath("dxil/aggregates.O3.dxil"));
+    click("After", "StoreOutput TEXCOORD0.x", 1);
+    EXPECT_EQ(sourceLine(), "aggregates.vs.hlsl:27");
+    EXPECT_THAT(rows("Variables"), IsSupersetOf({".x|float|memory %corners.0[2]", ".y|float|memory %corners.1[0]"}));
+    EXPECT_THAT(rows("Variables"), Contains(StartsWith("totalWeight|float|%")).Times(1));
+    press("Ctrl+R");
+    EXPECT_THAT(currentRow("After"), HasSubstr("@dx.op.storeOutput"));
+}
+
+TEST_F(Window, AsksForAMissingPdbAndOutlivesBrokenBitcode) {
+    open(scratchFile("alone.cso", readBytes(dataPath("dxil/split/by_name.dxil"))));
+    EXPECT_EQ(label("Verdict"), "No locals: the PDB is missing.");
+    EXPECT_TRUE(child<QAbstractButton>("Find the PDB")->isVisible());
+    open(scratchFile("cut.bc", readBytes(dataPath("dxil/replay/000-input.bc")).substr(0, 2000)));
+    EXPECT_THAT(label("Error"), HasSubstr("cut.bc: "));
+    open(dataPath("dxil/split/slim.pdb"));
+    EXPECT_THAT(source()->toPlainText().toStdString(), HasSubstr("main("));
+    EXPECT_TRUE(child<QAbstractButton>("Recompile")->isVisible());
+}
+
 TEST_F(Window, ThemeZoomAndRecentFilesAreRemembered) {
     open(dataPath("spirv/texture_param.glslang.spv"));
     const int size = source()->font().pointSize();

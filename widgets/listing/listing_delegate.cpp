@@ -123,7 +123,7 @@ int ListingDelegate::paintGutter(QPainter& painter, const QStyleOptionViewItem& 
             depth += static_cast<Index>(!snapshot.isGenerated(snapshot.sites[site].scope));
         const QString prefix = depth == 0 ? QString() : QString("↳%1 ").arg(depth);
         const QString name =
-            snapshot.isGenerated(location.scope) ? "(wrapper)" : toQt(snapshot.functionNameOf(location.scope));
+            snapshot.isGenerated(location.scope) ? "(generated)" : toQt(snapshot.functionNameOf(location.scope));
         painter.drawText(scope, Qt::AlignVCenter,
                          painter.fontMetrics().elidedText(prefix + name, Qt::ElideRight, scope.width()));
         paintLiveness(painter, strip, side, at);

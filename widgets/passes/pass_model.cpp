@@ -89,7 +89,8 @@ QVariant PassModel::stageData(const Entry& entry, int column, int role) const {
         const QString number = stage.kind == Stage::Kind::Reload ? QString() : QString::number(stage.number);
         const QString pin = entry.step == workspace_.selection().pinnedStep ? "(pinned) " : "";
         return number.rightJustified(2, QChar(0x2007)) + "  " + pin +
-               toQt(stage.pass); // Padded with spaces as wide as digits.
+               toQt(concat(stage.pass, stage.subject.empty() ? "" : " · ",
+                           stage.subject)); // Padded with spaces as wide as digits.
     }
     if (column == Badges && worst != kSeverities.end()) {
         if (role == Qt::DisplayRole)

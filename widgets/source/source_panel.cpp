@@ -65,7 +65,7 @@ void SourcePanel::showFiles(bool isAnother) {
         errorView_ = nullptr;
         const Snapshot& first = *workspace_.trace().stages.front().snapshot;
         for (const SourceFile& file : first.files) {
-            if (trimmed(file.text).empty() && file.origin != SourceFile::Origin::Missing)
+            if (trimmed(file.text).empty() && (file.origin != SourceFile::Origin::Missing || file.isBuiltIn()))
                 continue;
             SourceView* view = addView(file.path, file.text, toQt(fileName(file.path)), originOf(file));
             view->setPlaceholderText(tr("The module does not embed this file, and it was not found on disk. Use File > "

@@ -25,7 +25,7 @@ Banner::Banner()
     : error_(makeLabel("Error")), errorRow_(makeErrorRow()), traceRows_(new QWidget), verdict_(makeLabel("Verdict")),
       tools_(makeLabel("Tools")), remarks_(makeLabel("Remarks")), runPasses_(new QPushButton(tr("Run passes on it"))),
       recompile_(new QPushButton(tr("Recompile from embedded source"))),
-      findSource_(new QPushButton(tr("Find source in folder…"))) {
+      findSource_(new QPushButton(tr("Find source in folder…"))), findPdb_(new QPushButton(tr("Find the PDB…"))) {
     QFont bold = verdict_->font();
     bold.setBold(true);
     verdict_->setFont(bold);
@@ -37,8 +37,10 @@ Banner::Banner()
     for (QLabel* label : {verdict_, tools_, remarks_})
         rows->addWidget(label, position++, 0);
     position = 1;
-    for (QPushButton* button : {findSource_, runPasses_, recompile_})
+    for (QPushButton* button : {findPdb_, findSource_, runPasses_, recompile_})
         rows->addWidget(button, 0, position++, 2, 1);
+    findPdb_->setObjectName("Find the PDB");
+    connect(findPdb_, &QPushButton::clicked, this, &Banner::pdbRequested);
     runPasses_->setObjectName("Run passes");
     recompile_->setObjectName("Recompile");
     auto* layout = new QVBoxLayout(this);
@@ -68,7 +70,7 @@ QWidget* Banner::makeErrorRow() {
 void Banner::showTrace(const Trace& trace, bool busy) {
     const bool isSerious = !trace.groups.empty() && trace.groups.front().severity != Severity::Note;
     QPalette colours;
-    if (!busy)
+    if (!busy && (isSerious || trace.stages.front().snapshot->debugLevel != DebugLevel::None))
         colours.setColor(QPalette::WindowText,
                          isSerious ? severityColour(trace.groups.front().severity) : goodColour());
     verdict_->setPalette(colours);
@@ -80,9 +82,11 @@ void Banner::showTrace(const Trace& trace, bool busy) {
     remarks_->setVisible(!trace.info.remarks.empty());
     const bool noPassRan = !busy && !nextStepOf(trace).empty();
     runPasses_->setVisible(noPassRan);
+    findPdb_->setVisible(trace.info.locals == Locals::PdbMissing || trace.info.locals == Locals::PdbMismatched);
     recompile_->setVisible(!busy && trace.info.canRecompile);
-    findSource_->setVisible(
-        std::ranges::count(trace.stages.front().snapshot->files, SourceFile::Origin::Missing, &SourceFile::origin) > 0);
+    findSource_->setVisible(std::ranges::any_of(trace.stages.front().snapshot->files, [](const SourceFile& file) {
+        return file.origin == SourceFile::Origin::Missing && !file.isBuiltIn();
+    }));
     traceRows_->show();
 }
 

@@ -24,6 +24,7 @@ Q_SIGNALS:
     void passesRequested();
     void recompileRequested();
     void sourceFolderRequested();
+    void pdbRequested();
 
 private:
     QWidget* makeErrorRow();
@@ -37,6 +38,7 @@ private:
     QPushButton* runPasses_;
     QPushButton* recompile_;
     QPushButton* findSource_;
+    QPushButton* findPdb_;
 };
 
 } // namespace passlens::ui

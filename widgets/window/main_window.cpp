@@ -1,6 +1,7 @@
 #include "widgets/window/main_window.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/toolchain.h"
 #include "widgets/common/text.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/options_dialog.h"
@@ -77,6 +78,7 @@ void MainWindow::connectJobs() {
     connect(toolbar_, &RequestBar::requestEdited, this, &MainWindow::reopen);
     connect(toolbar_, &RequestBar::cancelRequested, &jobs_, &JobRunner::cancel);
     connect(banner_, &Banner::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
+    connect(banner_, &Banner::pdbRequested, this, &MainWindow::choosePdb);
     connect(banner_, &Banner::passesRequested, this, [this] {
         Request request = shown_;
         request.passes = "optimize";
@@ -184,6 +186,24 @@ void MainWindow::browse() {
                                                       QFileInfo(preferences::recentFiles().value(0)).path());
     if (!path.isEmpty())
         openFile(path);
+}
+
+void MainWindow::browseFolder() {
+    if (const QString folder =
+            QFileDialog::getExistingDirectory(this, tr("Choose a folder of modules named like 001-pass.ext"));
+        !folder.isEmpty())
+        openFile(folder);
+}
+
+void MainWindow::choosePdb() {
+    const QString path =
+        QFileDialog::getOpenFileName(this, tr("Choose the shader's PDB"), {}, tr("PDBs (*.pdb *.PDB);;All files (*)"));
+    if (path.isEmpty())
+        return;
+    savePdbFolder(folderOf(path.toStdString())); // The next shader's PDB is probably there too.
+    Request request = shown_;
+    request.pdbs = {path.toStdString()};
+    open(request);
 }
 
 void MainWindow::pasteCommand() {

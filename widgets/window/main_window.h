@@ -42,6 +42,8 @@ private:
     void finishJob();
     void reopen(const Request& request);
     void browse();
+    void browseFolder();
+    void choosePdb();
     void pasteCommand();
     void chooseSourceFolder();
     /// Shows a `Refusal` from `action` in the banner.

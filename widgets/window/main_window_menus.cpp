@@ -55,6 +55,7 @@ QAction* MainWindow::addCommand(QMenu* menu, const QString& text, const QKeySequ
 void MainWindow::makeFileMenuAndToolbar() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     QAction* openAction = addCommand(menu, tr("&Open…"), QKeySequence::Open, [this] { browse(); }, false);
+    addCommand(menu, tr("Open a &folder of stages…"), {}, [this] { browseFolder(); }, false);
     addCommand(menu, tr("Paste a &DXC command line…"), {"Ctrl+Shift+O"}, [this] { pasteCommand(); }, false);
     QMenu* recent = menu->addMenu(tr("Open &recent"));
     recent->setObjectName("Recent");
@@ -71,6 +72,7 @@ void MainWindow::makeFileMenuAndToolbar() {
     };
     QAction* options = addCommand(menu, tr("&Compile options…"), {"Ctrl+,"}, editCompileOptions, false);
     addCommand(menu, tr("Find &source in folder…"), {}, [this] { chooseSourceFolder(); });
+    addCommand(menu, tr("Find &PDB…"), {}, [this] { choosePdb(); });
     QMenu* exports = makeExportMenu();
     menu->addMenu(exports);
     menu->addSeparator();
@@ -103,8 +105,9 @@ QMenu* MainWindow::makeExportMenu() {
                [this] { QApplication::clipboard()->setText(toQt(textReport(workspace_.trace()))); });
     menu->addSeparator();
     addExport(tr("This stage as a &module…"), [stageSuffix](const Trace& trace, Index step) {
-        return std::pair(stageSuffix(trace, step, trace.stages[step].snapshot->binaryExtension),
-                         trace.stages[step].snapshot->binary);
+        const Snapshot& snapshot = *trace.stages[step].snapshot;
+        return std::pair(stageSuffix(trace, step, snapshot.binaryExtension),
+                         snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
     });
     addExport(tr("This stage as a &dump…"), [stageSuffix](const Trace& trace, Index step) {
         return std::pair(stageSuffix(trace, step, "txt"), textDump(trace, step));

@@ -35,13 +35,12 @@ RequestBar::RequestBar(QAction* open, QAction* options, QMenu* exports) {
     entry_ = addChoice(tr("Entry"), 11, &Request::entry);
     profile_ = addChoice(tr("Profile"), 7, &Request::profile);
     profile_->addItems({"vs_6_6", "ps_6_6", "cs_6_6", "gs_6_6", "hs_6_6", "ds_6_6", "ms_6_6", "as_6_6", "lib_6_6"});
-    target_ = addChoice(tr("Target"), 9, &Request::targetEnvironment);
-    target_->addItems({"", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"});
-    target_->lineEdit()->setPlaceholderText("SPIR-V");
+    target_ = addChoice(tr("Target"), 9, &Request::target);
+    target_->addItems({"spirv", "dxil", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"});
     passes_ = addChoice(tr("Passes"), 18, &Request::passes);
     passes_->addItems({"none", "legalize", "optimize", "size"});
     passes_->setToolTip(
-        tr("A preset, or spirv-opt's own flags, such as: merge-return inline-entry-points-exhaustive ssa-rewrite"));
+        tr("A preset, spirv-opt's flags (merge-return ssa-rewrite), or an LLVM pipeline (sroa,instcombine)"));
     addSeparator();
     auto* toolchain = new QMenu(tr("Toolchain"), this);
     connect(toolchain, &QMenu::aboutToShow, this, [this, toolchain] { fillToolchainMenu(*toolchain); });
@@ -96,6 +95,11 @@ void RequestBar::addMenuButton(QMenu* menu) {
 
 void RequestBar::change(std::string Request::* option, const std::string& value) {
     request_.*option = value;
+    // One box chooses both the target and, for SPIR-V, its environment.
+    if (option == &Request::target) {
+        const bool isEnvironment = !value.empty() && value != "spirv" && value != "dxil";
+        request_.targetEnvironment = isEnvironment ? std::exchange(request_.target, "spirv") : "";
+    }
     Q_EMIT requestEdited(Request(request_));
 }
 
@@ -143,7 +147,8 @@ void RequestBar::showRequest(const Request& request, const RunInfo& info) {
     }
     showChoice(entry_, shown(request.entry, info.entry), compiles);
     showChoice(profile_, shown(request.profile, info.profile), compiles);
-    showChoice(target_, toQt(request.targetEnvironment), compiles);
+    showChoice(target_, shown(request.targetEnvironment, request.target.empty() ? info.target : request.target),
+               compiles);
     showChoice(passes_, shown(request.passes, info.passes),
                !info.input.empty() && info.kind != RunInfo::InputKind::Log);
 }

@@ -90,7 +90,7 @@ QVBoxLayout* StartPage::makeOpeners() {
     auto* column = new QVBoxLayout;
     column->addWidget(heading(tr("Start"), 1.3));
     connect(addLink(column, tr("Open a file…"),
-                    tr("HLSL, GLSL, SPIR-V, or a log of spirv-opt --print-all. You can also drop it on this window.")),
+                    tr("HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR or a pass log. You can also drop it on this window.")),
             &QPushButton::clicked, this, &StartPage::browseRequested);
     connect(addLink(column, tr("Paste a DXC command line…"),
                     tr("Compile exactly as your engine does. Output options are dropped.")),

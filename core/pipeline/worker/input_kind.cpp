@@ -1,5 +1,7 @@
 #include "core/pipeline/worker/input_kind.h"
 
+#include "core/dxil/container.h"
+#include "core/llvm/module.h"
 #include "core/pipeline/dxc_arguments.h"
 #include "core/pipeline/files.h"
 #include "core/spirv/assembly_text.h"
@@ -7,11 +9,12 @@
 #include "core/spirv/tools.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace passlens {
 namespace {
 
-constexpr std::string_view kSupported = "PassLens reads HLSL, GLSL, SPIR-V and --print-all logs";
+constexpr std::string_view kSupported = "PassLens reads HLSL, GLSL, SPIR-V, DXIL, PDBs, LLVM IR and --print-all logs";
 constexpr std::size_t kSampleBytes = 4096;
 
 bool looksLikeCommandLine(std::string_view text) {
@@ -28,23 +31,26 @@ bool looksBinary(std::string_view text) {
 } // namespace
 
 Input loadInput(const std::string& path) {
+    if (std::error_code absent; std::filesystem::is_directory(path, absent))
+        return {Input::Kind::Folder, {}};
     std::string bytes = readBytes(path);
     if (spirv::hasMagicNumber(bytes))
         return {Input::Kind::SpirvBinary, std::move(bytes)};
-    if (bytes.starts_with("DXBC") || bytes.starts_with("Microsoft C/C++ MSF") || bytes.starts_with("BC\xC0\xDE"))
-        throw Refusal(path, concat("this is a Direct3D shader, a PDB or LLVM bitcode; ", kSupported));
+    if (dxil::isContainer(bytes) || dxil::isPdb(bytes))
+        return {Input::Kind::Container, std::move(bytes)};
+    if (ir::isBitcode(bytes))
+        return {Input::Kind::Ir, std::move(bytes)};
     std::string text = decodeText(bytes);
     if (trimmed(text).empty())
         throw Refusal(path, "the file is empty");
     if (looksBinary(text))
-        throw Refusal(path, concat("this is binary data that does not start with SPIR-V's magic number; ", kSupported));
+        throw Refusal(path, concat("this is binary data of no known kind; ", kSupported));
     if (spirv::PrintAllStream::looksLikeLog(text))
         return {Input::Kind::PrintAllLog, std::move(text)};
     if (spirv::looksLikeAssembly(text) || text.starts_with("; SPIR-V"))
         return {Input::Kind::SpirvAssembly, std::move(text)};
-    if (contains(text, "\ntarget datalayout = ") || contains(text, "\ntarget triple = ") ||
-        text.starts_with("; ModuleID"))
-        throw Refusal(path, concat("this is LLVM IR; ", kSupported));
+    if (ir::looksLikeIr(text))
+        return {Input::Kind::Ir, std::move(text)};
     const Input::Kind kind = looksLikeCommandLine(text) ? Input::Kind::CommandLine : Input::Kind::Source;
     return {kind, std::move(text)};
 }

@@ -6,7 +6,16 @@
 namespace passlens {
 
 struct Input {
-    enum class Kind : std::uint8_t { Source, SpirvBinary, SpirvAssembly, PrintAllLog, CommandLine };
+    enum class Kind : std::uint8_t {
+        Source,
+        SpirvBinary,
+        SpirvAssembly,
+        PrintAllLog,
+        CommandLine,
+        Container,
+        Ir,
+        Folder
+    };
     Kind kind = Kind::Source;
     std::string content; ///< Decoded, unless it is binary.
 };

@@ -1,4 +1,5 @@
 // From a request to the right kind of run. Modules and logs are handled here, and source in source_job.cpp.
+#include "core/llvm/module.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/input_kind.h"
@@ -29,12 +30,12 @@ Loaded load(const Run& run, const Input& input) {
         spirv::Words words =
             spirv::assemble(input.content, stated.value_or(spirv::versionWord(spirv::kNewestMinorVersion)));
         guessed = !stated;
-        if (guessed && run.info.validator.ran())
+        if (guessed && run.validates())
             words[1] = spirv::guessVersion(spirv::Module(words, input.content));
         loaded.module = std::make_unique<spirv::Module>(std::move(words), input.content);
     }
     if (const std::string missing = loaded.module->incompleteness(); !missing.empty())
-        throw spirv::FormatError("it is cut short: " + missing);
+        throw FormatError("it is cut short: " + missing);
 
     const Provenance origin = spirv::provenanceOf(*loaded.module);
     DxcArguments arguments;
@@ -98,6 +99,55 @@ void inspectLog(Run& run, const Input& input) {
         run.remark(concat("The log is cut short: it ends before the result of ", stream.unfinishedPass(), "."));
 }
 
+std::string_view formatOf(Input::Kind kind, const Run& run) {
+    if (kind == Input::Kind::Container || run.info.target == "dxil")
+        return "DXIL";
+    return kind == Input::Kind::Ir ? "LLVM IR" : "SPIR-V";
+}
+
+Snapshot readStageFile(const Run& run, const std::string& path) {
+    const Input input = loadInput(path);
+    run.send(Activity{"reading " + path});
+    try {
+        if (input.kind == Input::Kind::Container || input.kind == Input::Kind::Ir)
+            return readIr(run, input);
+        if (input.kind != Input::Kind::SpirvBinary && input.kind != Input::Kind::SpirvAssembly)
+            throw Refusal(path, "this is not a module");
+        const Loaded loaded = load(run, input);
+        return spirv::read(*loaded.module, run.validates() ? std::optional(loaded.validation) : std::nullopt);
+    } catch (const FormatError& error) {
+        throw Refusal(path, concat("this cannot be read as ", formatOf(input.kind, run), ": ", error.what()));
+    }
+}
+
+/// A folder of modules named NNN-pass.ext, from any compiler that can dump its stages.
+void inspectFolder(Run& run) {
+    static const QRegularExpression kStageName(R"(^(\d+)-(.+)\.\w+$)");
+    std::multimap<qulonglong, std::pair<std::string, std::string>> stages;
+    const QDir folder(QString::fromStdString(run.info.input));
+    for (const QString& name : folder.entryList(QDir::Files, QDir::Name))
+        if (const QRegularExpressionMatch match = kStageName.match(name); match.hasMatch())
+            stages.emplace(match.captured(1).toULongLong(),
+                           std::pair(match.captured(2).toStdString(), folder.filePath(name).toStdString()));
+    if (stages.empty())
+        throw Refusal(run.info.input, "this folder has no modules named like 001-pass.ext, so it is not a pipeline");
+    run.info.kind = RunInfo::InputKind::Log;
+    for (const auto& stage : stages) {
+        const auto& [pass, path] = stage.second;
+        run.info.dependencies.push_back(path);
+        Snapshot snapshot = readStageFile(run, path);
+        if (snapshot.validated)
+            run.info.validator = snapshot.provenance.target == "spirv" ? Tool{"SPIRV-Tools", spirv::toolsVersion(), {}}
+                                                                       : Tool{"LLVM", ir::llvmVersion(), {}};
+        if (&stage == &*stages.begin()) {
+            run.begin(std::move(snapshot));
+            run.send(run.info);
+        } else {
+            run.stages().addRead({Stage::Kind::Pass, pass, true, std::move(snapshot)});
+        }
+    }
+}
+
 /// A response file's paths lead from the working folder, as for DXC, or failing that from its own.
 void rebaseOnResponseFile(DxcArguments& arguments) {
     if (arguments.responseFiles.empty() || isFile(arguments.source) || arguments.source.starts_with('/'))
@@ -112,8 +162,8 @@ void rebaseOnResponseFile(DxcArguments& arguments) {
 }
 
 void checkOptions(const Request& request) {
-    if (!request.target.empty() && request.target != "spirv")
-        throw Refusal("--target", concat("'", request.target, "' is not available; this version compiles to spirv"));
+    if (!request.target.empty() && request.target != "spirv" && request.target != "dxil")
+        throw Refusal("--target", concat("'", request.target, "' is not a target; give spirv or dxil"));
     if (!request.targetEnvironment.empty() && !spirv::isTargetEnvironment(request.targetEnvironment))
         throw Refusal("--target-env",
                       concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
@@ -150,16 +200,20 @@ void runJob(Job job, const Channel& channel) {
     run.info.dependencies = arguments.responseFiles;
     run.info.dependencies.push_back(arguments.source);
     try {
-        if (input->kind == Input::Kind::PrintAllLog)
+        if (input->kind == Input::Kind::Folder)
+            inspectFolder(run);
+        else if (input->kind == Input::Kind::Container || input->kind == Input::Kind::Ir)
+            inspectIr(run, *input);
+        else if (input->kind == Input::Kind::PrintAllLog)
             inspectLog(run, *input);
         else if (input->kind == Input::Kind::SpirvBinary || input->kind == Input::Kind::SpirvAssembly)
             inspectModule(run, *input);
         else
             inspectSource(run, arguments);
-    } catch (const spirv::FormatError& error) {
+    } catch (const FormatError& error) {
         throw Refusal(run.info.input,
                       concat(run.info.compiler.ran() ? "the output of " + describe(run.info.compiler) : "this",
-                             " cannot be read as SPIR-V: ", error.what()));
+                             " cannot be read as ", formatOf(input->kind, run), ": ", error.what()));
     }
     run.finish();
 }

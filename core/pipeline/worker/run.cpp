@@ -6,6 +6,7 @@
 #include "core/pipeline/worker/pass_list.h"
 #include "core/pipeline/worker_client.h"
 #include "core/spirv/print_all_stream.h"
+#include "core/spirv/reader.h"
 #include "core/spirv/tools.h"
 
 #include <QRegularExpression>
@@ -40,17 +41,28 @@ Run::Run(Job job, Channel channel)
       validate_(job.validate), spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)),
       workingFolder_(absolutePath(".")) {
     info.input = request.input;
-    if (validate_)
-        info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
 }
 
 const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationOptions& validation) {
+    send(Activity{"reading the input"});
+    const std::optional<spirv::ValidationOptions> first = validate_ ? std::optional(validation) : std::nullopt;
+    std::optional<spirv::ValidationOptions> later = first;
+    if (later) {
+        later->beforeLegalisation = false; // Those are judged by whether a complaint lasts to the end.
+        info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
+    }
+    return begin(spirv::read(module, first), [later, version = module.words()[1]](const std::string& text) {
+        return spirv::read(spirv::Module(spirv::assemble(text, version), text), later);
+    });
+}
+
+const Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
     // The paths of a compile lead from the working folder, and those in a module at best from the module's.
     const std::string base = info.kind == RunInfo::InputKind::Source ? "." : folderOf(info.input);
-    stages_ = std::make_unique<StageReader>(channel_,
-                                            SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()),
-                                            validate_ ? std::optional(validation) : std::nullopt);
-    const Snapshot& snapshot = stages_->readInput(module);
+    stages_ = std::make_unique<StageReader>(
+        channel_, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()), std::move(parser));
+    const Snapshot& snapshot = stages_->setInput(std::move(input));
+    info.target = snapshot.provenance.target;
     for (const SourceFile& file : snapshot.files)
         if (!file.diskPath.empty())
             info.dependencies.push_back(file.diskPath);

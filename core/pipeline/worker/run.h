@@ -2,7 +2,10 @@
 #pragma once
 
 #include "core/pipeline/worker/child_process.h"
+#include "core/pipeline/worker/entry_point.h"
+#include "core/pipeline/worker/input_kind.h"
 #include "core/pipeline/worker/stage_reader.h"
+#include "core/spirv/validation.h"
 
 namespace passlens {
 
@@ -20,6 +23,9 @@ public:
 
     /// Reads stage 0. The snapshot is valid until a later stage is added.
     const Snapshot& begin(const spirv::Module& module, const spirv::ValidationOptions& validation);
+    /// The same for any format. `parser` reads the stages that are added as text.
+    const Snapshot& begin(Snapshot input, StageReader::Parser parser = {});
+    [[nodiscard]] bool validates() const { return validate_; }
     [[nodiscard]] StageReader& stages() { return *stages_; }
     /// Runs `info.passes` on stage 0 with the built-in optimiser or the named one.
     void optimise(const spirv::Words& words);
@@ -51,6 +57,14 @@ inline constexpr std::string_view kOptimiserMode = "--optimise";
 
 /// Throws a `Refusal`, before any stage has been sent, if the input is unusable.
 void runJob(Job job, const Channel& channel);
+/// A DXIL container, a PDB, or LLVM IR.
+void inspectIr(Run& run, const Input& input);
+/// The same by itself, as a stage of a folder is.
+Snapshot readIr(const Run& run, const Input& input);
+/// Shows DXC's DXIL pipeline for this command, which names no output.
+void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoint& entry);
+/// Throws a `Refusal` with DXC's errors unless it ended well and wrote `output`.
+void requireCompiled(const Run& run, const Outcome& outcome, const EntryPoint& entry, const std::string& output);
 void inspectSource(Run& run, DxcArguments arguments);
 /// Compiles what `loaded` embeds, with the compiler that made it.
 void recompile(Run& run, const Snapshot& loaded);

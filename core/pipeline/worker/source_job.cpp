@@ -15,7 +15,8 @@ namespace passlens {
 namespace {
 
 constexpr std::string_view kWhereDxcIs =
-    "install the Vulkan SDK or a DXC release, and put dxc on PATH or name it with --dxc";
+    "install the Vulkan SDK, or a release from github.com/microsoft/DirectXShaderCompiler, and put dxc on PATH or name "
+    "it with --dxc";
 
 Tool describeDxc(const std::string& program, const Limits& limits) {
     static const QRegularExpression kFullVersion(R"(\d+\.\d+\.\d+(?:\.\d+)?)");
@@ -26,11 +27,11 @@ Tool describeDxc(const std::string& program, const Limits& limits) {
     return {"DXC", version.isEmpty() ? "(unknown version)" : version.toStdString(), program};
 }
 
-std::vector<std::string> dxcCommand(const DxcArguments& arguments, const EntryPoint& entry) {
-    std::vector<std::string> words{"-spirv", "-Vd", "-T", entry.profile};
+std::vector<std::string> dxcCommand(const DxcArguments& arguments, const EntryPoint& entry, bool forSpirv) {
+    std::vector<std::string> words{"-Vd", "-T", entry.profile, forSpirv ? "-spirv" : "-Qembed_debug"};
     if (!entry.profile.starts_with("lib"))
         words.insert(words.end(), {"-E", entry.name});
-    if (!arguments.targetEnvironment.empty())
+    if (forSpirv && !arguments.targetEnvironment.empty())
         words.push_back("-fspv-target-env=" + arguments.targetEnvironment);
     for (const std::string& folder : arguments.includeFolders)
         words.insert(words.end(), {"-I", folder});
@@ -46,9 +47,9 @@ std::vector<std::string> dxcCommand(const DxcArguments& arguments, const EntryPo
 void completeDxcArguments(Run& run, DxcArguments& arguments, const EntryPoint& entry,
                           const std::vector<SourceText>& files) {
     if (!arguments.has("-fspv-debug=") && !arguments.has("-Zi")) {
-        arguments.other.emplace_back("-fspv-debug=vulkan-with-source");
+        arguments.other.emplace_back(run.info.target == "dxil" ? "-Zi" : "-fspv-debug=vulkan-with-source");
         if (!run.request.command.empty())
-            run.remark("The command asks for no debug info, so -fspv-debug=vulkan-with-source was added.");
+            run.remark(concat("The command asks for no debug info, so ", arguments.other.back(), " was added."));
     }
     // Naming any extension switches off all the others, the one for debug info included.
     if (arguments.has("-fspv-extension=") && arguments.has("-fspv-debug=vulkan") &&
@@ -96,23 +97,18 @@ void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const st
     completeDxcArguments(run, arguments, entry, files);
     if (run.info.passes == "legalize") {
         std::erase_if(arguments.other, [](const std::string& word) { return word.starts_with("-O"); });
-        arguments.other.emplace_back("-O0");
+        arguments.other.emplace_back(run.info.target == "dxil" ? "-Od" : "-O0");
     }
-    std::vector<std::string> command = dxcCommand(arguments, entry);
+    std::vector<std::string> command = dxcCommand(arguments, entry, run.info.target == "spirv");
     run.send(LogText{concat("dxc ", joinCommandLine(command), '\n')});
+    if (run.info.target == "dxil") {
+        replayDxilPasses(run, command, entry);
+        return;
+    }
     std::vector<std::string> frontEnd = command;
     frontEnd.insert(frontEnd.end(), {"-fcgl", "-Fo", run.scratchPath("front-end.spv")});
     const Outcome outcome = runProgram(dxc, frontEnd, run.request.limits);
-    if (contains(outcome.output, "missing entry point definition") && errorsInLog(outcome.output).size() == 1)
-        throw Refusal(run.info.input, missingEntryMessage(entry));
-    if (outcome.kind == Outcome::Kind::Failed && !trimmed(outcome.output).empty())
-        throw Refusal(compileError(run.info.input, run.info.compiler, outcome.output, {}));
-    if (!outcome.succeeded() || !isFile(frontEnd.back()))
-        throw Refusal(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ',
-                                        outcome.succeeded() ? "wrote no module" : outcome.description),
-                                 {},
-                                 outcome.output});
-
+    requireCompiled(run, outcome, entry, frontEnd.back());
     const spirv::Module module(spirv::wordsFromBytes(readBytes(frontEnd.back())));
     spirv::ValidationOptions validation = validationFor(arguments, true);
     validation.beforeLegalisation = true;
@@ -169,6 +165,11 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
     run.info.profile = entry.profile;
     run.info.entryPoints = entry.candidates;
     run.info.passes = run.request.passes.empty() ? "optimize" : run.request.passes;
+    if (!run.request.target.empty())
+        run.info.target = run.request.target;
+    if (run.info.target == "dxil" && dxc.empty())
+        throw Refusal(run.info.input, entry.isGlsl ? "GLSL cannot be compiled to DXIL"
+                                                   : concat("compiling to DXIL needs DXC; ", kWhereDxcIs));
     run.info.compiler = dxc.empty() ? glslangTool() : describeDxc(dxc, run.request.limits);
     if (!arguments.dropped.empty())
         run.remark(
@@ -196,6 +197,18 @@ void applyRequest(const Request& request, DxcArguments& arguments) {
 
 } // namespace
 
+void requireCompiled(const Run& run, const Outcome& outcome, const EntryPoint& entry, const std::string& output) {
+    if (contains(outcome.output, "missing entry point definition") && errorsInLog(outcome.output).size() == 1)
+        throw Refusal(run.info.input, missingEntryMessage(entry));
+    if (outcome.kind == Outcome::Kind::Failed && !trimmed(outcome.output).empty())
+        throw Refusal(compileError(run.info.input, run.info.compiler, outcome.output, {}));
+    if (!outcome.succeeded() || !isFile(output))
+        throw Refusal(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ',
+                                        outcome.succeeded() ? "wrote no module" : outcome.description),
+                                 {},
+                                 outcome.output});
+}
+
 spirv::ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc) {
     using Layout = spirv::ValidationOptions::Layout;
     spirv::ValidationOptions options;
@@ -222,6 +235,8 @@ void inspectSource(Run& run, DxcArguments arguments) {
     if (entry.isGlsl && !run.request.dxc.empty() && run.request.dxc != kNoDxc)
         throw Refusal(source, "this is GLSL, which DXC does not compile; leave out --dxc");
     const std::string dxc = entry.isGlsl ? "" : findDxc(run.request.dxc);
+    // As for DXC itself, a command without -spirv means DXIL.
+    run.info.target = !run.request.command.empty() && !arguments.asksForSpirv && !dxc.empty() ? "dxil" : "spirv";
     // DXC reads UTF-16 only on Windows, so it is given a copy.
     const auto isWide = [](const SourceText& file) {
         return contains(readBytes(file.path), std::string_view("\0", 1));
@@ -262,6 +277,7 @@ void recompile(Run& run, const Snapshot& loaded) {
         arguments.includeFolders.push_back(folder.substr(folder.find('=') + 1));
     const EntryPoint entry = chooseEntryPoint(files, arguments.entry, arguments.profile);
     mirrorSourceTree(files, run.mirrorRoot(), arguments);
+    run.info.target = loaded.provenance.target;
     run.send(LoadedModule{loaded});
     compile(run, arguments, files, entry, dxc);
 }

@@ -1,8 +1,6 @@
 #include "core/pipeline/worker/stage_reader.h"
 
 #include "core/spirv/assembly_text.h"
-#include "core/spirv/reader.h"
-#include "core/spirv/tools.h"
 
 namespace passlens {
 namespace {
@@ -12,25 +10,21 @@ constexpr std::size_t kMostQueuedBytes = std::size_t{64} << 20U;
 
 } // namespace
 
-StageReader::StageReader(Channel channel, SourceLocator locator, std::optional<spirv::ValidationOptions> validation)
-    : channel_(std::move(channel)), locator_(std::move(locator)), validation_(std::move(validation)),
+StageReader::StageReader(Channel channel, SourceLocator locator, Parser parser)
+    : channel_(std::move(channel)), locator_(std::move(locator)), parser_(std::move(parser)),
       thread_([this] { work(); }) {}
 
-Snapshot StageReader::read(const spirv::Module& module) {
-    Snapshot snapshot = spirv::read(module, validation_);
+const Snapshot& StageReader::setInput(Snapshot snapshot) {
     locator_.locate(snapshot.files);
-    return snapshot;
+    return input_.emplace(StageMessage{Stage::Kind::Input, std::string(kInputPass), true, std::move(snapshot)})
+        .snapshot;
 }
 
-const Snapshot& StageReader::readInput(const spirv::Module& module) {
-    channel_(Activity{"reading the input"});
-    version_ = module.words()[1];
-    const Snapshot& snapshot =
-        input_.emplace(StageMessage{Stage::Kind::Input, std::string(kInputPass), true, read(module), {}, {}}).snapshot;
-    // Later stages are judged by whether a complaint lasts to the end.
-    if (validation_)
-        validation_->beforeLegalisation = false;
-    return snapshot;
+void StageReader::addRead(StageMessage message) {
+    release();
+    locator_.locate(message.snapshot.files);
+    if (!failed_)
+        channel_(std::move(message));
 }
 
 void StageReader::release() {
@@ -50,13 +44,13 @@ void StageReader::addPrinted(const std::string& pass, std::string text) {
 }
 
 void StageReader::addFailure(const std::string& pass, std::string failure, std::string output) {
-    enqueue({{Stage::Kind::Failed,
-              pass.empty() ? std::string(kReloadPass) : pass,
-              false,
-              {},
-              std::move(failure),
-              std::move(output)},
-             nullptr});
+    finish();
+    addRead({Stage::Kind::Failed,
+             pass.empty() ? std::string(kReloadPass) : pass,
+             false,
+             {},
+             std::move(failure),
+             std::move(output)});
 }
 
 void StageReader::enqueue(Pending pending) {
@@ -69,7 +63,7 @@ void StageReader::enqueue(Pending pending) {
 }
 
 void StageReader::work() {
-    for (bool failed = false;;) {
+    while (true) {
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [this] { return closed_ || !queue_.empty(); });
         if (queue_.empty())
@@ -79,19 +73,23 @@ void StageReader::work() {
         queuedBytes_ -= text ? text->size() : 0;
         changed_.notify_all();
         lock.unlock();
-        if (failed)
+        if (failed_ || !firstSkipped_.empty())
             continue; // What comes after a gap could be blamed on the wrong pass.
         try {
             if (text) {
                 channel_(Activity{"reading the output of " + message.pass});
-                message.snapshot = read(spirv::Module(spirv::assemble(*text, version_), *text));
+                message.snapshot = parser_(*text);
+                locator_.locate(message.snapshot.files);
                 message.hasSnapshot = true;
             }
-        } catch (const spirv::FormatError& error) {
+        } catch (const Unsupported&) {
+            firstSkipped_ = message.pass;
+            continue;
+        } catch (const FormatError& error) {
             message.kind = Stage::Kind::Failed;
             message.failure = "gave a module that cannot be read";
             message.failureOutput = error.what();
-            failed = true;
+            failed_ = true;
         }
         channel_(std::move(message));
     }

@@ -3,7 +3,6 @@
 
 #include "core/pipeline/worker/channel.h"
 #include "core/pipeline/worker/source_tree.h"
-#include "core/spirv/validation.h"
 
 #include <condition_variable>
 #include <deque>
@@ -14,19 +13,31 @@ namespace passlens {
 
 class StageReader {
 public:
-    StageReader(Channel channel, SourceLocator locator, std::optional<spirv::ValidationOptions> validation);
+    /// A module that is beyond the parser, through no known fault of the pass that made it.
+    class Unsupported : public FormatError {
+    public:
+        using FormatError::FormatError;
+    };
+    /// Reads a printed module. It may throw a `FormatError`, which is then blamed on the pass, or `Unsupported`.
+    using Parser = std::function<Snapshot(const std::string& text)>;
+
+    StageReader(Channel channel, SourceLocator locator, Parser parser);
     ~StageReader() { finish(); }
     StageReader(const StageReader&) = delete;
     StageReader& operator=(const StageReader&) = delete;
 
-    /// Reads stage 0 at once, on the caller's thread. It is sent by `release`, or ahead of the first later stage.
-    const Snapshot& readInput(const spirv::Module& module);
+    /// Stage 0 is held back until `release` or the first later stage, so that a refusal can still come first.
+    const Snapshot& setInput(Snapshot snapshot);
     void release();
     /// An empty `pass` is a load and save.
     void addPrinted(const std::string& pass, std::string text);
+    /// For a stage that the caller has read. Printed ones must have been sent, by `finish`.
+    void addRead(StageMessage message);
     void addFailure(const std::string& pass, std::string failure, std::string output);
     /// Waits until everything has been sent.
     void finish();
+    /// After `finish`: the pass whose output was `Unsupported`, from which on printed stages were left out.
+    [[nodiscard]] const std::string& firstSkipped() const { return firstSkipped_; }
 
 private:
     struct Pending {
@@ -34,14 +45,12 @@ private:
         std::shared_ptr<const std::string> text; ///< Null if there is nothing new to read.
     };
 
-    Snapshot read(const spirv::Module& module);
     void enqueue(Pending pending);
     void work();
 
     Channel channel_;
     SourceLocator locator_;
-    std::optional<spirv::ValidationOptions> validation_;
-    std::uint32_t version_ = 0;
+    Parser parser_;
     std::optional<StageMessage> input_;
     std::shared_ptr<const std::string> lastText_;
 
@@ -50,6 +59,8 @@ private:
     std::deque<Pending> queue_;
     std::size_t queuedBytes_ = 0;
     bool closed_ = false;
+    bool failed_ = false;
+    std::string firstSkipped_;
     std::thread thread_;
 };
 

@@ -35,7 +35,7 @@ TEST(DxcArguments, SortsOptionsByWhatTheyDo) {
         DxcArguments::Origin::User);
     EXPECT_THAT(arguments,
                 FieldsAre("src/a.hlsl", "Lit", "ps_6_6", "vulkan1.3", ElementsAre("inc/x"), ElementsAre("A=1", "B"),
-                          ElementsAre("-Zi", "-fvk-b-shift", "1", "0"), ElementsAre("-Fo"), IsEmpty()));
+                          ElementsAre("-Zi", "-fvk-b-shift", "1", "0"), ElementsAre("-Fo"), IsEmpty(), false));
 }
 
 TEST(DxcArguments, AModuleNamesNoFiles) {
@@ -44,7 +44,7 @@ TEST(DxcArguments, AModuleNamesNoFiles) {
         splitCommandLine(" -E main @evil.rsp -D A=b c -D A=b c -Fo my out.spv -ftime-trace=x.json -HV 2021"),
         DxcArguments::Origin::Module);
     EXPECT_THAT(arguments, FieldsAre("", "main", "", "", IsEmpty(), ElementsAre("A=b c"), ElementsAre("-HV", "2021"),
-                                     ElementsAre("-Fo", "-ftime-trace"), IsEmpty()));
+                                     ElementsAre("-Fo", "-ftime-trace"), IsEmpty(), false));
 }
 
 TEST(DxcArguments, NoKeptOptionCanCarryAnOutputOption) {

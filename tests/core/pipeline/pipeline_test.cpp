@@ -146,7 +146,7 @@ TEST(Source, ComesFromTheModuleThenDiskThenAMappedFolder) {
     const std::string input =
         scratchFile("out/module.spvasm", replaced(replaced(withText, "%path %text", "%path"), "test.hlsl",
                                                   R"(C:\\game\\shaders\\test.hlsl)"));
-    EXPECT_THAT(traceOf(input).info.remarks, ElementsAre(HasSubstr("--source-map")));
+    EXPECT_THAT(traceOf(input).info.remarks, Contains(HasSubstr("--source-map")));
     scratchFile("tree/shaders/test.hlsl", kSource);
     for (const std::string& mapping : {scratchPath("tree"), "C:\\game=" + scratchPath("tree")})
         EXPECT_EQ(traceFor({.input = input, .sourceFolders = {mapping}}).stages[0].snapshot->files[0].text, kSource);
@@ -185,8 +185,9 @@ TEST(Dxc, ShadersThatNeedItSaySo) {
 
 TEST(Commands, NeverWriteWhereTheyPointOrRunWhatTheyName) {
     const std::string named = scratchProgram("engine/dxc", concat("touch '", scratchPath("ran"), "'"));
-    const std::string command = concat('"', named, "\" /T ps_6_6 -Emain -HV 2021 -Fo ", scratchPath("victim.spv"),
-                                       " /Fdvictim.pdb -MFvictim.d -external victim.dll ", textureParam());
+    const std::string command =
+        concat('"', named, "\" -spirv /T ps_6_6 -Emain -HV 2021 -Fo ", scratchPath("victim.spv"),
+               " /Fdvictim.pdb -MFvictim.d -external victim.dll ", textureParam());
     const Trace trace = traceFor({.command = "@" + scratchFile("my args.rsp", command), .dxc = recordedDxc()});
     EXPECT_EQ(trace.info.input, textureParam());
     EXPECT_THAT(readBytes(scratchPath("dxc-arguments")), AllOf(HasSubstr("-HV\n2021\n"), Not(HasSubstr("victim"))));

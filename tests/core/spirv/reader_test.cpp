@@ -79,7 +79,7 @@ TEST(Reader, NoCutIsTakenForAWholeModule) {
         std::string reason;
         try {
             reason = spirv::Module(spirv::Words(words.begin(), end)).incompleteness();
-        } catch (const spirv::FormatError& error) {
+        } catch (const FormatError& error) {
             reason = error.what();
         }
         ASSERT_NE(reason, "") << "cut after word " << end - words.begin();
@@ -103,7 +103,7 @@ TEST(Reader, DamagedIdsGiveAModelThatEveryCheckCanWalk) {
             inspector.add({Stage::Kind::Pass, "damage",
                            std::make_shared<const Snapshot>(spirv::read(spirv::Module(words), std::nullopt))});
             withFindings += static_cast<int>(!found(inspector.inspection().trace, "dangling-reference").empty());
-        } catch (const spirv::FormatError&) {
+        } catch (const FormatError&) {
             continue; // Refusing it is fine too.
         }
     }

@@ -1,0 +1,40 @@
+// DXIL containers, and the PDBs that hold one.
+#pragma once
+
+#include "core/model/snapshot.h"
+
+#include <map>
+
+namespace passlens::dxil {
+
+bool isContainer(std::string_view bytes);
+bool isPdb(std::string_view bytes);
+
+/// What a shader or PDB says about its compilation.
+struct Sources {
+    std::vector<SourceFile> files; ///< The main file first.
+    std::vector<std::string> arguments;
+};
+
+/// Every member throws a `FormatError` that says what is damaged.
+class Container {
+public:
+    /// From a container or a PDB.
+    explicit Container(std::string_view bytes);
+
+    [[nodiscard]] bool has(std::string_view part) const { return parts_.contains(part); }
+    /// Of "DXIL", "ILDB" or "STAT".
+    [[nodiscard]] std::string_view bitcode(std::string_view part) const;
+    /// The name under which the compiler wrote the PDB; empty if it wrote none.
+    [[nodiscard]] std::string pdbName() const;
+    /// In hexadecimal; empty if there is none.
+    [[nodiscard]] std::string hash() const;
+    /// Whether the hash covers the source as well as the code (-Zss).
+    [[nodiscard]] bool hashCoversSource() const;
+    [[nodiscard]] Sources sources() const;
+
+private:
+    std::map<std::string, std::string, std::less<>> parts_;
+};
+
+} // namespace passlens::dxil

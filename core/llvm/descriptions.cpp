@@ -1,0 +1,281 @@
+#include "core/llvm/descriptions.h"
+
+#include "core/source/lines.h"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include <array>
+
+namespace passlens::ir {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using Kind = Type::Kind;
+
+constexpr Index kBeingRead = -2;
+constexpr Index kWrongKind = -3;
+constexpr int kDeepestNesting = 1000;
+constexpr std::string_view kLocalisedGlobal = "global.";
+
+/// DXC describes the insides of its resource classes, which no code ever reads.
+bool isResourceClass(std::string_view name) {
+    const std::string_view stem = name.substr(0, name.find('<'));
+    const bool isTemplate = stem.size() < name.size();
+    return (isTemplate && std::ranges::any_of(std::array{"Texture", "Buffer", "Stream", "Patch", "RayQuery", "Record"},
+                                              [stem](const char* part) { return contains(stem, part); })) ||
+           stem.ends_with("ByteAddressBuffer") || stem == "SamplerState" || stem == "SamplerComparisonState" ||
+           stem == "RaytracingAccelerationStructure";
+}
+
+std::int64_t bitsOf(std::uint64_t bits) {
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(bits, std::uint64_t{1} << 40U));
+}
+
+} // namespace
+
+void Descriptions::report(std::string_view role, std::string_view fault) {
+    Defect& defect = snapshot_.defects.emplace_back();
+    defect.kind = Defect::Kind::BadOperand;
+    defect.text = user;
+    defect.message = concat("a ", role, " operand ", fault);
+}
+
+template <typename Build>
+Index Descriptions::resolve(const llvm::Metadata* node, std::string_view role, Build build) {
+    if (node == nullptr)
+        return kNone;
+    const auto [entry, isNew] = known_[role].try_emplace(node, kBeingRead);
+    Index& result = entry->second;
+    if (isNew && depth_ < kDeepestNesting) {
+        ++depth_;
+        result = build();
+        --depth_;
+    }
+    if (result >= kNone)
+        return result;
+    report(role, result == kWrongKind ? concat("is not a ", role) : "contains itself, or is nested too deeply");
+    return kNone;
+}
+
+Index Descriptions::file(const llvm::Metadata* node) {
+    const auto* described = dyn_cast_or_null<llvm::DIFile>(node);
+    if (described == nullptr)
+        return kNone;
+    const auto [entry, isNew] = files_.try_emplace(node, kNone);
+    if (isNew) {
+        const std::string name = described->getFilename().str();
+        const bool standsAlone = described->getDirectory().empty() || described->getDirectory() == "." ||
+                                 name.starts_with('/') || contains(name, ":");
+        entry->second =
+            findOrAddFile(snapshot_.files, standsAlone ? name : concat(described->getDirectory().str(), '/', name));
+        if (SourceFile& source = snapshot_.files[entry->second]; !described->getSource().value_or("").empty())
+            embedText(source, described->getSource().value_or("").str());
+    }
+    return entry->second;
+}
+
+Index Descriptions::scope(const llvm::Metadata* node) {
+    return resolve(node, "scope", [&]() -> Index {
+        Scope built;
+        if (const auto* function = dyn_cast<llvm::DISubprogram>(node)) {
+            built.kind = Scope::Kind::Function;
+            built.name = function->getName();
+            built.signature = function->getLinkageName();
+            built.declared = {file(function->getRawFile()), function->getLine(), 0};
+            built.generated = function->isArtificial() || function->getName().empty() || function->getLine() == 0 ||
+                              function->getFilename().ends_with(">") || function->getName().starts_with("??__E") ||
+                              function->getName().starts_with("_GLOBAL__");
+            if (built.name.empty())
+                built.name = function->getLinkageName();
+        } else if (const auto* block = dyn_cast<llvm::DILexicalBlock>(node)) {
+            built.kind = Scope::Kind::Block;
+            built.declared = {file(block->getRawFile()), block->getLine(), block->getColumn()};
+            built.parent = scope(block->getRawScope());
+        } else if (const auto* otherFile = dyn_cast<llvm::DILexicalBlockFile>(node)) {
+            return scope(otherFile->getRawScope());
+        } else {
+            return kWrongKind;
+        }
+        return append(snapshot_.scopes, std::move(built));
+    });
+}
+
+Location Descriptions::location(const llvm::Metadata* node) {
+    const auto* described = dyn_cast_or_null<llvm::DILocation>(node);
+    if (described == nullptr)
+        return {};
+    Location built;
+    const auto* holder = dyn_cast_or_null<llvm::DIScope>(described->getRawScope());
+    built.at = {holder == nullptr ? kNone : file(holder->getRawFile()), described->getLine(), described->getColumn()};
+    built.scope = scope(described->getRawScope());
+    built.site = built.scope == kNone ? kNone : site(described->getRawInlinedAt());
+    built.lineStated = true;
+    return built;
+}
+
+Index Descriptions::site(const llvm::Metadata* node) {
+    return resolve(node, "call site", [&]() -> Index {
+        if (!llvm::isa<llvm::DILocation>(node))
+            return kWrongKind;
+        const Location call = location(node);
+        return append(snapshot_.sites, InlineSite{call.at, call.scope, call.site});
+    });
+}
+
+Index Descriptions::variable(const llvm::Metadata* node) {
+    return resolve(node, "variable", [&]() -> Index {
+        const auto* local = dyn_cast<llvm::DILocalVariable>(node);
+        if (local == nullptr)
+            return kWrongKind;
+        Variable built;
+        built.kind = local->isParameter() ? Variable::Kind::Parameter : Variable::Kind::Local;
+        built.name = local->getName();
+        built.type = type(local->getRawType());
+        built.typeOmitted = local->getRawType() == nullptr;
+        built.scope = scope(local->getRawScope());
+        built.declared = {file(local->getRawFile()), local->getLine(), 0};
+        built.generated =
+            (local->isArtificial() && built.name != "this") || built.name.empty() || snapshot_.isGenerated(built.scope);
+        built.livesInItsRecords = true;
+        if (fromDxc_ && built.name.starts_with(kLocalisedGlobal)) {
+            built.kind = Variable::Kind::GlobalMadeLocal;
+            built.name.erase(0, kLocalisedGlobal.size());
+        }
+        return append(snapshot_.variables, std::move(built));
+    });
+}
+
+void Descriptions::addGlobal(const llvm::DIGlobalVariable& global, std::string storage) {
+    Variable built;
+    built.kind = Variable::Kind::Global;
+    built.name = global.getName();
+    built.type = type(global.getRawType());
+    built.declared = {file(global.getRawFile()), global.getLine(), 0};
+    built.storage = std::move(storage);
+    // A piece of a global that DXC has split is typed as a member of the whole.
+    if (const auto* member = dyn_cast_or_null<llvm::DIDerivedType>(global.getRawType());
+        member != nullptr && member->getTag() == llvm::dwarf::DW_TAG_member) {
+        const ResolvedPiece piece = resolvePiece(
+            snapshot_.types, built.type, {{}, bitsOf(member->getOffsetInBits()), bitsOf(member->getSizeInBits()), {}});
+        if (piece.fit == ResolvedPiece::Fit::Inside)
+            built.name =
+                built.name.substr(0, built.name.find('.')) + pieceSuffix(snapshot_.types, built.type, piece.range);
+    }
+    snapshot_.variables.push_back(std::move(built));
+}
+
+Index Descriptions::addType(Type built) {
+    measure(built, snapshot_.types);
+    return append(snapshot_.types, std::move(built));
+}
+
+Index Descriptions::type(const llvm::Metadata* node) {
+    return resolve(node, "type", [&] {
+        return llvm::isa<llvm::DIType>(node) ? buildType(*llvm::cast<llvm::DIType>(node)) : kWrongKind;
+    });
+}
+
+Index Descriptions::buildType(const llvm::DIType& node) {
+    namespace dwarf = llvm::dwarf;
+    Type built;
+    built.name = node.getName();
+    built.sizeBits = bitsOf(node.getSizeInBits());
+    const auto* derived = dyn_cast<llvm::DIDerivedType>(&node);
+    const auto* composite = dyn_cast<llvm::DICompositeType>(&node);
+    if (node.getTag() == dwarf::DW_TAG_base_type || node.getTag() == dwarf::DW_TAG_enumeration_type) {
+        built.kind = Kind::Scalar;
+    } else if (composite != nullptr) {
+        return node.getTag() == dwarf::DW_TAG_array_type ? buildArray(*composite) : buildStruct(*composite);
+    } else if (derived != nullptr &&
+               (node.getTag() == dwarf::DW_TAG_pointer_type || node.getTag() == dwarf::DW_TAG_reference_type)) {
+        // Only a pointer may lead back to a type that is being read, so its target is named and not followed.
+        const llvm::Metadata* target = derived->getRawBaseType();
+        std::string stars = node.getTag() == dwarf::DW_TAG_pointer_type ? "*" : "&";
+        for (int steps = 0; steps < kDeepestNesting && llvm::isa_and_nonnull<llvm::DIDerivedType>(target) &&
+                            llvm::cast<llvm::DIType>(target)->getName().empty();
+             ++steps) {
+            stars.insert(0, llvm::cast<llvm::DIType>(target)->getTag() == dwarf::DW_TAG_pointer_type ? "*" : "");
+            target = llvm::cast<llvm::DIDerivedType>(target)->getRawBaseType();
+        }
+        // DXC's references and `this` are the object itself: it is split into pieces like any other.
+        if (fromDxc_ && target != nullptr)
+            return type(derived->getRawBaseType());
+        built.kind = Kind::Pointer;
+        built.name =
+            (llvm::isa_and_nonnull<llvm::DIType>(target) ? llvm::cast<llvm::DIType>(target)->getName().str() : "void") +
+            stars;
+    } else if (derived != nullptr) {
+        const Index base = type(derived->getRawBaseType());
+        if (node.getTag() != dwarf::DW_TAG_typedef || base == kNone)
+            return base;
+        built = snapshot_.types[base];
+        built.name = node.getName();
+    }
+    return addType(std::move(built));
+}
+
+Index Descriptions::buildArray(const llvm::DICompositeType& node) {
+    Index element = type(node.getRawBaseType());
+    const std::string elementName = typeName(snapshot_.types, element);
+    const auto* ranges = dyn_cast_or_null<llvm::MDTuple>(node.getRawElements());
+    std::string dimensions;
+    for (unsigned position = ranges == nullptr ? 0 : ranges->getNumOperands(); position-- > 0;) {
+        const auto* range = dyn_cast_or_null<llvm::DISubrange>(ranges->getOperand(position));
+        const auto* length = range == nullptr
+                                 ? nullptr
+                                 : llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(range->getRawCountNode());
+        Type built;
+        built.kind = node.isVector() ? Kind::Vector : Kind::Array;
+        built.element = element;
+        built.length = length == nullptr || length->isNegative()
+                           ? 0
+                           : static_cast<std::int64_t>(length->getLimitedValue(INT32_MAX));
+        dimensions.insert(0, built.length > 0 ? concat('[', built.length, ']') : "[]");
+        built.name = node.isVector() ? concat(elementName, built.length) : elementName + dimensions;
+        const std::int64_t each =
+            element == kNone ? 0 : std::min<std::int64_t>(snapshot_.types[element].sizeBits, INT32_MAX);
+        built.sizeBits = position == 0 ? bitsOf(node.getSizeInBits()) : each * built.length;
+        element = addType(std::move(built));
+    }
+    return element;
+}
+
+Index Descriptions::buildStruct(const llvm::DICompositeType& node) {
+    namespace dwarf = llvm::dwarf;
+    Type built;
+    built.name = node.getName().empty() ? "(unnamed)" : node.getName();
+    if (fromDxc_ && isResourceClass(built.name))
+        return addType(std::move(built));
+    built.sizeBits = bitsOf(node.getSizeInBits());
+    const auto* elements =
+        node.getTag() == dwarf::DW_TAG_union_type ? nullptr : dyn_cast_or_null<llvm::MDTuple>(node.getRawElements());
+    for (const llvm::MDOperand& element :
+         elements == nullptr ? llvm::ArrayRef<llvm::MDOperand>() : elements->operands()) {
+        const auto* member = dyn_cast_or_null<llvm::DIDerivedType>(element.get());
+        if (member == nullptr || member->isStaticMember() ||
+            (member->getTag() != dwarf::DW_TAG_member && member->getTag() != dwarf::DW_TAG_inheritance))
+            continue;
+        const Index memberType = type(member->getRawBaseType());
+        const std::int64_t size = member->getSizeInBits() != 0 || memberType == kNone
+                                      ? bitsOf(member->getSizeInBits())
+                                      : snapshot_.types[memberType].sizeBits;
+        // An empty base class shares its place with what follows.
+        if (member->getTag() == dwarf::DW_TAG_member ||
+            (memberType != kNone && !snapshot_.types[memberType].members.empty()))
+            built.members.push_back({member->getName().str(), memberType, bitsOf(member->getOffsetInBits()), size, {}});
+    }
+    built.kind = built.members.empty() ? Kind::Opaque : Kind::Struct;
+    // DXC's vectors are classes with a member for each component.
+    if (fromDxc_ && built.name.starts_with("vector<") && !built.members.empty()) {
+        built.kind = Kind::Vector;
+        built.element = built.members.front().type;
+        built.strideBits = built.members.size() > 1 ? built.members[1].offsetBits : 0; // min16float takes 32 bits.
+        built.length = count(std::exchange(built.members, {}));
+    }
+    return addType(std::move(built));
+}
+
+} // namespace passlens::ir

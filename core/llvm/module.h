@@ -1,0 +1,45 @@
+// An LLVM module, loaded without losing its debug info. LLVM aborts on bad input: use this in the worker only.
+#pragma once
+
+#include "core/model/snapshot.h"
+
+#include <map>
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class MDNode;
+class Module;
+} // namespace llvm
+
+namespace passlens::ir {
+
+/// "22.1.8"
+std::string llvmVersion();
+bool isBitcode(std::string_view bytes);
+bool looksLikeIr(std::string_view text);
+
+class Module {
+public:
+    /// From bitcode or text, today's or LLVM 3.7's. Throws a `FormatError`.
+    explicit Module(std::string_view content);
+    ~Module();
+    Module(const Module&) = delete;
+    Module& operator=(const Module&) = delete;
+
+    [[nodiscard]] llvm::Module& get() const { return *module_; }
+    /// DXC's IR, at any stage. Today's verifier does not speak for it.
+    [[nodiscard]] bool isFromDxc() const { return fromDxc_; }
+    /// The dimensions of `dx.dbg.varlayout` for a variable and expression, outermost first. Empty if it has none.
+    [[nodiscard]] std::vector<Repeat> layoutOf(const llvm::MDNode* variable, const llvm::MDNode* expression) const;
+
+private:
+    void convertHiddenDeclares();
+
+    std::unique_ptr<llvm::LLVMContext> context_;
+    std::unique_ptr<llvm::Module> module_;
+    std::map<std::pair<const llvm::MDNode*, const llvm::MDNode*>, std::vector<Repeat>> layouts_;
+    bool fromDxc_ = false;
+};
+
+} // namespace passlens::ir

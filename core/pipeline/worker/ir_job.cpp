@@ -1,0 +1,141 @@
+// Finished DXIL and LLVM IR into stage 0, and on through LLVM's passes.
+#include "core/dxil/reader.h"
+#include "core/llvm/passes.h"
+#include "core/pipeline/files.h"
+#include "core/pipeline/worker/pdb_search.h"
+#include "core/pipeline/worker/run.h"
+
+namespace passlens {
+namespace {
+
+struct Program {
+    std::unique_ptr<ir::Module> module;
+    dxil::Sources sources;
+};
+
+/// The fullest module that a container has.
+Program programOf(const dxil::Container& container, const std::string& path) {
+    for (const std::string_view part : {"ILDB", "DXIL"})
+        if (container.has(part))
+            return {std::make_unique<ir::Module>(container.bitcode(part)), container.sources()};
+    if (container.has("SHEX") || container.has("SHDR"))
+        throw Refusal(path, "this is old DXBC, from FXC or shader model 5 or earlier, and not DXIL; compile it with "
+                            "DXC for shader model 6");
+    if (!container.has("SRCI"))
+        throw Refusal(path, "this container holds no shader");
+    return {std::make_unique<ir::Module>("target triple = \"dxil-ms-dx\""), container.sources()};
+}
+
+void remarkOnSlimPdb(Run& run, const std::string& path) {
+    run.info.locals = Locals::SlimPdb;
+    run.remark(concat(fileName(path), " is a slim PDB (-Zs): it has source and arguments, and no lines or variables. "
+                                      "Recompile from it with --recompile, or build with -Zi."));
+}
+
+void remarkOnMatch(Run& run, const dxil::Container& shader, const std::string& pdbPath, const dxil::Sources& sources) {
+    DxcArguments arguments;
+    arguments.parse(sources.arguments, DxcArguments::Origin::Module);
+    if (shader.hashCoversSource())
+        run.remark(concat("PDB ", pdbPath, ": code and source match."));
+    else
+        run.remark(concat("PDB ", pdbPath,
+                          ": code matches, source unproven, because without -Zss every edit or permutation with this "
+                          "code shares the hash. Its defines: ",
+                          arguments.defines.empty() ? "none" : join(arguments.defines, " "), "."));
+}
+
+Program withDebugInfo(Run& run, const dxil::Container& shader) {
+    if (shader.has("ILDB") || shader.has("SRCI") || !shader.has("DXIL") ||
+        (!shader.has("ILDN") && run.request.pdbs.empty())) {
+        if (shader.has("SRCI") && !shader.has("ILDB"))
+            remarkOnSlimPdb(run, run.info.input);
+        return programOf(shader, run.info.input);
+    }
+    const PdbSearch search = findPdb(shader, run.info.input, run.request.pdbs);
+    if (!search.pdb) {
+        if (!search.path.empty()) {
+            run.info.locals = Locals::PdbMismatched;
+            run.remark(concat(search.path, " does not match this shader: ", search.fault,
+                              ". Name the PDB of the same build, or its folder, with --pdb."));
+        } else if (shader.has("ILDN")) {
+            run.info.locals = Locals::PdbMissing;
+            run.remark(concat("This shader's debug info is in ", shader.pdbName(),
+                              ", which was not found. Name it, or its folder, with --pdb."));
+        }
+        return programOf(shader, run.info.input);
+    }
+    run.info.dependencies.push_back(search.path);
+    if (!search.pdb->has("ILDB"))
+        remarkOnSlimPdb(run, search.path);
+    Program program = programOf(search.pdb->has("ILDB") ? *search.pdb : shader, search.path);
+    program.sources = search.pdb->sources();
+    remarkOnMatch(run, shader, search.path, program.sources);
+    return program;
+}
+
+std::string pipelineFor(const std::string& passes) {
+    if (passes == "optimize" || passes == "size")
+        return passes == "size" ? "default<Os>" : "default<O2>";
+    return passes == "legalize" ? "always-inline,globaldce,function(sroa)" : passes;
+}
+
+void runLlvmPasses(Run& run, const Program& program) {
+    run.info.optimiser = {"LLVM", ir::llvmVersion(), {}};
+    if (program.module->isFromDxc())
+        run.remark("These are LLVM 22's passes, not DXC's. To see DXC's, recompile the shader with --recompile.");
+    const ir::PassListener listener{
+        [&] {
+            run.send(run.info);
+            run.stages().release();
+        },
+        [&](const std::string& pass) { run.send(Activity{"running " + pass, pass}); },
+        [&](const std::string& pass, const std::string& subject) {
+            run.send(Activity{"reading the output of " + pass});
+            run.stages().addRead({Stage::Kind::Pass,
+                                  pass,
+                                  true,
+                                  dxil::read(*program.module, run.validates(), program.sources),
+                                  {},
+                                  {},
+                                  subject});
+        },
+    };
+    try {
+        ir::runPasses(*program.module, pipelineFor(run.info.passes), listener);
+    } catch (const FormatError& error) {
+        throw Refusal(run.info.input, error.what());
+    }
+    run.send(Activity{"finishing"});
+}
+
+} // namespace
+
+Snapshot readIr(const Run& run, const Input& input) {
+    if (input.kind == Input::Kind::Ir)
+        return dxil::read(ir::Module(input.content), run.validates());
+    const Program program = programOf(dxil::Container(input.content), run.info.input);
+    return dxil::read(*program.module, run.validates(), program.sources);
+}
+
+void inspectIr(Run& run, const Input& input) {
+    run.send(Activity{"reading the input"});
+    const Program program = input.kind == Input::Kind::Ir ? Program{std::make_unique<ir::Module>(input.content), {}}
+                                                          : withDebugInfo(run, dxil::Container(input.content));
+    Snapshot snapshot = dxil::read(*program.module, run.validates(), program.sources);
+    if (run.request.recompile) {
+        if (run.info.locals == Locals::SlimPdb) {
+            run.info.locals = Locals::Present;
+            run.info.remarks.erase(run.info.remarks.begin());
+        }
+        recompile(run, snapshot);
+        return;
+    }
+    if (snapshot.validated)
+        run.info.validator = {"LLVM", ir::llvmVersion(), {}};
+    run.info.passes = run.request.passes.empty() ? "none" : run.request.passes;
+    run.info.canRecompile = obstacleToRecompiling(run.begin(std::move(snapshot))).empty();
+    if (run.info.passes != "none")
+        runLlvmPasses(run, program);
+}
+
+} // namespace passlens

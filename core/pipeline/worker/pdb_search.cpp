@@ -1,0 +1,70 @@
+#include "core/pipeline/worker/pdb_search.h"
+
+#include "core/pipeline/files.h"
+#include "core/pipeline/toolchain.h"
+
+#include <QDirIterator>
+
+namespace passlens {
+namespace {
+
+constexpr int kMostFilesLookedInto = 5000;
+
+/// `expected` says that the file has a claim to be the PDB, so that its not being so is worth telling.
+bool tryFile(const dxil::Container& shader, const std::string& path, bool expected, PdbSearch& search) {
+    if (!isFile(path))
+        return false;
+    std::string fault;
+    try {
+        const std::string bytes = readBytes(path);
+        if (!dxil::isPdb(bytes) && !dxil::isContainer(bytes))
+            throw FormatError("it is not a PDB");
+        dxil::Container pdb(bytes);
+        const bool isSame =
+            shader.hash().empty() ? expected && pdb.pdbName() == shader.pdbName() : pdb.hash() == shader.hash();
+        if (isSame && (pdb.has("ILDB") || pdb.has("SRCI"))) {
+            search = {std::move(pdb), path, {}};
+            return true;
+        }
+        fault = isSame ? "it holds no debug info"
+                       : concat("it is for the shader with hash ", pdb.hash(), ", and this one has ", shader.hash());
+    } catch (const FormatError& error) {
+        fault = error.what();
+    }
+    if (expected && search.path.empty())
+        search = {std::nullopt, path, fault};
+    return false;
+}
+
+} // namespace
+
+PdbSearch findPdb(const dxil::Container& shader, const std::string& shaderPath,
+                  const std::vector<std::string>& places) {
+    PdbSearch search;
+    std::vector<std::string> folders;
+    for (const std::string& place : places) {
+        if (QFileInfo(QString::fromStdString(place)).isDir())
+            folders.push_back(place);
+        else if (!isFile(place))
+            throw Refusal(place, "there is no such PDB or folder");
+        else if (tryFile(shader, place, true, search))
+            return search;
+    }
+    if (!search.path.empty())
+        return search; // The user named this one, and no other is put in its place.
+    folders.push_back(folderOf(shaderPath));
+    std::ranges::move(savedPdbFolders(), std::back_inserter(folders));
+    const std::string written = normalPath(shader.pdbName());
+    for (const std::string& folder : folders)
+        for (const std::string& name : {written, std::string(fileName(written)), shader.hash() + ".pdb"})
+            if (tryFile(shader, concat(folder, '/', name), true, search))
+                return search;
+    int left = shader.hash().empty() ? 0 : kMostFilesLookedInto;
+    for (const std::string& folder : folders)
+        for (QDirIterator files(QString::fromStdString(folder), {"*.pdb"}, QDir::Files); files.hasNext() && left-- > 0;)
+            if (tryFile(shader, files.next().toStdString(), false, search))
+                return search;
+    return search;
+}
+
+} // namespace passlens
