@@ -50,7 +50,7 @@ public:
             edit(record_, variable + ", !DI", recordLocation + ", !DI");
         else if (check == "foreign-scope" &&
                  snapshot_->functions[snapshot_->instructions[code_].function].description == kNone)
-            edit(snapshot_->functions.front().end - 1, R"(!dbg !\d+)",
+            edit(snapshot_->functions.front().end - 2, R"(!dbg !\d+)",
                  "!dbg " + site); // Clang's wrapper is undescribed.
         else if (check == "foreign-scope")
             relocate(changed(location, R"(, inlinedAt: !\d+)", ""));
