@@ -69,7 +69,7 @@ Observations checkPieceOutsideType(const CheckInput& input) {
         std::string fault = shapeMismatch(snapshot.types, piece, record);
         if (piece.fit == ResolvedPiece::Fit::Outside)
             fault = concat("lies outside ", typeName(snapshot.types, piece.type));
-        else if (piece.fit == ResolvedPiece::Fit::Padding)
+        else if (piece.fit == ResolvedPiece::Fit::Padding && !record.mayBePadding)
             fault = concat("lies in the padding of ", typeName(snapshot.types, piece.type));
         if (fault.empty() || holdsBitFields(input.now, variable.type))
             continue;

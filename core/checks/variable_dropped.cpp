@@ -33,6 +33,7 @@ struct Loss {
 bool fitsItsType(const Snapshot& snapshot, const Record& record) {
     const ResolvedPiece piece = resolvePiece(snapshot.types, snapshot.variables[record.variable].type, record.piece);
     return piece.fit == ResolvedPiece::Fit::Unknown ||
+           (piece.fit == ResolvedPiece::Fit::Padding && record.mayBePadding) ||
            (piece.fit == ResolvedPiece::Fit::Inside && record.valueScalars <= piece.range.size);
 }
 
@@ -78,8 +79,9 @@ private:
         if (frame != kNone && now_.matching.functionAfter[old.function] == now_.frames.all[frame].function) {
             for (const Slot& slot : old.slots)
                 compareSlot(old, slot, instance, kept, dead);
-        } else if (frame != kNone && !hasLocation && !now_.frames.all[frame].runs.empty()) {
-            // Inlining copies all of the callee's code, so a record that it does not copy is lost for no reason.
+        } else if (frame != kNone && !hasLocation &&
+                   std::ranges::any_of(old.records, [&](Index record) { return codeWasCopied(old, record, frame); })) {
+            // The inliner copied the code around a record, so it left the record behind for no reason.
             const Run& first = now_.frames.all[frame].runs.front();
             kept.add({0, old.slots.back().range.end()}, first, first.begin, old.records.front());
             kept.lastLine = std::max(kept.firstLine, now_.frames.all[frame].runs.back().at.line);
@@ -87,6 +89,21 @@ private:
         if (!hasLocation && kept.ranges.empty() && dead.ranges.empty() && !codeLostItsScope(old))
             dead.add({0, old.slots.back().range.end()}, {}, kNone, old.records.front());
         report(old, id, kept.ranges.empty() ? dead : kept, kept.ranges.empty() ? Severity::Note : Severity::Warning);
+    }
+
+    /// An inliner may leave out the blocks that a constant argument rules out, but never the entry block.
+    [[nodiscard]] bool codeWasCopied(const Instance& old, Index record, Index frame) const {
+        const Snapshot& snapshot = before_.snapshot;
+        const Index block = snapshot.instructions[snapshot.records[record].instruction].block;
+        const std::vector<Run>& copies = now_.frames.all[frame].runs;
+        if (block == kNone || before_.flow.predecessors(block).empty())
+            return !copies.empty();
+        return std::ranges::any_of(before_.frames.all[old.frame].runs, [&](const Run& run) {
+            return snapshot.instructions[run.begin].block == block && std::ranges::any_of(copies, [&](const Run& copy) {
+                       return copy.at.line == run.at.line &&
+                              now_.keys.scope(copy.scope) == before_.keys.scope(run.scope);
+                   });
+        });
     }
 
     /// Then nothing was optimised out, and location-changed says what happened.

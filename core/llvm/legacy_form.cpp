@@ -64,9 +64,9 @@ class Moderniser {
 public:
     explicit Moderniser(std::string_view text) {
         for (const std::string_view line : splitLines(text)) {
-            lines_.emplace_back(line);
-            if (line.starts_with('!') && contains(line, "!DICompileUnit("))
-                unit_ = line.substr(0, line.find(' '));
+            const std::string& kept = lines_.emplace_back(trimmed(line));
+            if (kept.starts_with('!') && contains(kept, "!DICompileUnit("))
+                unit_ = kept.substr(0, kept.find(' '));
         }
     }
 

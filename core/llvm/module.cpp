@@ -1,6 +1,7 @@
 #include "core/llvm/module.h"
 
 #include "core/llvm/legacy_form.h"
+#include "core/source/lines.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -50,12 +51,13 @@ bool isBitcode(std::string_view bytes) {
 }
 
 bool looksLikeIr(std::string_view text) {
-    return std::ranges::any_of(std::array{"target datalayout = \"", "target triple = \"",
-                                          "; ModuleID = ", "source_filename = \"", "!llvm.dbg.cu = "},
-                               [text](std::string_view start) {
-                                   return text.starts_with(start) || contains(text, concat('\n', start));
-                               }) ||
-           ((text.starts_with("define ") || contains(text, "\ndefine ")) && contains(text, " @"));
+    return std::ranges::any_of(splitLines(text), [](std::string_view whole) {
+        const std::string_view line = trimmed(whole);
+        return (line.starts_with("define ") && contains(line, " @")) ||
+               std::ranges::any_of(std::array{"target datalayout = \"", "target triple = \"",
+                                              "; ModuleID = ", "source_filename = \"", "!llvm.dbg.cu = "},
+                                   [line](std::string_view start) { return line.starts_with(start); });
+    });
 }
 
 Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMContext>()) {

@@ -95,6 +95,7 @@ ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& modul
         inMemory = true;
     }
     record.timeless = source.isDbgDeclare();
+    record.mayBePadding = !module.isFromDxc();
     if (operands.empty())
         return result;
 

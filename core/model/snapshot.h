@@ -150,6 +150,7 @@ struct Record {
     std::int64_t valueMembers = 0; ///< If it is a struct.
     /// It speaks for the variable's whole life wherever it stands. Emptied, it does not end what other records say.
     bool timeless = false;
+    bool mayBePadding = false; ///< The format splits storage by bytes, and describes the gaps like the rest.
 };
 
 /// An instruction that writes, or may write, local memory.

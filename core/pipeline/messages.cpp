@@ -25,7 +25,7 @@ PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmit
 PASSLENS_FIELDS(Block, begin, end, successors);
 PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
 PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars,
-                valueScalarBits, valueMembers, timeless);
+                valueScalarBits, valueMembers, timeless, mayBePadding);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
 PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target);
 PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, notValidatedBecause, debugFlags,

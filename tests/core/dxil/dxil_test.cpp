@@ -162,6 +162,9 @@ TEST(Dxil, HasTheLinesChainsAndRecordsOfRecordedDumpbin) {
         expectSameAsListing(sample(name + ".dxil"), readBytes(listing));
         // The listing itself, which is LLVM 3.7's text, reads as the bitcode does.
         EXPECT_EQ(readings(*inputOf(listing)), readings(*inputOf(sample(name + ".dxil"))));
+        const std::string pasted =
+            QByteArray::fromStdString(readBytes(listing)).replace("\n", " \t\r\n    ").toStdString();
+        EXPECT_EQ(readings(*inputOf(scratchFile("pasted.txt", pasted))), readings(*inputOf(listing)));
     }
 }
 

@@ -77,6 +77,14 @@ TEST(Llvm, UnderstandsIntrinsicsAndAssignments) {
     EXPECT_THAT(traceOf(sample("shapes.dxil.ll"), "declare-to-assign,sroa").findings, IsEmpty());
 }
 
+TEST(Llvm, PaddingPiecesAndCodeThatInliningRulesOutAreNoFault) {
+    const Trace trace = traceOf(sample("pruned.ll"), "function(sroa),cgscc(inline)");
+    EXPECT_THAT(recordsOf(*trace.stages.back().snapshot), Contains(StartsWith("copy bits ")));
+    EXPECT_THAT(found(trace, "piece-outside-type"), IsEmpty());
+    EXPECT_THAT(found(trace, "variable-dropped"),
+                ElementsAre(AllOf(Field(&Finding::variable, "doubled"), Field(&Finding::severity, Severity::Note))));
+}
+
 TEST(Llvm, ACrashingPassIsAFinding) {
     const Trace trace = traceOf(sample("pointers.ll"), "function(sroa),trigger-crash-module");
     EXPECT_THAT(found(trace, "pass-crashed"), ElementsAre(Field(&Finding::pass, "trigger-crash-module")));
