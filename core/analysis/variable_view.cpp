@@ -85,8 +85,9 @@ struct Sighting {
             const auto chunk =
                 std::ranges::find_if(chunks, [&range](const ScalarRange& each) { return each.overlaps(range); });
             text += concat('[', chunk - chunks.begin(), ']');
-        } else if (state.located() && piece.range.covers(range) && piece.range != range && piece.type != kNone)
+        } else if (state.located() && piece.range.covers(range) && piece.range != range && piece.type != kNone) {
             text += ' ' + pieceSuffix(snapshot.types, piece.type, {range.first - piece.range.first, range.size});
+        }
         return state.somePathsOnly && state.located() ? text + ", if set" : text;
     }
 };

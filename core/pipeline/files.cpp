@@ -39,8 +39,8 @@ std::string readSource(const std::string& path) {
 
 void writeFile(const std::string& path, std::string_view content) {
     QSaveFile file(QString::fromStdString(path));
-    const auto size = static_cast<qint64>(content.size());
-    if (!file.open(QIODevice::WriteOnly) || file.write(content.data(), size) != size || !file.commit())
+    const QByteArray bytes = QByteArray::fromRawData(content.data(), static_cast<qsizetype>(content.size()));
+    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
         throw Refusal(path, "cannot be written: " + file.errorString().toStdString());
 }
 

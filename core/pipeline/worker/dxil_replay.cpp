@@ -103,11 +103,13 @@ bool showPasses(Run& run, std::vector<std::string> command, const std::string& f
     arguments.insert(arguments.begin(), {"-o=" + run.scratchPath("replay.bc"), frontEnd});
     const auto [stages, outcome] = replay(run, dxopt, arguments);
     run.stages().finish();
-    const std::string& skipped = run.stages().firstSkipped();
-    const std::string obstacle = !skipped.empty()       ? "PassLens cannot read the output of " + skipped
-                                 : !outcome.succeeded() ? "dxopt " + outcome.description
-                                 : stages == 0          ? "dxopt printed no stage"
-                                                        : "";
+    std::string obstacle;
+    if (const std::string& skipped = run.stages().firstSkipped(); !skipped.empty())
+        obstacle = "PassLens cannot read the output of " + skipped;
+    else if (!outcome.succeeded())
+        obstacle = "dxopt " + outcome.description;
+    else if (stages == 0)
+        obstacle = "dxopt printed no stage";
     if (!obstacle.empty())
         run.remark(obstacle + ", so the rest of DXC's passes are shown as one.");
     return obstacle.empty();
