@@ -39,10 +39,10 @@ Sources embeddedSources(const llvm::Module& module) {
 Snapshot read(const ir::Module& module, bool verify, const Sources& sources) {
     if (!module.isFromDxc())
         return ir::read(module, verify);
-    const Sources own = sources.files.empty() ? embeddedSources(module.get()) : sources;
+    Sources own = sources.files.empty() ? embeddedSources(module.get()) : sources;
     Snapshot snapshot;
-    snapshot.files = own.files;
     snapshot.provenance = {"DXC", "HLSL", joinCommandLine(own.arguments), own.files.empty() ? kNone : 0, "dxil"};
+    snapshot.files = std::move(own.files);
     snapshot.format = module.get().getNamedMetadata("dx.fnprops") == nullptr ? "DXIL" : "DXC's high-level IR";
     snapshot.debugFlags = "-Zi -Qembed_debug (DXC)";
     return ir::read(module, verify, DxcConventions(module.get()), std::move(snapshot));

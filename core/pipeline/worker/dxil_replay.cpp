@@ -154,7 +154,6 @@ void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoi
         run.stages().addFailure(std::string(kAllPasses), real.description, std::string(trimmed(real.output)));
         return;
     }
-    run.stages().finish();
     StageMessage last{Stage::Kind::Pass, replayed ? "the real compile" : std::string(kAllPasses), true,
                       readIr(run, {Input::Kind::Container, readBytes(result)})};
     last.isRealResult = replayed;

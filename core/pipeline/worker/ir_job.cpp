@@ -27,6 +27,8 @@ Program programOf(const dxil::Container& container, const std::string& path) {
 }
 
 void remarkOnSlimPdb(Run& run, const std::string& path) {
+    if (run.request.recompile)
+        return; // That is the remedy.
     run.info.locals = Locals::SlimPdb;
     run.remark(concat(fileName(path), " is a slim PDB (-Zs): it has source and arguments, and no lines or variables. "
                                       "Recompile from it with --recompile, or build with -Zi."));
@@ -65,10 +67,12 @@ Program withDebugInfo(Run& run, const dxil::Container& shader) {
         return programOf(shader, run.info.input);
     }
     run.info.dependencies.push_back(search.path);
-    if (!search.pdb->has("ILDB"))
+    const bool isSlim = !search.pdb->has("ILDB");
+    Program program = programOf(isSlim ? shader : *search.pdb, search.path);
+    if (isSlim) {
         remarkOnSlimPdb(run, search.path);
-    Program program = programOf(search.pdb->has("ILDB") ? *search.pdb : shader, search.path);
-    program.sources = search.pdb->sources();
+        program.sources = search.pdb->sources();
+    }
     remarkOnMatch(run, shader, search.path, program.sources);
     return program;
 }
@@ -123,10 +127,6 @@ void inspectIr(Run& run, const Input& input) {
                                                           : withDebugInfo(run, dxil::Container(input.content));
     Snapshot snapshot = dxil::read(*program.module, run.validates(), program.sources);
     if (run.request.recompile) {
-        if (run.info.locals == Locals::SlimPdb) {
-            run.info.locals = Locals::Present;
-            run.info.remarks.erase(run.info.remarks.begin());
-        }
         recompile(run, snapshot);
         return;
     }
