@@ -140,7 +140,7 @@ private:
             inPrologue = inPrologue && !added.isExecutable();
             added.location = descriptions_.location(instruction.getDebugLoc().getAsMDNode());
             added.operation = values_.operationOf(instruction);
-            added.form = values_.formOf(instruction);
+            added.form = values_.formOf(instruction, added.operation);
             const std::string_view text = textOf(added);
             const auto rest =
                 static_cast<std::uint32_t>(std::min({text.find(", align "), text.find(", !"), text.size()}));

@@ -88,8 +88,8 @@ Hash Values::operationOf(const llvm::Instruction& instruction) {
     return digest;
 }
 
-Hash Values::formOf(const llvm::Instruction& instruction) {
-    Hash digest = operationOf(instruction);
+Hash Values::formOf(const llvm::Instruction& instruction, Hash operation) {
+    Hash digest = operation;
     for (const llvm::Value* operand : instruction.operand_values())
         digest = mix(digest, hashOfValue(operand));
     const auto addAll = [&digest](const auto& literals) {

@@ -20,7 +20,7 @@ public:
     /// 0 for what is defined inside a function.
     Hash hashOfValue(const llvm::Value* value);
     Hash operationOf(const llvm::Instruction& instruction);
-    Hash formOf(const llvm::Instruction& instruction);
+    Hash formOf(const llvm::Instruction& instruction, Hash operation);
 
 private:
     std::unordered_map<const void*, Hash> known_;

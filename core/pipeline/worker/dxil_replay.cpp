@@ -10,7 +10,6 @@ namespace passlens {
 namespace {
 
 constexpr std::string_view kHeading = "MODULE-PRINT ";
-constexpr std::string_view kAllPasses = "DXC's passes";
 
 std::string findDxopt(const std::string& dxc) {
     // One from elsewhere would be another version, with other passes.
@@ -151,10 +150,10 @@ void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoi
 
     const bool replayed = showPasses(run, std::move(command), frontEnd);
     if (!real.succeeded()) {
-        run.stages().addFailure(std::string(kAllPasses), real.description, std::string(trimmed(real.output)));
+        run.stages().addFailure(std::string(kAllDxcPasses), real.description, std::string(trimmed(real.output)));
         return;
     }
-    StageMessage last{Stage::Kind::Pass, replayed ? "the real compile" : std::string(kAllPasses), true,
+    StageMessage last{Stage::Kind::Pass, replayed ? "the real compile" : std::string(kAllDxcPasses), true,
                       readIr(run, {Input::Kind::Container, readBytes(result)})};
     last.isRealResult = replayed;
     run.stages().addRead(std::move(last));

@@ -9,6 +9,9 @@
 
 namespace passlens {
 
+/// The stage that stands for passes that could not be shown one by one.
+inline constexpr std::string_view kAllDxcPasses = "DXC's passes";
+
 class Run {
 public:
     Run(Job job, Channel channel);

@@ -83,7 +83,7 @@ void followDxc(Run& run, std::vector<std::string> command) {
             ending.outcome = quiet;
     }
     if (!ending.printedStages)
-        ending.unfinishedPass = "DXC's passes";
+        ending.unfinishedPass = kAllDxcPasses;
     if (ending.printedStages || !ending.outcome.succeeded()) {
         run.conclude(ending);
         return;
