@@ -18,28 +18,48 @@ int main(int argc, char** argv) try {
 
     CLI::App* const report = app.add_subcommand("report", "Run the checks and say what they find");
     CLI::App* const dump = app.add_subcommand("dump", "List a stage's instructions and records with their call stacks");
-    for (CLI::App* const command : {report, dump}) {
+    CLI::App* const convert =
+        app.add_subcommand("convert", "Write a stage in another format or dialect, and list what that drops");
+    CLI::App* const repair = app.add_subcommand("repair", "Write a module with the same code and better debug info");
+    for (CLI::App* const command : {report, dump, convert, repair}) {
+        const bool writesModule = command == convert || command == repair;
         command
             ->add_option("INPUT", options.inputs,
                          "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, or a response file")
             ->type_name("");
-        command->add_option("--format", options.format, "Default: text")->check(CLI::IsMember({"text", "json"}));
-        command->add_option("-o,--output", options.output, "Write here instead of to standard output")
-            ->type_name("PATH");
+        command
+            ->add_option("--format", options.format,
+                         writesModule ? "Of the account of changes (default: text)" : "Default: text")
+            ->check(CLI::IsMember({"text", "json"}));
+        command
+            ->add_option("-o,--output", options.output,
+                         writesModule ? "The result; .spvasm, .ll and .bc choose text or binary"
+                                      : "Write here instead of to standard output")
+            ->type_name("PATH")
+            ->required(writesModule);
+        if (command != report)
+            command->add_option("--stage", options.stage, "Default: last")->type_name("N|last");
+        if (command != dump)
+            command->add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")
+                ->check(CLI::IsMember({"error", "warning", "never"}));
+        if (writesModule)
+            command->add_option("--write-pdb", options.pdbOutput, "For DXIL, write a PDB too")->type_name("PATH");
         addInputOptions(*command, options.request);
+        addConversionOptions(*command, options.request.conversion);
     }
-    report->add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")
-        ->check(CLI::IsMember({"error", "warning", "never"}));
+    convert->get_option("--to")->required();
     report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
-    dump->add_option("--stage", options.stage, "Default: last")->type_name("N|last");
 
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? kExitDone : kExitBadInput;
     }
-    if (dump->parsed() && options.inputs.size() > 1)
-        throw std::runtime_error("dump takes one input");
+    if (!report->parsed() && options.inputs.size() > 1)
+        throw std::runtime_error(app.get_subcommands().front()->get_name() + " takes one input");
+    options.request.conversion.repair = options.request.conversion.repair || repair->parsed();
+    if (convert->parsed() || repair->parsed())
+        return runConvert(options);
     return report->parsed() ? runReport(options) : runDump(options);
 } catch (const std::exception& error) {
     std::cerr << "passlens: " << error.what() << '\n';

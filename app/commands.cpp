@@ -48,6 +48,15 @@ std::vector<std::string> inputsOf(const CommandOptions& options) {
     return options.inputs.empty() ? std::vector<std::string>{""} : options.inputs;
 }
 
+/// kNone for the last.
+Index stageNumberOf(const CommandOptions& options) {
+    Index number = kNone;
+    const char* const end = options.stage.data() + options.stage.size();
+    if (options.stage != "last" && (std::from_chars(options.stage.data(), end, number).ptr != end || number < 0))
+        throw Refusal("--stage", concat("'", options.stage, "' is neither a stage's number nor 'last'"));
+    return number;
+}
+
 int statusOf(const ReportEntry& entry, const std::string& failOn) {
     const Trace* trace = std::get_if<Trace>(&entry);
     if (trace == nullptr || !trace->complete)
@@ -83,10 +92,7 @@ int runReport(const CommandOptions& options) {
 }
 
 int runDump(const CommandOptions& options) {
-    Index number = kNone;
-    const char* const end = options.stage.data() + options.stage.size();
-    if (options.stage != "last" && (std::from_chars(options.stage.data(), end, number).ptr != end || number < 0))
-        throw Refusal("--stage", concat("'", options.stage, "' is neither a stage's number nor 'last'"));
+    const Index number = stageNumberOf(options);
     std::vector<std::string> read;
     const ReportEntry entry = inspectInput(options, inputsOf(options).front(), read);
     const Trace* trace = std::get_if<Trace>(&entry);
@@ -101,6 +107,34 @@ int runDump(const CommandOptions& options) {
     const Index step = trace->stepOf(number == kNone ? last : number);
     deliver(options, options.format == "json" ? jsonDump(*trace, step) : textDump(*trace, step), read);
     return statusOf(entry, "never");
+}
+
+int runConvert(CommandOptions options) {
+    options.request.conversion.stage = stageNumberOf(options);
+    options.request.conversion.pdbName = fileName(options.pdbOutput);
+    std::vector<std::string> read;
+    ReportEntry entry = inspectInput(options, inputsOf(options).front(), read);
+    Trace* trace = std::get_if<Trace>(&entry);
+    if (trace == nullptr)
+        return kExitBadInput;
+    const bool toStandardOutput = options.output == "-";
+    if (trace->product && !options.pdbOutput.empty() && trace->product->pdb.empty())
+        throw Refusal(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
+    if (trace->product && toStandardOutput)
+        deliver(options, trace->product->content, read);
+    else if (trace->product)
+        saveProductAs(*trace->product, options.output, options.pdbOutput, read);
+    (toStandardOutput ? std::cerr : std::cout)
+        << (options.format == "json" ? jsonReport(*trace) : conversionReport(*trace));
+    if (!trace->product) {
+        const Stage& last = trace->stages.back();
+        const std::string cause =
+            last.kind == Stage::Kind::Failed ? concat(last.pass, ' ', last.failure) : trace->info.remarks.front();
+        std::cerr << printable(concat("passlens: ", trace->info.input, ": nothing was written: ", cause, '\n'));
+        return trace->complete ? kExitFindings : kExitBadInput;
+    }
+    std::erase_if(trace->groups, std::mem_fn(&FindingGroup::healed));
+    return statusOf(entry, options.failOn);
 }
 
 } // namespace passlens

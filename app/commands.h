@@ -14,6 +14,7 @@ struct CommandOptions {
     std::vector<std::string> inputs;
     std::string format = "text";
     std::string output;
+    std::string pdbOutput;
     std::string failOn = "never";
     std::string stage = "last";
     bool everyFinding = false;
@@ -21,5 +22,7 @@ struct CommandOptions {
 
 int runReport(const CommandOptions& options);
 int runDump(const CommandOptions& options);
+/// For repair too.
+int runConvert(CommandOptions options);
 
 } // namespace passlens

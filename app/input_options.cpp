@@ -33,4 +33,27 @@ void addInputOptions(CLI::App& app, Request& request) {
         ->check(CLI::NonNegativeNumber.description(""));
 }
 
+void addConversionOptions(CLI::App& app, Conversion& conversion) {
+    constexpr const char* kGroup = "Conversion options";
+    app.add_option("--to", conversion.to, "Add the stages that convert it to this")
+        ->check(CLI::IsMember({"spirv", "dxil", "llvm", "hlsl", "glsl", "msl"}))
+        ->group(kGroup);
+    app.add_option("--debug-info", conversion.debugInfo,
+                   "All of it, lines only, or none (default: all, in the dialect that it has)")
+        ->check(CLI::IsMember({"nonsemantic", "opline", "none"}))
+        ->group(kGroup);
+    app.add_flag("--repair", conversion.repair, "Repair the debug info first")->group(kGroup);
+    app.add_flag_callback(
+           "--embed-source", [&conversion] { conversion.source = Conversion::Source::Embed; },
+           "Embed the text of source files that are found on disk (default for LLVM IR)")
+        ->group(kGroup);
+    app.add_flag_callback(
+           "--omit-source", [&conversion] { conversion.source = Conversion::Source::Omit; }, "Leave source text out")
+        ->excludes("--embed-source")
+        ->group(kGroup);
+    app.add_flag("--void-pointer-as-none", conversion.voidAsNone,
+                 "Point void* to DebugInfoNone, which validators before 2026.3 reject")
+        ->group(kGroup);
+}
+
 } // namespace passlens

@@ -12,4 +12,6 @@ namespace passlens {
 /// Adds all but the input itself.
 void addInputOptions(CLI::App& app, Request& request);
 
+void addConversionOptions(CLI::App& app, Conversion& conversion);
+
 } // namespace passlens

@@ -18,6 +18,7 @@ int main(int argc, char** argv) try {
                    "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, or a response file")
         ->type_name("");
     addInputOptions(app, request);
+    addConversionOptions(app, request.conversion);
     // Before Qt starts, so that --help works without a display.
     try {
         app.parse(argc, argv);
@@ -32,6 +33,7 @@ int main(int argc, char** argv) try {
     Request defaults = request;
     defaults.input = defaults.command = defaults.entry = defaults.profile = "";
     defaults.recompile = false;
+    defaults.conversion = {};
     std::erase_if(defaults.pdbs, isFile);
     ui::MainWindow window(defaults);
     window.show();

@@ -1,14 +1,16 @@
 passlens_layer(model model)
 passlens_layer(source source PUBLIC passlens_model)
-passlens_layer(spirv spirv PUBLIC passlens_source SPIRV-Headers::SPIRV-Headers PRIVATE SPIRV-Tools-opt)
+passlens_layer(spirv spirv PUBLIC passlens_source SPIRV-Headers::SPIRV-Headers
+    PRIVATE SPIRV-Tools-opt spirv-cross-hlsl spirv-cross-msl)
 passlens_layer(llvm llvm PUBLIC passlens_source PRIVATE passlens_llvm_library)
 passlens_layer(dxil dxil PUBLIC passlens_llvm PRIVATE passlens_llvm_library)
 passlens_layer(analysis analysis PUBLIC passlens_source)
 passlens_layer(checks checks PUBLIC passlens_analysis)
+passlens_layer(convert convert PUBLIC passlens_checks passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
 passlens_layer(report report PUBLIC passlens_analysis PRIVATE nlohmann_json::nlohmann_json)
 passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core)
 passlens_layer(worker pipeline/worker
-    PUBLIC passlens_pipeline passlens_spirv passlens_dxil Threads::Threads
+    PUBLIC passlens_pipeline passlens_convert Threads::Threads
     PRIVATE Qt6::Core glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
 passlens_layer(session session PUBLIC passlens_checks passlens_pipeline)
 

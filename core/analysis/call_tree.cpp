@@ -87,7 +87,7 @@ private:
     /// The frame of the earlier stage that most of this frame's code came from.
     [[nodiscard]] Index earlierFrame(Index frame) const {
         std::map<Index, Index> votes;
-        for (const Run& run : frames_.all[frame].runs) {
+        for (const CodeRun& run : frames_.all[frame].runs) {
             for (Index index = run.begin; index < run.end; ++index) {
                 const Index before = earlier_->matching.before[index];
                 Index old = before == kNone ? kNone : earlier_->frames.ofInstruction[before];

@@ -40,7 +40,7 @@ CoverageBaseline::LineShares CoverageBaseline::sharesOf(const StageAnalysis& sta
     LineShares shares;
     if (instance.records.empty())
         return shares;
-    for (const Run& run : stage.frames.all[instance.frame].runs) {
+    for (const CodeRun& run : stage.frames.all[instance.frame].runs) {
         if (!stage.isInScope(instance, run))
             continue;
         std::int64_t located = 0;

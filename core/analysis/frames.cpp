@@ -32,9 +32,9 @@ private:
     std::map<std::pair<Index, Index>, Index> known_;
 };
 
-void addToRuns(Frame& frame, const Run& step, Index previousCode) {
+void addToRuns(Frame& frame, const CodeRun& step, Index previousCode) {
     if (!frame.runs.empty()) {
-        Run& last = frame.runs.back();
+        CodeRun& last = frame.runs.back();
         if (last.end == previousCode + 1 && last.scope == step.scope && last.at.file == step.at.file &&
             last.at.line == step.at.line) {
             last.end = step.end;
@@ -56,7 +56,7 @@ Frames::Frames(const Snapshot& snapshot) : ofInstruction(snapshot.instructions.s
             if (instruction.role == Instruction::Role::Label)
                 previousCode = kNone;
             ofInstruction[index] = finder.frameOf(instruction.location.scope, instruction.location.site);
-            Run step{index, index + 1, instruction.location.scope, instruction.location.at};
+            CodeRun step{index, index + 1, instruction.location.scope, instruction.location.at};
             for (Index each = ofInstruction[index]; each != kNone; each = all[each].parent) {
                 Frame& frame = all[each];
                 if (frame.firstInstruction == kNone)

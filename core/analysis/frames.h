@@ -6,7 +6,7 @@
 namespace passlens {
 
 /// Consecutive code in one block that a frame sees at one line and scope. An inlined call counts as its call's line.
-struct Run {
+struct CodeRun {
     Index begin = 0; ///< An executable instruction.
     Index end = 0;
     Index scope = kNone;
@@ -20,7 +20,7 @@ struct Frame {
     Index parent = kNone; ///< The caller's frame.
     Index firstInstruction = kNone;
     Index lastInstruction = kNone;
-    std::vector<Run> runs;
+    std::vector<CodeRun> runs;
 };
 
 struct Frames {

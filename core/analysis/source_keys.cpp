@@ -6,13 +6,15 @@ SourceKeys::SourceKeys(const Snapshot& snapshot) {
     for (const SourceFile& source : snapshot.files)
         files_.push_back(hashOf(normalPath(source.path)));
     // Readers list a scope after its parent, and a site after its parent.
+    // Formats differ in whether they say what a function or a global lies in, so that is left out.
     for (const Scope& each : snapshot.scopes)
-        scopes_.push_back(hashOf(scope(each.parent), each.kind, each.name, each.signature, line(each.declared),
-                                 each.declared.column));
+        scopes_.push_back(hashOf(each.kind == Scope::Kind::Function ? 0 : scope(each.parent), each.kind, each.name,
+                                 each.signature, line(each.declared), each.declared.column));
     for (const InlineSite& each : snapshot.sites)
         sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
     for (const Variable& each : snapshot.variables)
-        variables_.push_back(hashOf(scope(each.scope), each.name, line(each.declared), each.declared.column));
+        variables_.push_back(hashOf(each.kind == Variable::Kind::Global ? 0 : scope(each.scope), each.name,
+                                    line(each.declared), each.declared.column));
 
     locations_.reserve(snapshot.instructions.size());
     computations_.reserve(snapshot.instructions.size());

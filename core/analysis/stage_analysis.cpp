@@ -83,7 +83,7 @@ std::string StageAnalysis::inlinedAt(Index frame) const {
                : describePath(snapshot, frames, calls, calls.pathsOf(frame).front());
 }
 
-bool StageAnalysis::isInScope(const Instance& instance, const Run& run) const {
+bool StageAnalysis::isInScope(const Instance& instance, const CodeRun& run) const {
     const Variable& variable = snapshot.variables[instance.variable];
     const bool aboveDeclaration = variable.kind == Variable::Kind::Local && run.at.file == variable.declared.file &&
                                   run.at.line < variable.declared.line;

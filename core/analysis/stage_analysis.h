@@ -39,7 +39,7 @@ public:
     /// The calls that lead to an inlined frame; empty for any other.
     [[nodiscard]] std::string inlinedAt(Index frame) const;
     /// Whether a debugger stopped in `run` of the instance's frame should know the variable.
-    [[nodiscard]] bool isInScope(const Instance& instance, const Run& run) const;
+    [[nodiscard]] bool isInScope(const Instance& instance, const CodeRun& run) const;
 
     /// A number that an instruction keeps from stage to stage for as long as it survives.
     [[nodiscard]] Index lineage(Index instruction) const { return lineages_[instruction]; }

@@ -47,7 +47,7 @@ void findDroppedDeclarations(const CheckInput& input, Observations& found) {
         declared.insert(now.keys.variable(variable));
     std::vector<bool> hasCode(now.snapshot.scopes.size());
     for (const Frame& frame : now.frames.all)
-        for (const Run& run : frame.runs)
+        for (const CodeRun& run : frame.runs)
             for (Index scope = run.scope; scope != kNone && !hasCode[scope]; scope = now.snapshot.scopes[scope].parent)
                 hasCode[scope] = true;
     // Blocks without a position share a key; one of them surviving does not show that the variable's did.

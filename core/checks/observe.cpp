@@ -94,8 +94,8 @@ void compareWithEarlierRecord(const CheckInput& input, Finding& finding) {
 }
 
 bool stripsDebugInfo(const CheckInput& input) {
-    return input.stage.pass.starts_with("strip-debug") || input.stage.pass.starts_with("strip-nonsemantic") ||
-           input.stage.pass.starts_with("strip-reflect");
+    return input.stage.work == Stage::Work::Removes || input.stage.pass.starts_with("strip-debug") ||
+           input.stage.pass.starts_with("strip-nonsemantic") || input.stage.pass.starts_with("strip-reflect");
 }
 
 bool keepsItsPlace(const StageAnalysis& before, Index old, const StageAnalysis& now, Index instruction) {

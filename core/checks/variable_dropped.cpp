@@ -15,7 +15,7 @@ struct Loss {
     std::uint32_t firstLine = 0;
     std::uint32_t lastLine = 0;
 
-    void add(const ScalarRange& range, const Run& run, Index where, Index earlierRecord) {
+    void add(const ScalarRange& range, const CodeRun& run, Index where, Index earlierRecord) {
         if (ranges.empty()) {
             instruction = where;
             record = earlierRecord;
@@ -82,7 +82,7 @@ private:
         } else if (frame != kNone && !hasLocation &&
                    std::ranges::any_of(old.records, [&](Index record) { return codeWasCopied(old, record, frame); })) {
             // The inliner copied the code around a record, so it left the record behind for no reason.
-            const Run& first = now_.frames.all[frame].runs.front();
+            const CodeRun& first = now_.frames.all[frame].runs.front();
             kept.add({0, old.slots.back().range.end()}, first, first.begin, old.records.front());
             kept.lastLine = std::max(kept.firstLine, now_.frames.all[frame].runs.back().at.line);
         }
@@ -95,11 +95,12 @@ private:
     [[nodiscard]] bool codeWasCopied(const Instance& old, Index record, Index frame) const {
         const Snapshot& snapshot = before_.snapshot;
         const Index block = snapshot.instructions[snapshot.records[record].instruction].block;
-        const std::vector<Run>& copies = now_.frames.all[frame].runs;
+        const std::vector<CodeRun>& copies = now_.frames.all[frame].runs;
         if (block == kNone || before_.flow.predecessors(block).empty())
             return !copies.empty();
-        return std::ranges::any_of(before_.frames.all[old.frame].runs, [&](const Run& run) {
-            return snapshot.instructions[run.begin].block == block && std::ranges::any_of(copies, [&](const Run& copy) {
+        return std::ranges::any_of(before_.frames.all[old.frame].runs, [&](const CodeRun& run) {
+            return snapshot.instructions[run.begin].block == block &&
+                   std::ranges::any_of(copies, [&](const CodeRun& copy) {
                        return copy.at.line == run.at.line &&
                               now_.keys.scope(copy.scope) == before_.keys.scope(run.scope);
                    });
@@ -133,7 +134,7 @@ private:
     void compareRange(const Instance& old, const Slot& was, const Slot& is, Loss& kept, Loss& dead) const {
         const std::int64_t first = std::max(was.range.first, is.range.first);
         const ScalarRange range{first, std::min(was.range.end(), is.range.end()) - first};
-        for (const Run& run : before_.frames.all[old.frame].runs) {
+        for (const CodeRun& run : before_.frames.all[old.frame].runs) {
             Index stop = run.end - 1;
             while (stop >= run.begin && !survivesInPlace(stop))
                 --stop;
@@ -232,7 +233,23 @@ private:
 } // namespace
 
 Observations checkVariableDropped(const CheckInput& input) {
-    return stripsDebugInfo(input) ? Observations{} : DropFinder(input).find();
+    Observations found = stripsDebugInfo(input) ? Observations{} : DropFinder(input).find();
+    // A conversion or repair that has said why could not have kept it.
+    for (Observation& observation : found) {
+        Finding& finding = observation.finding;
+        const auto reason = std::ranges::find_if(input.stage.edits, [&finding](const Edit& edit) {
+            return edit.kind == Edit::Kind::Dropped && edit.variable == finding.variable &&
+                   edit.function == finding.function;
+        });
+        if (reason == input.stage.edits.end())
+            continue;
+        finding.severity = Severity::Note;
+        finding.cause = "inexpressible";
+        finding.message =
+            concat(quote(finding.variable), " of ", quote(finding.function), " is dropped: ", reason->reason);
+        finding.consequence = "A debugger will say that it is optimised out, which is better than a wrong value.";
+    }
+    return found;
 }
 
 } // namespace passlens

@@ -10,7 +10,6 @@ namespace passlens::dxil {
 namespace {
 
 constexpr std::string_view kPdbMagic = "Microsoft C/C++ MSF 7.00";
-constexpr std::size_t kDigestBytes = 16;
 constexpr std::size_t kMostSourceBytes = std::size_t{256} << 20U;
 
 /// Little-endian fields, never read past the end.

@@ -7,6 +7,8 @@
 
 namespace passlens::dxil {
 
+inline constexpr std::size_t kDigestBytes = 16;
+
 bool isContainer(std::string_view bytes);
 bool isPdb(std::string_view bytes);
 
@@ -19,9 +21,12 @@ struct Sources {
 /// Every member throws a `FormatError` that says what is damaged.
 class Container {
 public:
+    using Parts = std::map<std::string, std::string, std::less<>>;
+
     /// From a container or a PDB.
     explicit Container(std::string_view bytes);
 
+    [[nodiscard]] const Parts& parts() const { return parts_; }
     [[nodiscard]] bool has(std::string_view part) const { return parts_.contains(part); }
     /// Of "DXIL", "ILDB" or "STAT".
     [[nodiscard]] std::string_view bitcode(std::string_view part) const;
@@ -34,7 +39,7 @@ public:
     [[nodiscard]] Sources sources() const;
 
 private:
-    std::map<std::string, std::string, std::less<>> parts_;
+    Parts parts_;
 };
 
 } // namespace passlens::dxil

@@ -37,11 +37,12 @@ Sources embeddedSources(const llvm::Module& module) {
 } // namespace
 
 Snapshot read(const ir::Module& module, bool verify, const Sources& sources) {
-    if (!module.isFromDxc())
+    if (!module.isDxil())
         return ir::read(module, verify);
     Sources own = sources.files.empty() ? embeddedSources(module.get()) : sources;
     Snapshot snapshot;
-    snapshot.provenance = {"DXC", "HLSL", joinCommandLine(own.arguments), own.files.empty() ? kNone : 0, "dxil"};
+    snapshot.provenance = {module.isFromDxc() ? "DXC" : "", "HLSL", joinCommandLine(own.arguments),
+                           own.files.empty() ? kNone : 0, "dxil"};
     snapshot.files = std::move(own.files);
     snapshot.format = module.get().getNamedMetadata("dx.fnprops") == nullptr ? "DXIL" : "DXC's high-level IR";
     snapshot.debugFlags = "-Zi -Qembed_debug (DXC)";

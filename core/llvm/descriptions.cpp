@@ -17,7 +17,6 @@ using Kind = Type::Kind;
 
 constexpr Index kBeingRead = -2;
 constexpr Index kWrongKind = -3;
-constexpr int kDeepestNesting = 1000;
 constexpr std::string_view kLocalisedGlobal = "global.";
 
 /// DXC describes the insides of its resource classes, which no code ever reads.
@@ -34,7 +33,80 @@ std::int64_t bitsOf(std::uint64_t bits) {
     return static_cast<std::int64_t>(std::min<std::uint64_t>(bits, std::uint64_t{1} << 40U));
 }
 
+std::vector<const llvm::DIDerivedType*> fieldsOf(const llvm::DICompositeType& type) {
+    std::vector<const llvm::DIDerivedType*> fields;
+    for (const llvm::MDOperand& element : itemsOf(type.getRawElements()))
+        if (const auto* field = dyn_cast_or_null<llvm::DIDerivedType>(element.get());
+            field != nullptr && !field->isStaticMember() &&
+            (field->getTag() == llvm::dwarf::DW_TAG_member || field->getTag() == llvm::dwarf::DW_TAG_inheritance))
+            fields.push_back(field);
+    return fields;
+}
+
+bool holdsData(const llvm::DIDerivedType* field, int depth) {
+    constexpr int kDeepestInheritance = 16;
+    const auto* base = dyn_cast_or_null<llvm::DICompositeType>(
+        withoutAliases(dyn_cast_or_null<llvm::DIType>(field->getRawBaseType())));
+    return field->getTag() == llvm::dwarf::DW_TAG_member || depth == kDeepestInheritance ||
+           (base != nullptr && llvm::any_of(fieldsOf(*base), [depth](const llvm::DIDerivedType* each) {
+                return holdsData(each, depth + 1);
+            }));
+}
+
 } // namespace
+
+std::span<const llvm::MDOperand> itemsOf(const llvm::Metadata* list) {
+    const auto* tuple = dyn_cast_or_null<llvm::MDTuple>(list);
+    return tuple == nullptr ? std::span<const llvm::MDOperand>() : std::span(tuple->op_begin(), tuple->op_end());
+}
+
+std::string pathOf(const llvm::DIFile* file) {
+    if (file == nullptr)
+        return {};
+    const std::string name = file->getFilename().str();
+    const bool standsAlone =
+        file->getDirectory().empty() || file->getDirectory() == "." || name.starts_with('/') || contains(name, ":");
+    return standsAlone ? name : concat(file->getDirectory().str(), '/', name);
+}
+
+bool isGenerated(const llvm::DISubprogram& function) {
+    return function.isArtificial() || function.getName().empty() || function.getLine() == 0 ||
+           function.getFilename().ends_with(">") || function.getName().starts_with("??__E") ||
+           function.getName().starts_with("_GLOBAL__");
+}
+
+std::int64_t lengthOf(const llvm::Metadata* range) {
+    const auto* bounds = dyn_cast_or_null<llvm::DISubrange>(range);
+    const auto* length =
+        bounds == nullptr ? nullptr : llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(bounds->getRawCountNode());
+    return length == nullptr || length->isNegative() ? 0
+                                                     : static_cast<std::int64_t>(length->getLimitedValue(INT32_MAX));
+}
+
+const llvm::DIType* withoutAliases(const llvm::DIType* type) {
+    namespace dwarf = llvm::dwarf;
+    constexpr std::array kAliases{dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,
+                                  dwarf::DW_TAG_restrict_type, dwarf::DW_TAG_atomic_type};
+    for (int depth = 0; depth < kDeepestNesting && llvm::isa_and_nonnull<llvm::DIDerivedType>(type) &&
+                        llvm::is_contained(kAliases, type->getTag());
+         ++depth)
+        type = dyn_cast_or_null<llvm::DIType>(llvm::cast<llvm::DIDerivedType>(type)->getRawBaseType());
+    return type;
+}
+
+std::vector<const llvm::DIDerivedType*> dataMembersOf(const llvm::DICompositeType& type) {
+    std::vector<const llvm::DIDerivedType*> members;
+    for (const llvm::DIDerivedType* member : fieldsOf(type))
+        // An empty base class shares its place with what follows.
+        if (member->getTag() == llvm::dwarf::DW_TAG_member || holdsData(member, 0))
+            members.push_back(member);
+    return members;
+}
+
+std::int64_t sizeOfMember(const llvm::DIDerivedType& member) {
+    const llvm::DIType* type = withoutAliases(dyn_cast_or_null<llvm::DIType>(member.getRawBaseType()));
+    return bitsOf(member.getSizeInBits() != 0 || type == nullptr ? member.getSizeInBits() : type->getSizeInBits());
+}
 
 void Descriptions::report(std::string_view role, std::string_view fault) {
     Defect& defect = snapshot_.defects.emplace_back();
@@ -66,11 +138,7 @@ Index Descriptions::file(const llvm::Metadata* node) {
         return kNone;
     const auto [entry, isNew] = files_.try_emplace(node, kNone);
     if (isNew) {
-        const std::string name = described->getFilename().str();
-        const bool standsAlone = described->getDirectory().empty() || described->getDirectory() == "." ||
-                                 name.starts_with('/') || contains(name, ":");
-        entry->second =
-            findOrAddFile(snapshot_.files, standsAlone ? name : concat(described->getDirectory().str(), '/', name));
+        entry->second = findOrAddFile(snapshot_.files, pathOf(described));
         if (SourceFile& source = snapshot_.files[entry->second]; !described->getSource().value_or("").empty())
             embedText(source, described->getSource().value_or("").str());
     }
@@ -85,9 +153,7 @@ Index Descriptions::scope(const llvm::Metadata* node) {
             built.name = function->getName();
             built.signature = function->getLinkageName();
             built.declared = {file(function->getRawFile()), function->getLine(), 0};
-            built.generated = function->isArtificial() || function->getName().empty() || function->getLine() == 0 ||
-                              function->getFilename().ends_with(">") || function->getName().starts_with("??__E") ||
-                              function->getName().starts_with("_GLOBAL__");
+            built.generated = isGenerated(*function);
             if (built.name.empty())
                 built.name = function->getLinkageName();
         } else if (const auto* block = dyn_cast<llvm::DILexicalBlock>(node)) {
@@ -99,6 +165,7 @@ Index Descriptions::scope(const llvm::Metadata* node) {
         } else {
             return kWrongKind;
         }
+        origins_.scopes.push_back(node);
         return append(snapshot_.scopes, std::move(built));
     });
 }
@@ -121,6 +188,7 @@ Index Descriptions::site(const llvm::Metadata* node) {
         if (!llvm::isa<llvm::DILocation>(node))
             return kWrongKind;
         const Location call = location(node);
+        origins_.sites.push_back(node);
         return append(snapshot_.sites, InlineSite{call.at, call.scope, call.site});
     });
 }
@@ -144,6 +212,7 @@ Index Descriptions::variable(const llvm::Metadata* node) {
             built.kind = Variable::Kind::GlobalMadeLocal;
             built.name.erase(0, kLocalisedGlobal.size());
         }
+        origins_.variables.push_back(node);
         return append(snapshot_.variables, std::move(built));
     });
 }
@@ -164,6 +233,7 @@ void Descriptions::addGlobal(const llvm::DIGlobalVariable& global, std::string s
             built.name =
                 built.name.substr(0, built.name.find('.')) + pieceSuffix(snapshot_.types, built.type, piece.range);
     }
+    origins_.variables.push_back(&global);
     snapshot_.variables.push_back(std::move(built));
 }
 
@@ -223,16 +293,10 @@ Index Descriptions::buildArray(const llvm::DICompositeType& node) {
     const auto* ranges = dyn_cast_or_null<llvm::MDTuple>(node.getRawElements());
     std::string dimensions;
     for (unsigned position = ranges == nullptr ? 0 : ranges->getNumOperands(); position-- > 0;) {
-        const auto* range = dyn_cast_or_null<llvm::DISubrange>(ranges->getOperand(position));
-        const auto* length = range == nullptr
-                                 ? nullptr
-                                 : llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(range->getRawCountNode());
         Type built;
         built.kind = node.isVector() ? Kind::Vector : Kind::Array;
         built.element = element;
-        built.length = length == nullptr || length->isNegative()
-                           ? 0
-                           : static_cast<std::int64_t>(length->getLimitedValue(INT32_MAX));
+        built.length = lengthOf(ranges->getOperand(position));
         dimensions.insert(0, built.length > 0 ? concat('[', built.length, ']') : "[]");
         built.name = node.isVector() ? concat(elementName, built.length) : elementName + dimensions;
         const std::int64_t each =
@@ -244,29 +308,18 @@ Index Descriptions::buildArray(const llvm::DICompositeType& node) {
 }
 
 Index Descriptions::buildStruct(const llvm::DICompositeType& node) {
-    namespace dwarf = llvm::dwarf;
     Type built;
     built.name = node.getName().empty() ? "(unnamed)" : node.getName();
     if (fromDxc_ && isResourceClass(built.name))
         return addType(std::move(built));
     built.sizeBits = bitsOf(node.getSizeInBits());
-    const auto* elements =
-        node.getTag() == dwarf::DW_TAG_union_type ? nullptr : dyn_cast_or_null<llvm::MDTuple>(node.getRawElements());
-    for (const llvm::MDOperand& element :
-         elements == nullptr ? llvm::ArrayRef<llvm::MDOperand>() : elements->operands()) {
-        const auto* member = dyn_cast_or_null<llvm::DIDerivedType>(element.get());
-        if (member == nullptr || member->isStaticMember() ||
-            (member->getTag() != dwarf::DW_TAG_member && member->getTag() != dwarf::DW_TAG_inheritance))
-            continue;
-        const Index memberType = type(member->getRawBaseType());
-        const std::int64_t size = member->getSizeInBits() != 0 || memberType == kNone
-                                      ? bitsOf(member->getSizeInBits())
-                                      : snapshot_.types[memberType].sizeBits;
-        // An empty base class shares its place with what follows.
-        if (member->getTag() == dwarf::DW_TAG_member ||
-            (memberType != kNone && !snapshot_.types[memberType].members.empty()))
-            built.members.push_back({member->getName().str(), memberType, bitsOf(member->getOffsetInBits()), size, {}});
-    }
+    if (node.getTag() != llvm::dwarf::DW_TAG_union_type) // Overlapping members have no order of scalars.
+        for (const llvm::DIDerivedType* member : dataMembersOf(node))
+            built.members.push_back({member->getName().str(),
+                                     type(member->getRawBaseType()),
+                                     bitsOf(member->getOffsetInBits()),
+                                     sizeOfMember(*member),
+                                     {}});
     built.kind = built.members.empty() ? Kind::Opaque : Kind::Struct;
     // DXC's vectors are classes with a member for each component.
     if (fromDxc_ && built.name.starts_with("vector<") && !built.members.empty()) {

@@ -1,25 +1,45 @@
 // Reads debug metadata: files, types, scopes, inline sites and variables.
 #pragma once
 
-#include "core/model/snapshot.h"
+#include "core/model/edit.h"
 
 #include <map>
 #include <unordered_map>
 
 namespace llvm {
 class DICompositeType;
+class DIDerivedType;
+class DIFile;
 class DIGlobalVariable;
 class DILocation;
+class DISubprogram;
 class DIType;
+class MDOperand;
 class Metadata;
 } // namespace llvm
 
 namespace passlens::ir {
 
+/// Empty unless it is a tuple.
+std::span<const llvm::MDOperand> itemsOf(const llvm::Metadata* list);
+/// Empty for no file.
+std::string pathOf(const llvm::DIFile* file);
+bool isGenerated(const llvm::DISubprogram& function);
+/// The length that a subrange gives; 0 if it is not a constant.
+std::int64_t lengthOf(const llvm::Metadata* range);
+/// The type behind typedefs and qualifiers.
+const llvm::DIType* withoutAliases(const llvm::DIType* type);
+/// The members and base classes that take up room, in order.
+std::vector<const llvm::DIDerivedType*> dataMembersOf(const llvm::DICompositeType& type);
+std::int64_t sizeOfMember(const llvm::DIDerivedType& member);
+
 /// Metadata of the wrong kind, or in a cycle, gives kNone and a defect at `user`, the instruction being read.
 class Descriptions {
 public:
-    Descriptions(Snapshot& snapshot, bool fromDxc) : snapshot_(snapshot), fromDxc_(fromDxc) {}
+    Descriptions(Snapshot& snapshot, Origins& origins, bool fromDxc)
+        : snapshot_(snapshot), origins_(origins), fromDxc_(fromDxc) {}
+
+    [[nodiscard]] Origins& origins() const { return origins_; }
 
     TextSpan user;
 
@@ -41,6 +61,7 @@ private:
     Index addType(Type built);
 
     Snapshot& snapshot_;
+    Origins& origins_;
     bool fromDxc_;
     std::map<std::string_view, std::unordered_map<const llvm::Metadata*, Index>> known_; // By role.
     std::unordered_map<const llvm::Metadata*, Index> files_;

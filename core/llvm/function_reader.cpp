@@ -73,6 +73,7 @@ private:
             snapshot_.opcodes.emplace_back(opcode);
         indexOf_[entity] = count(snapshot_.instructions);
         descriptions_.user = text;
+        descriptions_.origins().instructions.push_back(entity);
         Instruction& instruction = snapshot_.instructions.emplace_back();
         instruction.role = role;
         instruction.opcode = entry->second;

@@ -6,6 +6,8 @@
 namespace passlens::ir {
 
 inline constexpr std::string_view kDxcTriple = "dxil-ms-dx";
+/// Named metadata that says that DXIL was written from a modern module, and not by DXC.
+inline constexpr std::string_view kConvertedMark = "passlens.converted";
 /// The loader turns calls of llvm.dbg.declare into records and drops what is attached to them. Under this name they
 /// stay calls, so that `dx.dbg.varlayout` can be read first.
 inline constexpr std::string_view kHiddenDeclare = "Llvm.dbg.declare";

@@ -1,10 +1,12 @@
 #include "core/llvm/module.h"
 
 #include "core/llvm/legacy_form.h"
+#include "core/llvm/pointees.h"
 #include "core/source/lines.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -23,14 +25,6 @@ void keepInvalidDebugInfo() {
     static const bool kDone =
         llvm::cl::ParseCommandLineOptions(2, std::array{"passlens", "-disable-auto-upgrade-debug-info"}.data());
     static_cast<void>(kDone);
-}
-
-/// DXC aligns bytes to 32 bits, which today's LLVM refuses.
-std::optional<std::string> acceptableLayout(llvm::StringRef /*triple*/, llvm::StringRef layout) {
-    constexpr llvm::StringRef kWideBytes = "-i8:32";
-    const std::size_t at = layout.find(kWideBytes);
-    return at == llvm::StringRef::npos ? std::nullopt
-                                       : std::optional(layout.str().replace(at, kWideBytes.size(), "-i8:8"));
 }
 
 template <typename Node>
@@ -62,10 +56,21 @@ bool looksLikeIr(std::string_view text) {
 
 Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMContext>()) {
     keepInvalidDebugInfo();
+    // DXC aligns bytes to 32 bits, which today's LLVM refuses.
+    const auto acceptableLayout = [this](llvm::StringRef /*triple*/,
+                                         llvm::StringRef layout) -> std::optional<std::string> {
+        constexpr llvm::StringRef kWideBytes = "-i8:32";
+        const std::size_t at = layout.find(kWideBytes);
+        if (at == llvm::StringRef::npos)
+            return std::nullopt;
+        statedLayout_ = layout;
+        return layout.str().replace(at, kWideBytes.size(), "-i8:8");
+    };
     if (isBitcode(content)) {
         const std::string bytes = withDeclaresHidden(content);
-        auto loaded = llvm::parseBitcodeFile(llvm::MemoryBufferRef(bytes, ""), *context_,
-                                             llvm::ParserCallbacks(acceptableLayout));
+        llvm::ParserCallbacks callbacks(acceptableLayout);
+        rememberPointees(callbacks);
+        auto loaded = llvm::parseBitcodeFile(llvm::MemoryBufferRef(bytes, ""), *context_, callbacks);
         if (!loaded)
             throw FormatError(llvm::toString(loaded.takeError()));
         module_ = std::move(*loaded);
@@ -77,8 +82,10 @@ Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMC
                                     acceptableLayout))
             throw FormatError(concat("line ", error.getLineNo(), ": ", error.getMessage().str()));
     }
-    fromDxc_ = module_->getTargetTriple().str() == kDxcTriple;
+    isDxil_ = module_->getTargetTriple().str() == kDxcTriple;
+    fromDxc_ = isDxil_ && module_->getNamedMetadata(kConvertedMark) == nullptr;
     convertHiddenDeclares();
+    forgetPointeesInDebugInfo(*module_);
 }
 
 Module::~Module() = default;
@@ -113,6 +120,23 @@ void Module::convertHiddenDeclares() {
         call->eraseFromParent();
     }
     hidden->eraseFromParent();
+}
+
+void Module::copyLayout(const llvm::MDNode* variable, const llvm::MDNode* copy) {
+    for (auto known = layouts_.lower_bound({variable, nullptr});
+         known != layouts_.end() && known->first.first == variable; ++known)
+        layouts_.emplace(std::pair(copy, known->first.second), known->second);
+}
+
+std::string Module::statedLayout() const {
+    return statedLayout_.empty() ? module_->getDataLayoutStr() : statedLayout_;
+}
+
+std::string Module::bitcode() const {
+    std::string bytes;
+    llvm::raw_string_ostream out(bytes);
+    llvm::WriteBitcodeToFile(*module_, out);
+    return bytes;
 }
 
 std::vector<Repeat> Module::layoutOf(const llvm::MDNode* variable, const llvm::MDNode* expression) const {

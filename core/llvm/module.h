@@ -28,10 +28,19 @@ public:
     Module& operator=(const Module&) = delete;
 
     [[nodiscard]] llvm::Module& get() const { return *module_; }
-    /// DXC's IR, at any stage. Today's verifier does not speak for it.
+    /// LLVM 3.7 for DirectX, at any stage. Today's verifier does not speak for it.
+    [[nodiscard]] bool isDxil() const { return isDxil_; }
+    /// That, unless it was converted from a modern Clang's IR. DXC's conventions hold in it.
     [[nodiscard]] bool isFromDxc() const { return fromDxc_; }
     /// The dimensions of `dx.dbg.varlayout` for a variable and expression, outermost first. Empty if it has none.
     [[nodiscard]] std::vector<Repeat> layoutOf(const llvm::MDNode* variable, const llvm::MDNode* expression) const;
+
+    /// For a variable that has been cloned.
+    void copyLayout(const llvm::MDNode* variable, const llvm::MDNode* copy);
+    /// The data layout as the file has it, which LLVM may not have accepted.
+    [[nodiscard]] std::string statedLayout() const;
+    /// In today's form.
+    [[nodiscard]] std::string bitcode() const;
 
 private:
     void convertHiddenDeclares();
@@ -39,6 +48,8 @@ private:
     std::unique_ptr<llvm::LLVMContext> context_;
     std::unique_ptr<llvm::Module> module_;
     std::map<std::pair<const llvm::MDNode*, const llvm::MDNode*>, std::vector<Repeat>> layouts_;
+    std::string statedLayout_;
+    bool isDxil_ = false;
     bool fromDxc_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "core/llvm/passes.h"
 
+#include "core/llvm/mending.h"
 #include "core/llvm/values.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -63,6 +64,16 @@ private:
     Hash outline_ = 0;
 };
 
+struct ClonePass : llvm::PassInfoMixin<ClonePass> {
+    Module& module;
+    std::shared_ptr<const std::string> symbol;
+
+    llvm::PreservedAnalyses run(llvm::Module& /*module*/, llvm::ModuleAnalysisManager& /*analyses*/) const {
+        cloneFunction(module, *symbol);
+        return llvm::PreservedAnalyses::none();
+    }
+};
+
 const llvm::Function* functionOf(const llvm::Any& unit) {
     if (const auto* const* loop = llvm::any_cast<const llvm::Loop*>(&unit))
         return (*loop)->getHeader()->getParent();
@@ -88,13 +99,16 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const llvm::Module& module) {
 
 } // namespace
 
-void runPasses(const Module& module, const std::string& pipeline, const PassListener& listener) {
+void requireValidCode(const Module& module) {
     std::string complaints;
     llvm::raw_string_ostream out(complaints);
     if (bool brokenDebugInfo = false; llvm::verifyModule(module.get(), &out, &brokenDebugInfo))
         throw FormatError("LLVM cannot run passes on code that it finds invalid: " +
                           complaints.substr(0, complaints.find('\n')));
+}
 
+void runPasses(Module& module, const std::string& pipeline, const PassListener& listener) {
+    requireValidCode(module);
     ChangeDetector detector(module.get());
     llvm::PassInstrumentationCallbacks callbacks;
     llvm::OptNoneInstrumentation optNone(false);
@@ -130,9 +144,21 @@ void runPasses(const Module& module, const std::string& pipeline, const PassList
     builder.registerFunctionAnalyses(functions);
     builder.registerLoopAnalyses(loops);
     builder.crossRegisterProxies(loops, functions, callGraph, modules);
+    std::vector<std::pair<std::string, std::shared_ptr<std::string>>> clones;
+    callbacks.addClassToPassName(ClonePass::name(), "clone-function");
+    builder.registerPipelineParsingCallback(
+        [&](llvm::StringRef name, llvm::ModulePassManager& manager, auto /*inner*/) {
+            if (!name.consume_front("clone-function="))
+                return false;
+            manager.addPass(ClonePass{{}, module, clones.emplace_back(name, std::make_shared<std::string>()).second});
+            return true;
+        });
     llvm::ModulePassManager passes;
     if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
         throw FormatError(llvm::toString(std::move(error)));
+    // Only now, since an exception must not pass through LLVM.
+    for (const auto& [name, symbol] : clones)
+        *symbol = symbolOf(module, name);
     listener.ready();
     passes.run(module.get(), modules);
 }

@@ -15,7 +15,10 @@ struct PassListener {
     std::function<void(const std::string& pass, const std::string& subject)> changed;
 };
 
-/// Throws a `FormatError` for an unknown pass, or for code so invalid that passes would crash on it.
-void runPasses(const Module& module, const std::string& pipeline, const PassListener& listener);
+/// Throws a `FormatError` for code so invalid that passes would crash on it.
+void requireValidCode(const Module& module);
+/// Throws that too, and the same for an unknown pass.
+/// Beside LLVM's passes there is clone-function=NAME.
+void runPasses(Module& module, const std::string& pipeline, const PassListener& listener);
 
 } // namespace passlens::ir

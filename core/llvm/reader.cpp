@@ -18,11 +18,6 @@ using llvm::dyn_cast_or_null;
 constexpr std::size_t kMostComplaints = 100;
 constexpr std::size_t kLongestDetail = 600;
 
-llvm::ArrayRef<llvm::MDOperand> itemsOf(const llvm::Metadata* list) {
-    const auto* tuple = dyn_cast_or_null<llvm::MDTuple>(list);
-    return tuple == nullptr ? llvm::ArrayRef<llvm::MDOperand>() : tuple->operands();
-}
-
 void readGlobals(const llvm::Module& module, Descriptions& descriptions, Snapshot& snapshot) {
     Values values;
     std::map<const llvm::Metadata*, std::string> storage;
@@ -109,17 +104,18 @@ void verifyInto(const llvm::Module& module, const Listing& listing, Snapshot& sn
 
 } // namespace
 
-Snapshot read(const Module& module, bool verify, const Conventions& conventions, Snapshot snapshot) {
+Snapshot read(const Module& module, bool verify, const Conventions& conventions, Snapshot snapshot, Origins* origins) {
     Listing listing(module.get());
-    Descriptions descriptions(snapshot, module.isFromDxc());
+    Origins unwanted;
+    Descriptions descriptions(snapshot, origins == nullptr ? unwanted : *origins, module.isFromDxc());
     readGlobals(module.get(), descriptions, snapshot);
     readFunctions(module, listing, conventions, descriptions, snapshot);
     readRetainedVariables(module.get(), descriptions, snapshot);
-    if (module.isFromDxc())
+    if (module.isDxil())
         snapshot.notValidatedBecause = "LLVM 22's verifier does not speak for DXC's IR";
     else if (verify)
         verifyInto(module.get(), listing, snapshot);
-    snapshot.validated = verify && !module.isFromDxc();
+    snapshot.validated = verify && !module.isDxil();
     snapshot.debugLevel = snapshot.scopes.empty() ? DebugLevel::None : DebugLevel::Full;
     if (snapshot.format.empty())
         snapshot.format = concat("LLVM IR", module.get().getTargetTriple().empty() ? "" : " for ",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/llvm/module.h"
+#include "core/model/edit.h"
 
 #include <functional>
 
@@ -31,6 +32,7 @@ public:
 };
 
 /// Keeps what it can of a broken module and lists the rest as defects. `snapshot` may hold source files already.
-Snapshot read(const Module& module, bool verify, const Conventions& conventions = {}, Snapshot snapshot = {});
+Snapshot read(const Module& module, bool verify, const Conventions& conventions = {}, Snapshot snapshot = {},
+              Origins* origins = nullptr);
 
 } // namespace passlens::ir

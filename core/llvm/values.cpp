@@ -13,7 +13,6 @@ namespace {
 
 using llvm::dyn_cast;
 
-constexpr std::int64_t kMostScalars = std::int64_t{1} << 31;
 constexpr unsigned kMostConstantParts = 16;
 
 /// The length and element of an array or vector; no element for anything else.
@@ -111,8 +110,9 @@ std::int64_t scalarsIn(const llvm::Type* type) {
     if (type->isIntegerTy() || type->isFloatingPointTy())
         return 1;
     if (const auto [length, element] = sequenceOf(type); element != nullptr)
-        return std::min(scalarsIn(element) * static_cast<std::int64_t>(std::min<std::uint64_t>(length, kMostScalars)),
-                        kMostScalars);
+        return std::min(scalarsIn(element) *
+                            static_cast<std::int64_t>(std::min<std::uint64_t>(length, kMostValueScalars)),
+                        kMostValueScalars);
     // The results of dx.op calls stand for vectors, and carry a status besides.
     const auto* structure = dyn_cast<llvm::StructType>(type);
     if (structure == nullptr || (structure->hasName() && structure->getName().starts_with("dx.types.")))
@@ -124,7 +124,7 @@ std::int64_t scalarsIn(const llvm::Type* type) {
             return 0;
         scalars += inside;
     }
-    return std::min(scalars, kMostScalars);
+    return std::min(scalars, kMostValueScalars);
 }
 
 std::pair<const llvm::Value*, ScalarRange> targetOf(const llvm::Value* pointer, llvm::Type* type,

@@ -17,6 +17,9 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// Scopes, inline sites and types are followed this deep.
+inline constexpr int kDeepestNesting = 1000;
+
 struct SourceFile {
     enum class Origin : std::uint8_t { Missing, Embedded, Rebuilt, Disk };
     std::string path; ///< As the module spells it.

@@ -1,8 +1,8 @@
 // Everything known about one input: its stages, what was found, and the tools behind it.
 #pragma once
 
+#include "core/model/edit.h"
 #include "core/model/finding.h"
-#include "core/model/snapshot.h"
 
 #include <memory>
 
@@ -25,6 +25,11 @@ struct Stage {
     std::string failureOutput;
     bool isRealResult = false; ///< What the compiler itself gave, after a replay that ended otherwise. No pass made it.
     std::string subject;       ///< The function, for a pass that ran on one alone.
+
+    /// Made by PassLens itself, as a step of a conversion or as a repair. `edits` then accounts for it.
+    enum class Work : std::uint8_t { Theirs, Converts, Repairs, Removes };
+    Work work = Work::Theirs;
+    Edits edits;
 
     Index number = 0;
     bool changed = false;
@@ -84,6 +89,15 @@ struct SkippedCheck {
     std::string reason;
 };
 
+/// What a conversion or a repair gives the user to save.
+struct Product {
+    std::string extension; ///< Such as "spv".
+    std::string content;
+    std::string otherExtension; ///< For the text of a binary or the binary of a text, where the format has both.
+    std::string otherContent;
+    std::string pdb;
+};
+
 struct Trace {
     RunInfo info;
     std::vector<Stage> stages;
@@ -91,6 +105,7 @@ struct Trace {
     std::vector<FindingGroup> groups;
     std::vector<VariableHistory> variables;
     std::vector<SkippedCheck> skippedChecks;
+    std::optional<Product> product;
     std::optional<bool> matchesLoadedCode; ///< Set after a recompile.
     bool complete = false; ///< False while stages are arriving, and if the run was cancelled or the worker died.
     std::string log;

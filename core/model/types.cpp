@@ -163,6 +163,30 @@ ResolvedPiece resolvePiece(const Types& types, Index type, const Piece& piece) {
     return piece.sizeBits == 0 ? resolved : narrowToBits(types, resolved, piece);
 }
 
+std::optional<std::vector<std::int64_t>> pathTo(const Types& types, Index type, const Piece& bits) {
+    const ResolvedPiece piece = resolvePiece(types, type, bits);
+    if (piece.fit != Fit::Inside)
+        return std::nullopt;
+    std::vector<std::int64_t> path;
+    ScalarRange range = piece.range;
+    std::int64_t offset = bits.offsetBits;
+    // Down to a part of the same size too, so that a scalar is not taken for the struct that holds nothing else.
+    while (partCount(types, type) > 0) {
+        const std::int64_t position = partHolding(types, type, range.first);
+        const Part part = partOf(types, type, position);
+        if (!part.range.covers(range))
+            break;
+        offset -= isSequence(types[type]) ? position * strideOf(types, types[type])
+                                          : types[type].members[position].offsetBits;
+        path.push_back(position);
+        range.first -= part.range.first;
+        type = part.type;
+    }
+    const bool isWhole = type != kNone && offset == 0 && range.size == types[type].scalars &&
+                         (range.size > 1 || bits.sizeBits == types[type].sizeBits || types[type].sizeBits == 0);
+    return isWhole ? std::optional(path) : std::nullopt;
+}
+
 std::vector<ScalarRange> chunksOf(const Types& types, Index type, const Piece& piece) {
     constexpr std::size_t kMostChunks = 65'536;
     std::vector<std::int64_t> offsets{piece.offsetBits};

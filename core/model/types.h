@@ -6,6 +6,8 @@
 
 #include "core/model/basics.h"
 
+#include <optional>
+
 namespace passlens {
 
 /// Lines and columns count from 1; 0 is unknown.
@@ -40,6 +42,9 @@ struct Type {
 };
 
 using Types = std::vector<Type>;
+
+/// A value of the code with this many scalars says nothing about the shape of a piece.
+inline constexpr std::int64_t kMostValueScalars = std::int64_t{1} << 31;
 
 /// Fills in `scalars` and `exact`. The types inside `type` must be complete.
 void measure(Type& type, const Types& types);
@@ -81,6 +86,9 @@ struct ResolvedPiece {
 };
 
 ResolvedPiece resolvePiece(const Types& types, Index type, const Piece& piece);
+
+/// The indexes that select exactly these bits, if they are one member, element or component.
+std::optional<std::vector<std::int64_t>> pathTo(const Types& types, Index type, const Piece& bits);
 
 /// The scalars of each chunk that lies inside the type, in the order in which the location holds them.
 std::vector<ScalarRange> chunksOf(const Types& types, Index type, const Piece& piece);

@@ -7,6 +7,16 @@
 #include <filesystem>
 
 namespace passlens {
+namespace {
+
+void refuseInput(const std::string& path, const std::vector<std::string>& inputs) {
+    std::error_code missing;
+    for (const std::string& input : inputs)
+        if (std::filesystem::equivalent(path, input, missing))
+            throw Refusal(path, "this is an input, and will not be overwritten");
+}
+
+} // namespace
 
 bool isFile(const std::string& path) {
     return QFileInfo(QString::fromStdString(path)).isFile();
@@ -45,11 +55,21 @@ void writeFile(const std::string& path, std::string_view content) {
 }
 
 void writeOutput(const std::string& path, std::string_view content, const std::vector<std::string>& inputs) {
-    std::error_code missing;
-    for (const std::string& input : inputs)
-        if (std::filesystem::equivalent(path, input, missing))
-            throw Refusal(path, "this is an input, and will not be overwritten");
+    refuseInput(path, inputs);
     writeFile(path, content);
+}
+
+void saveProductAs(const Product& product, const std::string& path, const std::string& pdbPath,
+                   const std::vector<std::string>& inputs) {
+    const bool asOther =
+        !product.otherExtension.empty() &&
+        QFileInfo(QString::fromStdString(path)).suffix().toLower().toStdString() == product.otherExtension;
+    refuseInput(path, inputs);
+    if (!product.pdb.empty() && absolutePath(pdbPath) == absolutePath(path))
+        throw Refusal(path, "the shader and its PDB cannot be one file");
+    if (!product.pdb.empty())
+        writeOutput(pdbPath, product.pdb, inputs);
+    writeFile(path, asOther ? product.otherContent : product.content);
 }
 
 std::string absolutePath(const std::string& path) {

@@ -27,6 +27,9 @@ std::string readSource(const std::string& path);
 void writeFile(const std::string& path, std::string_view content);
 /// Refuses, as `writeFile` does, when `path` is one of the files that `inputs` name.
 void writeOutput(const std::string& path, std::string_view content, const std::vector<std::string>& inputs);
+/// In the form that the path's ending asks for, and with its PDB, if it has one. Refuses as `writeOutput` does.
+void saveProductAs(const Product& product, const std::string& path, const std::string& pdbPath,
+                   const std::vector<std::string>& inputs);
 std::string absolutePath(const std::string& path);
 std::string folderOf(const std::string& path);
 

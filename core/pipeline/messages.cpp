@@ -36,10 +36,14 @@ PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, pro
                 remarks, canRecompile, locals, target);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
+PASSLENS_FIELDS(Edit, kind, reason, variable, function, file, line);
+PASSLENS_FIELDS(Product, extension, content, otherExtension, otherContent, pdb);
+PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
-                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits);
+                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);
 PASSLENS_FIELDS(Job, request, scratchFolder, validate);
-PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult);
+PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult, work,
+                edits);
 PASSLENS_FIELDS(LoadedModule, snapshot);
 PASSLENS_FIELDS(LogText, text);
 PASSLENS_FIELDS(Activity, description, pass);

@@ -23,6 +23,8 @@ struct StageMessage {
     std::string failureOutput;
     std::string subject;
     bool isRealResult = false; ///< The compiler's own result after a replay; a stage only if the replay differs.
+    Stage::Work work = Stage::Work::Theirs;
+    Edits edits;
 };
 
 /// The module that a recompile should reproduce.
@@ -42,7 +44,7 @@ struct Activity {
 
 struct Finished {};
 
-using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Finished>;
+using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Finished>;
 
 std::string encode(const Job& job);
 Job decodeJob(std::string_view bytes);

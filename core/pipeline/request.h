@@ -13,6 +13,22 @@ struct Limits {
     bool operator==(const Limits&) const = default;
 };
 
+/// What to make of a stage. Each step is added as a stage of its own.
+struct Conversion {
+    enum class Source : std::uint8_t { Default, Embed, Omit };
+    bool repair = false;
+    std::string to;        ///< "spirv", "dxil", "llvm", "hlsl", "glsl" or "msl"
+    std::string debugInfo; ///< "nonsemantic", "opline" or "none". Empty keeps all that the target can hold.
+    Source source = Source::Default;
+    bool voidAsNone = false;
+    std::string pdbName; ///< Asks for a PDB.
+    Index stage = kNone; ///< The one to start from, if not the last.
+    bool operator==(const Conversion&) const = default;
+
+    [[nodiscard]] bool wanted() const { return *this != Conversion{}; }
+    [[nodiscard]] bool isToSource() const { return to == "hlsl" || to == "glsl" || to == "msl"; }
+};
+
 /// An empty string leaves the choice to PassLens.
 struct Request {
     std::string input;
@@ -32,6 +48,7 @@ struct Request {
     std::vector<std::string> pdbs;          ///< Files, or folders to search.
     bool recompile = false;
     Limits limits;
+    Conversion conversion;
     bool operator==(const Request&) const = default;
 };
 

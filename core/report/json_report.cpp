@@ -24,6 +24,19 @@ Json shareJson(const std::optional<double>& share) {
     return share ? Json(std::round(*share * kPlaces) / kPlaces) : Json();
 }
 
+/// Null for a stage that is not PassLens's own.
+Json editsJson(const Stage& stage) {
+    Json edits = stage.work == Stage::Work::Theirs ? Json() : Json::array();
+    for (const Edit& edit : stage.edits)
+        edits.push_back({{"kind", edit.kind == Edit::Kind::Changed ? "changed" : "dropped"},
+                         {"variable", orNull(edit.variable)},
+                         {"function", orNull(edit.function)},
+                         {"file", orNull(edit.file)},
+                         {"line", orNull(edit.line)},
+                         {"reason", edit.reason}});
+    return edits;
+}
+
 Json stagesJson(const Trace& trace) {
     Json stages = Json::array();
     for (const Stage& stage : trace.stages)
@@ -35,7 +48,8 @@ Json stagesJson(const Trace& trace) {
                               {"variable_coverage", shareJson(stage.variableCoverage)},
                               {"variable_instances", stage.variableInstances},
                               {"function", orNull(stage.subject)},
-                              {"failure", orNull(stage.failure)}});
+                              {"failure", orNull(stage.failure)},
+                              {"edits", editsJson(stage)}});
     return stages;
 }
 

@@ -16,6 +16,8 @@ using ReportEntry = std::variant<Trace, UnreadableInput>;
 
 /// The verdict, then one entry for each cause. With `everyFinding`, each finding of a cause is listed too.
 std::string textReport(const Trace& trace, bool everyFinding = false);
+/// After a conversion or repair: what each of its stages changed and dropped, and the findings that are left.
+std::string conversionReport(const Trace& trace);
 std::string jsonReport(const Trace& trace);
 /// For several inputs.
 std::string jsonReport(const std::vector<ReportEntry>& entries);

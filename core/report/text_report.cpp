@@ -97,7 +97,38 @@ std::string describeSkipped(const Trace& trace) {
     return text;
 }
 
+std::string describeEdits(const Trace& trace) {
+    std::string text;
+    for (const Stage& stage : trace.stages) {
+        if (stage.work == Stage::Work::Theirs)
+            continue;
+        std::string outcome = stage.changed ? "nothing dropped" : "no change";
+        if (const auto dropped = std::ranges::count(stage.edits, Edit::Kind::Dropped, &Edit::kind);
+            !stage.edits.empty())
+            outcome = concat(count(stage.edits) - dropped, " changed, ", dropped, " dropped");
+        else if (stage.work == Stage::Work::Removes)
+            outcome = "done";
+        text += concat("At ", describe(stage), ": ", outcome, '\n');
+        for (const Edit& edit : stage.edits)
+            text += concat("  ", describe(edit), '\n');
+    }
+    return text;
+}
+
 } // namespace
+
+std::string conversionReport(const Trace& trace) {
+    std::string text = describeEdits(trace);
+    std::string left;
+    for (const Finding& finding : trace.findings)
+        if (!finding.healedAt && finding.severity != Severity::Note)
+            left += "  " + headline(finding, trace) +
+                    (finding.check == "pass-crashed" ? wrapped(finding.detail, "  > ") : "");
+    text += left.empty() ? "No error or warning is left.\n" : "Findings that are left:\n" + left;
+    for (const std::string& remark : trace.info.remarks)
+        text += wrapped(remark, "");
+    return printable(text);
+}
 
 std::string printable(std::string_view text) {
     std::string safe(text);
@@ -129,6 +160,7 @@ std::string textReport(const Trace& trace, bool everyFinding) {
         concat(trace.info.input, ": ", verdictOf(trace), '\n', toolsOf(trace), '\n', wrapped(describeRun(trace), ""));
     for (const std::string& remark : trace.info.remarks)
         text += wrapped(remark, "");
+    text += describeEdits(trace);
     std::set<std::string> explained;
     std::string brief;
     bool abridged = false;

@@ -82,6 +82,7 @@ public:
         std::ranges::for_each(message.diagnostics, [this](Diagnostic& each) { rebase(each.file); });
         error = std::move(message);
     }
+    void operator()(Product message) { product_ = std::move(message); }
     void operator()(Finished /*message*/) {}
 
     void operator()(StageMessage message) {
@@ -92,6 +93,8 @@ public:
         Stage stage;
         stage.kind = message.kind;
         stage.isRealResult = message.isRealResult;
+        stage.work = message.work;
+        stage.edits = std::move(message.edits);
         stage.subject = std::move(message.subject);
         stage.pass = std::move(message.pass);
         stage.failure = std::move(message.failure);
@@ -115,6 +118,7 @@ public:
         Inspection result = inspector_.inspection();
         result.trace.info = info;
         result.trace.log = log_;
+        result.trace.product = product_;
         remarkOnLocals(result.trace);
         remarkOnSource(*result.trace.stages.front().snapshot, result.trace.info.remarks);
         if (replayDiffers_)
@@ -141,6 +145,7 @@ private:
     const ProgressListener& listener_;
     Inspector inspector_;
     std::optional<Snapshot> loaded_;
+    std::optional<Product> product_;
     std::string log_;
     bool hasNews_ = false;
     bool replayDiffers_ = false;

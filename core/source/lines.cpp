@@ -126,6 +126,22 @@ void embedText(SourceFile& file, std::string text) {
     }
 }
 
+std::pair<std::string, std::vector<SourceLine>> withoutLineDirectives(std::string_view text) {
+    std::vector<std::string> lines;
+    std::vector<SourceLine> origins;
+    SourceLine next;
+    for (const std::string_view line : splitLines(text)) {
+        if (const auto directive = parseLineDirective(line)) {
+            next = directive->path == kGeneratedFile ? SourceLine{}
+                                                     : SourceLine{directive->path.value_or(""), directive->line};
+        } else {
+            lines.emplace_back(line);
+            origins.push_back(std::exchange(next, {}));
+        }
+    }
+    return {join(lines, "\n"), origins};
+}
+
 void rebuildRenumberedFiles(std::vector<SourceFile>& files) {
     LinesByPath rebuilt;
     for (SourceFile& file : files) {

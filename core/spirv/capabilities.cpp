@@ -1,5 +1,7 @@
 #include "core/spirv/capabilities.h"
 
+#include "core/spirv/mending.h"
+
 #include <algorithm>
 #include <array>
 
@@ -47,10 +49,19 @@ bool isPlainDeclaration(const Op& op) {
     return op.code == spv::Op::OpUndef || op.isType() || (op.isConstant() && !specialisable);
 }
 
-void findFor(const Module& module, const WideType& wide, std::vector<Defect>& defects) {
+/// What exists only for the debug info's sake.
+struct DebugOnlyUse {
+    std::set<Id> declarations;
+    std::vector<const Op*> users;
+};
+
+DebugOnlyUse debugOnlyUseOf(const Module& module, const WideType& wide) {
+    if (!declares(module, wide.capability) ||
+        (wide.capability == spv::Capability::Int64 && int64NeededWithoutAType(module)))
+        return {};
+    DebugOnlyUse use;
     std::vector<bool> needsIt(module.idBound());
     const auto needs = [&](Id id) { return id < needsIt.size() && needsIt[id]; };
-    std::vector<Defect> found;
     for (const Op& op : module.ops()) {
         const bool isTheType = op.code == wide.code && op.word(2) == wide.bits;
         const bool usesIt =
@@ -58,18 +69,15 @@ void findFor(const Module& module, const WideType& wide, std::vector<Defect>& de
         if ((!isTheType && !usesIt) || onlyAnnotates(op))
             continue;
         if (op.isDebug()) {
-            Defect& defect = found.emplace_back();
-            defect.kind = Defect::Kind::DebugOnlyCapability;
-            defect.message = wide.name;
-            defect.detail = module.textOf(op);
-            defect.text = op.text;
+            use.users.push_back(&op);
         } else if (isPlainDeclaration(op)) {
             needsIt[op.result] = true;
+            use.declarations.insert(op.result);
         } else {
-            return; // Real code needs it.
+            return {}; // Real code needs it.
         }
     }
-    defects.insert(defects.end(), found.begin(), found.end());
+    return use;
 }
 
 } // namespace
@@ -77,10 +85,49 @@ void findFor(const Module& module, const WideType& wide, std::vector<Defect>& de
 std::vector<Defect> findDebugOnlyCapabilities(const Module& module) {
     std::vector<Defect> defects;
     for (const WideType& wide : kWideTypes)
-        if (declares(module, wide.capability) &&
-            !(wide.capability == spv::Capability::Int64 && int64NeededWithoutAType(module)))
-            findFor(module, wide, defects);
+        for (const Op* user : debugOnlyUseOf(module, wide).users)
+            defects.push_back({Defect::Kind::DebugOnlyCapability, std::string(wide.name),
+                               std::string(module.textOf(*user)), user->text});
     return defects;
+}
+
+void dropDebugOnlyCapabilities(Draft& draft, const Module& module) {
+    constexpr std::size_t kGlobalsStorage = kFirstExtendedOperand + 7;
+    for (const WideType& wide : kWideTypes) {
+        const DebugOnlyUse use = debugOnlyUseOf(module, wide);
+        if (use.users.empty())
+            continue;
+        for (const Op* user : use.users) {
+            Entry* const entry = draft.definition(user->result);
+            if (entry == nullptr)
+                continue;
+            if (entry->isRecord() && use.declarations.contains(entry->operand(1)))
+                emptyRecord(draft, *entry);
+            for (const std::uint16_t at : entry->idWords) {
+                if (!use.declarations.contains(entry->words[at]))
+                    continue;
+                const std::int64_t value = module.integer(entry->words[at]).value_or(-1);
+                const bool isStorage = entry->debug == DebugOp::GlobalVariable && at == kGlobalsStorage;
+                entry->words[at] = isStorage || !std::in_range<std::uint32_t>(value)
+                                       ? draft.sharedDebug(DebugOp::InfoNone, {})
+                                       : draft.number(value);
+            }
+        }
+        draft.removeIf([&](const Entry& entry) {
+            return use.declarations.contains(entry.result) ||
+                   (entry.code() == spv::Op::OpCapability &&
+                    entry.word(1) == static_cast<std::uint32_t>(wide.capability));
+        });
+    }
+}
+
+std::string obstacleToType(const Draft& draft, spv::Op code, std::uint32_t bits) {
+    const auto* wide =
+        std::ranges::find_if(kWideTypes, [&](const WideType& each) { return each.code == code && each.bits == bits; });
+    if (wide == kWideTypes.end())
+        return bits == 32 ? "" : concat("a type of ", bits, " bits");
+    const bool implied = wide->capability == spv::Capability::Int64 && draft.has(spv::Capability::Int64Atomics);
+    return implied || draft.has(wide->capability) ? "" : concat("the ", wide->name, " capability");
 }
 
 } // namespace passlens::spirv

@@ -1,11 +1,17 @@
 // Finds the capabilities that a module needs only because of its debug info.
 #pragma once
 
-#include "core/spirv/module.h"
+#include "core/spirv/draft.h"
 
 namespace passlens::spirv {
 
 /// One defect for each debug instruction that needs such a capability.
 std::vector<Defect> findDebugOnlyCapabilities(const Module& module);
+/// Removes them from a draft of `module`, with their types and constants. A variable that had such a value is
+/// optimised out; a size or an index keeps its value in 32 bits.
+void dropDebugOnlyCapabilities(Draft& draft, const Module& module);
+/// Whether the draft may declare this scalar type, OpTypeInt or OpTypeFloat, with the capabilities that it has.
+/// If not, what it lacks: "the Int64 capability".
+std::string obstacleToType(const Draft& draft, spv::Op code, std::uint32_t bits);
 
 } // namespace passlens::spirv

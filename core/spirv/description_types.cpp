@@ -7,9 +7,6 @@ namespace {
 
 using Kind = Type::Kind;
 
-constexpr std::uint32_t kEncodingUnspecified = 0;
-constexpr std::uint32_t kFlagStaticMember = 0x200;
-constexpr std::uint32_t kTagUnion = 2;
 constexpr std::int64_t kLargestSizeBits = std::int64_t{1} << 40;
 constexpr std::size_t kLongestTypeName = 200;
 
@@ -26,7 +23,8 @@ Index Descriptions::buildType(const Op& op) {
     Type built;
     switch (op.debug) {
     case DebugOp::TypeBasic:
-        built.kind = module_.number(op, 2) == kEncodingUnspecified ? Kind::Opaque : Kind::Scalar;
+        built.kind =
+            static_cast<Encoding>(module_.number(op, 2)) == Encoding::Unspecified ? Kind::Opaque : Kind::Scalar;
         built.name = module_.string(op.operand(0));
         built.sizeBits = module_.integer(op.operand(1)).value_or(0);
         return addType(built);
@@ -159,7 +157,7 @@ Index Descriptions::buildComposite(const Op& op) {
         member.sizeBits = module_.integer(part->operand(offsetOperand + 1)).value_or(0);
         built.members.push_back(std::move(member));
     }
-    if (module_.number(op, 1) == kTagUnion)
+    if (static_cast<CompositeTag>(module_.number(op, 1)) == CompositeTag::Union)
         built.members.clear(); // Overlapping members have no order of scalars.
     built.kind = built.members.empty() ? Kind::Opaque : Kind::Struct;
     return addType(std::move(built));

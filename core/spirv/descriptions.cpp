@@ -9,11 +9,6 @@
 namespace passlens::spirv {
 namespace {
 
-constexpr int kDeepestNesting = 1000;
-constexpr std::uint32_t kFlagIsLocal = 0x4;
-constexpr std::uint32_t kFlagIsDefinition = 0x8;
-constexpr std::uint32_t kFlagArtificial = 0x20;
-
 /// glslang describes its own temporaries as if the user had declared them.
 bool isGlslangTemporary(std::string_view name) {
     constexpr auto kNames = std::to_array<std::string_view>({"aggShadow", "byteAddrTemp", "coordTemp", "flattenTemp",
@@ -33,7 +28,8 @@ std::string kindName(const Module& module, const Op& op) {
 
 } // namespace
 
-Descriptions::Descriptions(const Module& module, Snapshot& snapshot) : module_(module), snapshot_(snapshot) {
+Descriptions::Descriptions(const Module& module, Snapshot& snapshot, Origins& origins)
+    : module_(module), snapshot_(snapshot), origins_(origins) {
     for (std::vector<Index>* known : {&files_, &types_, &scopes_, &sites_, &variables_})
         known->assign(module.ops().size(), kUnread);
     readSources();
@@ -176,6 +172,8 @@ Index Descriptions::buildScope(const Op& op) {
         built.kind = Scope::Kind::Function;
         built.name = module_.string(op.operand(0));
         built.signature = signatureOf(op);
+        if (module_.isFromLlvm())
+            built.signature = module_.string(op.operand(6));
         built.declared = position(op, 2);
         built.parent = scope(op, op.operand(5));
         built.generated = (module_.number(op, 7) & kFlagArtificial) != 0;
@@ -198,6 +196,7 @@ Index Descriptions::buildScope(const Op& op) {
     default:
         return kWrongKind;
     }
+    origins_.scopes.push_back(&op);
     const Index index = append(snapshot_.scopes, std::move(built));
     if (op.debug == DebugOp::Function && op.set == DebugSet::OpenCl)
         scopeOfFunction_.emplace(op.operand(9), index);
@@ -233,6 +232,7 @@ Index Descriptions::buildSite(const Op& op) {
     built.call = {built.scope == kNone ? kNone : snapshot_.scopes[built.scope].declared.file, module_.number(op, 0), 0};
     if (op.operandCount() > 2)
         built.parent = site(op, op.operand(2));
+    origins_.sites.push_back(&op);
     return append(snapshot_.sites, built);
 }
 
@@ -263,10 +263,12 @@ Index Descriptions::buildVariable(const Op& op) {
     } else {
         built.kind = op.operandCount() > 7 ? Variable::Kind::Parameter : Variable::Kind::Local;
         built.generated = ((module_.number(op, 6) & kFlagArtificial) != 0 && built.name != "this") ||
+                          (module_.isFromLlvm() && snapshot_.isGenerated(built.scope)) ||
                           (snapshot_.provenance.producer == "glslang" && isGlslangTemporary(built.name));
     }
     for (Defect& defect : std::span(snapshot_.defects).subspan(earlierDefects))
         defect.variable = count(snapshot_.variables);
+    origins_.variables.push_back(&op);
     return append(snapshot_.variables, std::move(built));
 }
 

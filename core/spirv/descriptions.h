@@ -1,6 +1,8 @@
 // Reads the debug instructions that describe the source: files, types, scopes, inline sites and variables.
 #pragma once
 
+#include "core/model/edit.h"
+#include "core/spirv/debug_enums.h"
 #include "core/spirv/module.h"
 
 #include <unordered_map>
@@ -12,7 +14,9 @@ namespace passlens::spirv {
 class Descriptions {
 public:
     /// Fills the tables of `snapshot`.
-    Descriptions(const Module& module, Snapshot& snapshot);
+    Descriptions(const Module& module, Snapshot& snapshot, Origins& origins);
+
+    [[nodiscard]] Origins& origins() const { return origins_; }
 
     Index file(const Op& user, Id source);
     Index fileNamed(const Op& user, Id path);
@@ -53,6 +57,7 @@ private:
 
     const Module& module_;
     Snapshot& snapshot_;
+    Origins& origins_;
     std::vector<Index> files_, types_, scopes_, sites_, variables_; // Each by the index of the defining instruction.
 
     std::unordered_map<Id, Index> scopeOfFunction_;

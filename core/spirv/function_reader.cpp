@@ -142,6 +142,7 @@ private:
         instruction.function = function_;
         instruction.block = block_;
         instruction.location = debugLine_.lineStated ? debugLine_ : plainLine_;
+        instruction.location.lineStated = instruction.location.lineStated || (scope_ != kNone && module_.isFromLlvm());
         instruction.location.scope = scope_;
         instruction.location.site = site_;
         instruction.text = op.text;
@@ -151,6 +152,7 @@ private:
         instruction.form = values_.formOf(op);
         snapshot_.instructions.push_back(instruction);
         ops_.push_back(&op);
+        descriptions_.origins().instructions.push_back(&op);
         if (op.result != 0)
             instructionOfId_[op.result] = index;
 

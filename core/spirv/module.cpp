@@ -1,6 +1,7 @@
 #include "core/spirv/module.h"
 
 #include "core/spirv/assembly_text.h"
+#include "core/spirv/debug_enums.h"
 #include "core/spirv/tools.h"
 #include "core/spirv/tools_context.h"
 
@@ -61,7 +62,7 @@ bool endsMidInstruction(const Words& words) {
 
 } // namespace
 
-std::string_view Op::string(std::size_t position) const {
+std::string_view stringAt(std::span<const std::uint32_t> words, std::size_t position) {
     if (position >= words.size())
         return {};
     const auto* characters = reinterpret_cast<const char*>(words.data() + position);
@@ -103,6 +104,8 @@ void Module::parse() {
         if (op.result != 0)
             definitions_[op.result] = indexOf(op);
     globalCount_ = std::ranges::find(ops_, spv::Op::OpFunction, &Op::code) - ops_.begin();
+    fromLlvm_ = std::ranges::any_of(
+        globals(), [](const Op& op) { return op.code == spv::Op::OpModuleProcessed && op.string(1) == kFromLlvmNote; });
 }
 
 bool Module::attachText() {

@@ -65,6 +65,9 @@ inline constexpr std::size_t kHeaderWords = 5;
 /// The word at which an extended instruction's own operands start.
 inline constexpr std::size_t kFirstExtendedOperand = 5;
 
+/// The text that starts at this word; empty past the end.
+std::string_view stringAt(std::span<const std::uint32_t> words, std::size_t position);
+
 struct Op {
     spv::Op code = spv::Op::OpNop;
     DebugSet set = DebugSet::None;
@@ -81,7 +84,7 @@ struct Op {
     }
     [[nodiscard]] std::uint32_t operand(std::size_t position) const { return word(kFirstExtendedOperand + position); }
     [[nodiscard]] std::size_t operandCount() const { return words.size() - kFirstExtendedOperand; }
-    [[nodiscard]] std::string_view string(std::size_t position) const;
+    [[nodiscard]] std::string_view string(std::size_t position) const { return stringAt(words, position); }
     [[nodiscard]] bool isDebug() const { return set != DebugSet::None; }
     [[nodiscard]] bool isConstant() const;
     [[nodiscard]] bool isType() const;
@@ -119,6 +122,8 @@ public:
     [[nodiscard]] std::uint32_t number(const Op& op, std::size_t operand) const;
     /// The type that a pointer-typed value points to, or 0.
     [[nodiscard]] Id pointeeOf(Id value) const;
+    /// Whether its debug info follows LLVM's conventions. See `kFromLlvmNote`.
+    [[nodiscard]] bool isFromLlvm() const { return fromLlvm_; }
     /// Why the module looks cut short, or empty.
     [[nodiscard]] std::string incompleteness() const;
 
@@ -132,6 +137,7 @@ private:
     std::vector<std::uint16_t> idWords_;
     std::vector<Index> definitions_;
     std::size_t globalCount_ = 0;
+    bool fromLlvm_ = false;
 };
 
 } // namespace passlens::spirv

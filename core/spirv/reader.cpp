@@ -112,7 +112,7 @@ Provenance provenanceOf(const Module& module) {
     return provenance;
 }
 
-Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation) {
+Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation, Origins* origins) {
     Snapshot snapshot;
     snapshot.provenance = provenanceOf(module);
     snapshot.provenance.target = "spirv";
@@ -125,7 +125,8 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
     snapshot.binaryExtension = "spv";
     const Values values(module);
     snapshot.declarations = values.declarations();
-    Descriptions descriptions(module, snapshot);
+    Origins unwanted;
+    Descriptions descriptions(module, snapshot, origins == nullptr ? unwanted : *origins);
     readFunctions(module, values, descriptions, snapshot);
     describeModule(module, descriptions, snapshot);
     rebuildRenumberedFiles(snapshot.files);

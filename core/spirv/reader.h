@@ -1,12 +1,13 @@
 // SPIR-V into the model.
 #pragma once
 
+#include "core/model/edit.h"
 #include "core/spirv/validation.h"
 
 namespace passlens::spirv {
 
 /// Keeps what it can of a broken module and lists the rest as defects. Validates unless `validation` is absent.
-Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation);
+Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation, Origins* origins = nullptr);
 
 /// What the module says about its own compilation. `mainFile` is left to `read`.
 Provenance provenanceOf(const Module& module);

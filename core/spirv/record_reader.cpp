@@ -5,9 +5,6 @@
 namespace passlens::spirv {
 namespace {
 
-constexpr std::uint32_t kDeref = 0;
-constexpr std::uint32_t kStackValue = 7;
-constexpr std::uint32_t kFragment = 9;
 constexpr std::array<std::string_view, 10> kOperationNames{"deref", "plus",   "minus",       "plus",     "bit piece",
                                                            "swap",  "xderef", "stack value", "constant", "fragment"};
 
@@ -22,12 +19,13 @@ bool applyExpression(const Op& expression, const Module& module, Descriptions& d
             continue;
         }
         const std::uint32_t code = module.number(*operation, 0);
-        if (code == kDeref && position == 0) {
+        const auto step = static_cast<Operation>(std::min<std::uint32_t>(code, UINT8_MAX));
+        if (step == Operation::Deref && position == 0) {
             loads = true;
-        } else if (code == kFragment) {
+        } else if (step == Operation::Fragment) {
             record.piece.offsetBits = module.number(*operation, 1);
             record.piece.sizeBits = module.number(*operation, 2);
-        } else if (code != kStackValue) {
+        } else if (step != Operation::StackValue) {
             rest.push_back(code < kOperationNames.size() ? std::string(kOperationNames.at(code))
                                                          : concat("operation ", code));
             for (std::size_t operand = 1; operand < operation->operandCount(); ++operand)

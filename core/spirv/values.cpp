@@ -6,7 +6,6 @@
 namespace passlens::spirv {
 namespace {
 
-constexpr std::int64_t kMostScalars = std::int64_t{1} << 31;
 constexpr std::size_t kLongestPointerChain = 256;
 constexpr std::size_t kMostConstantParts = 16;
 
@@ -62,11 +61,11 @@ std::int64_t Values::countScalars(const Op& type) const {
         return 1;
     case spv::Op::OpTypeVector:
     case spv::Op::OpTypeMatrix:
-        scalars = scalarsIn(type.word(2)) * std::min<std::int64_t>(type.word(3), kMostScalars);
+        scalars = scalarsIn(type.word(2)) * std::min<std::int64_t>(type.word(3), kMostValueScalars);
         break;
     case spv::Op::OpTypeArray:
         scalars = scalarsIn(type.word(2)) *
-                  std::clamp<std::int64_t>(module_.integer(type.word(3)).value_or(0), 0, kMostScalars);
+                  std::clamp<std::int64_t>(module_.integer(type.word(3)).value_or(0), 0, kMostValueScalars);
         break;
     case spv::Op::OpTypeStruct:
         for (const Id member : type.words.subspan(2)) {
@@ -78,7 +77,7 @@ std::int64_t Values::countScalars(const Op& type) const {
     default:
         break;
     }
-    return scalars < kMostScalars ? scalars : 0;
+    return scalars < kMostValueScalars ? scalars : 0;
 }
 
 std::uint32_t Values::scalarBits(Id type) const {

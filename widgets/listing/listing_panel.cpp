@@ -2,9 +2,11 @@
 
 #include "core/analysis/variable_view.h"
 #include "widgets/common/text.h"
+#include "widgets/listing/cross_panel.h"
 #include "widgets/listing/listing_delegate.h"
 #include "widgets/listing/listing_model.h"
 
+#include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
 #include <QScopedValueRollback>
@@ -45,6 +47,7 @@ ListingPanel::ListingPanel(Workspace& workspace)
         footer->addWidget(button);
         button->hide();
     }
+    footer->addWidget(makeViewChoice());
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -96,13 +99,35 @@ QWidget* ListingPanel::makePane(Side side) {
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(title);
-    layout->addWidget(view);
+    layout->addWidget(view, 1);
+    layout->addWidget(sources_[side] = new CrossPanel(workspace_, side), 1);
+    sources_[side]->hide();
     return pane;
+}
+
+QWidget* ListingPanel::makeViewChoice() {
+    auto* choice = new QComboBox;
+    choice->setObjectName("Show as");
+    choice->setAccessibleName(choice->objectName());
+    choice->setToolTip(tr("Show both stages as instructions, or as the source that SPIRV-Cross makes of them"));
+    choice->addItem(tr("Instructions"));
+    for (const char* language : {"hlsl", "glsl", "msl"})
+        choice->addItem(tr("As %1").arg(QString(language).toUpper()), language);
+    connect(choice, &QComboBox::currentIndexChanged, this, [this, choice](int index) {
+        for (const Side side : kSides) {
+            views_[side]->setVisible(index == 0);
+            sources_[side]->setLanguage(choice->currentData().toString().toStdString());
+            sources_[side]->setVisible(index != 0);
+        }
+    });
+    return choice;
 }
 
 void ListingPanel::setCodeFont(const QFont& font) {
     QStyleOptionViewItem option;
     option.fontMetrics = QFontMetrics(font);
+    for (CrossPanel* source : sources_)
+        source->setCodeFont(font);
     for (QTableView* view : views_) {
         const QSize cell = view->itemDelegate()->sizeHint(option, {});
         view->setFont(font);

@@ -11,6 +11,7 @@ class QToolButton;
 
 namespace passlens::ui {
 
+class CrossPanel;
 class ListingModel;
 
 class ListingPanel : public QWidget {
@@ -27,6 +28,7 @@ public:
 
 private:
     QWidget* makePane(Side side);
+    QWidget* makeViewChoice();
     void showPair();
     void showSelection();
     void showFooter();
@@ -35,6 +37,7 @@ private:
     Workspace& workspace_;
     ListingModel* model_;
     std::array<QTableView*, 2> views_{};
+    std::array<CrossPanel*, 2> sources_{};
     std::array<QLabel*, 2> titles_{};
     QLabel* footer_;
     QToolButton* lostBy_;

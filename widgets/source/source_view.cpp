@@ -64,6 +64,22 @@ void SourceView::showLine(std::uint32_t line) {
     margin_->update();
 }
 
+void SourceView::standForLines(std::vector<std::uint32_t> numbers) {
+    numbers_ = std::move(numbers);
+}
+
+void SourceView::showLines(std::set<std::uint32_t> lines) {
+    alsoSelected_ = std::move(lines);
+    const std::uint32_t first = alsoSelected_.empty() ? 0 : *alsoSelected_.begin();
+    showLine(alsoSelected_.contains(cursorLine()) ? cursorLine() : first);
+}
+
+std::uint32_t SourceView::numberOf(std::uint32_t line) const {
+    if (!numbers_)
+        return line;
+    return line <= numbers_->size() ? (*numbers_)[line - 1] : 0;
+}
+
 void SourceView::forEachVisibleLine(const std::function<void(std::uint32_t, const QRect&)>& visit) const {
     for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
         const QRect place = blockBoundingGeometry(block).translated(contentOffset()).toRect();
@@ -78,9 +94,9 @@ void SourceView::paintEvent(QPaintEvent* event) {
     {
         QPainter painter(viewport());
         forEachVisibleLine([&](std::uint32_t line, const QRect& place) {
-            if (marksOf(line).code == LineMarks::Code::Present)
-                painter.fillRect(place, lineTint(line));
-            if (line != selectedLine_)
+            if (marksOf(line).code == LineMarks::Code::Present || (numbers_ && numberOf(line) != 0))
+                painter.fillRect(place, lineTint(numberOf(line)));
+            if (line != selectedLine_ && !alsoSelected_.contains(line))
                 return;
             painter.fillRect(place, blend(palette().base().color(), palette().highlight().color(), 0.25));
             painter.setPen(palette().highlight().color());
@@ -98,7 +114,8 @@ void SourceView::paintMargin() {
         const QRect cell(2, place.top(), margin_->width() - 4, place.height());
         const LineMarks marks = marksOf(line);
         painter.setPen(line == selectedLine_ ? palette().text().color() : mutedText());
-        painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter, QString::number(line) + ' ');
+        painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter,
+                         numberOf(line) == 0 ? QString() : QString::number(numberOf(line)) + ' ');
         if (marks.code == LineMarks::Code::LostHere || marks.code == LineMarks::Code::LostEarlier) {
             painter.setPen(marks.code == LineMarks::Code::LostHere ? severityColour(Severity::Error) : mutedText());
             painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter,

@@ -5,6 +5,7 @@
 
 #include <QPlainTextEdit>
 
+#include <set>
 #include <unordered_map>
 
 namespace passlens::ui {
@@ -33,6 +34,10 @@ public:
 
     void setMarks(std::unordered_map<std::uint32_t, LineMarks> marks);
     void showLine(std::uint32_t line);
+    /// For generated text: each line takes the number and tint of the source line that it stands for, or none for 0.
+    void standForLines(std::vector<std::uint32_t> numbers);
+    /// Selects several, and scrolls to the first unless the cursor is on one.
+    void showLines(std::set<std::uint32_t> lines);
     void setCodeFont(const QFont& font);
 
 Q_SIGNALS:
@@ -51,12 +56,15 @@ private:
     void paintMargin();
     void forEachVisibleLine(const std::function<void(std::uint32_t, const QRect&)>& visit) const;
     [[nodiscard]] std::uint32_t cursorLine() const;
+    [[nodiscard]] std::uint32_t numberOf(std::uint32_t line) const;
 
     std::string path_;
     QWidget* margin_;
     ShaderHighlighter* highlighter_ = nullptr;
     std::unordered_map<std::uint32_t, LineMarks> marks_;
     std::uint32_t selectedLine_ = 0;
+    std::set<std::uint32_t> alsoSelected_;
+    std::optional<std::vector<std::uint32_t>> numbers_;
 };
 
 } // namespace passlens::ui

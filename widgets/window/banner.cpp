@@ -25,7 +25,8 @@ Banner::Banner()
     : error_(makeLabel("Error")), errorRow_(makeErrorRow()), traceRows_(new QWidget), verdict_(makeLabel("Verdict")),
       tools_(makeLabel("Tools")), remarks_(makeLabel("Remarks")), runPasses_(new QPushButton(tr("Run passes on it"))),
       recompile_(new QPushButton(tr("Recompile from embedded source"))),
-      findSource_(new QPushButton(tr("Find source in folder…"))), findPdb_(new QPushButton(tr("Find the PDB…"))) {
+      findSource_(new QPushButton(tr("Find source in folder…"))), findPdb_(new QPushButton(tr("Find the PDB…"))),
+      save_(new QPushButton(tr("Save the result…"))) {
     QFont bold = verdict_->font();
     bold.setBold(true);
     verdict_->setFont(bold);
@@ -37,7 +38,7 @@ Banner::Banner()
     for (QLabel* label : {verdict_, tools_, remarks_})
         rows->addWidget(label, position++, 0);
     position = 1;
-    for (QPushButton* button : {findPdb_, findSource_, runPasses_, recompile_})
+    for (QPushButton* button : {findPdb_, findSource_, runPasses_, recompile_, save_})
         rows->addWidget(button, 0, position++, 2, 1);
     findPdb_->setObjectName("Find the PDB");
     connect(findPdb_, &QPushButton::clicked, this, &Banner::pdbRequested);
@@ -50,6 +51,7 @@ Banner::Banner()
     layout->addWidget(traceRows_);
     errorRow_->hide();
     traceRows_->hide();
+    connect(save_, &QPushButton::clicked, this, &Banner::saveRequested);
     connect(runPasses_, &QPushButton::clicked, this, &Banner::passesRequested);
     connect(recompile_, &QPushButton::clicked, this, &Banner::recompileRequested);
     connect(findSource_, &QPushButton::clicked, this, &Banner::sourceFolderRequested);
@@ -82,6 +84,7 @@ void Banner::showTrace(const Trace& trace, bool busy) {
     remarks_->setVisible(!trace.info.remarks.empty());
     const bool noPassRan = !busy && !nextStepOf(trace).empty();
     runPasses_->setVisible(noPassRan);
+    save_->setVisible(!busy && trace.product);
     findPdb_->setVisible(trace.info.locals == Locals::PdbMissing || trace.info.locals == Locals::PdbMismatched);
     recompile_->setVisible(!busy && trace.info.canRecompile);
     findSource_->setVisible(std::ranges::any_of(trace.stages.front().snapshot->files, [](const SourceFile& file) {

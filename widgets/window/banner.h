@@ -25,6 +25,7 @@ Q_SIGNALS:
     void recompileRequested();
     void sourceFolderRequested();
     void pdbRequested();
+    void saveRequested();
 
 private:
     QWidget* makeErrorRow();
@@ -39,6 +40,7 @@ private:
     QPushButton* recompile_;
     QPushButton* findSource_;
     QPushButton* findPdb_;
+    QPushButton* save_;
 };
 
 } // namespace passlens::ui

@@ -49,6 +49,7 @@ MainWindow::MainWindow(Request defaults)
     makeFileMenuAndToolbar();
     makeEditAndGoMenus();
     makeViewMenu();
+    makeConvertMenu();
     makeHelpMenu();
     setZoom(preferences::zoom());
     toolbar_->showRequest(request_, {});
@@ -146,6 +147,9 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
     if (resumeAt_) {
         workspace_.selectStep(std::min(resumeAt_->step, count(inspection->trace.stages) - 1));
         workspace_.selectSourceLine(resumeAt_->file, resumeAt_->line);
+    } else if (inspection->trace.product) {
+        workspace_.selectStep(count(inspection->trace.stages) - 1);
+        panels_->showChanges();
     } else if (!inspection->trace.groups.empty() && inspection->trace.groups.front().severity != Severity::Note) {
         workspace_.selectFinding(inspection->trace.groups.front().findings.front());
     }
@@ -165,6 +169,8 @@ void MainWindow::showFailure(const Failure& failure) {
         info.dependencies.insert(info.dependencies.end(), failure.info.dependencies.begin(),
                                  failure.info.dependencies.end());
         request_.recompile = request_.recompile && shown_.recompile;
+        if (isWhatIsOpen)
+            request_.conversion = shown_.conversion;
     } else {
         request_ = workspace_.isOpen() ? shown_ : defaults_;
         info = workspace_.isOpen() ? workspace_.trace().info : RunInfo{};

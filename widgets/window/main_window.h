@@ -59,6 +59,10 @@ private:
     void makeHelpMenu();
     void setZoom(int zoom);
 
+    // These are in convert_menu.cpp.
+    void makeConvertMenu();
+    void saveProduct();
+
     Workspace workspace_;
     FileWatcher watcher_;
     Request defaults_;

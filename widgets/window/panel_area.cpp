@@ -1,5 +1,6 @@
 #include "widgets/window/panel_area.h"
 
+#include "widgets/changes/change_panel.h"
 #include "widgets/common/text.h"
 #include "widgets/details/detail_panel.h"
 #include "widgets/findings/finding_panel.h"
@@ -42,8 +43,9 @@ QSplitter* split(const char* name, Qt::Orientation orientation, std::initializer
 
 PanelArea::PanelArea(Workspace& workspace)
     : passes(new PassPanel(workspace)), source(new SourcePanel(workspace)), listing(new ListingPanel(workspace)),
-      findings(new FindingPanel(workspace)), workspace_(workspace), log_(new LogPanel), tabs_(new QTabWidget),
-      findText_(new QLineEdit), findStatus_(plainLabel()), findBar_(makeFindBar()) {
+      findings(new FindingPanel(workspace)), workspace_(workspace), log_(new LogPanel),
+      changes_(new ChangePanel(workspace)), tabs_(new QTabWidget), findText_(new QLineEdit), findStatus_(plainLabel()),
+      findBar_(makeFindBar()) {
     makeBottomTabs();
     QSplitter* details = split(
         "detailsSplitter", Qt::Horizontal,
@@ -61,7 +63,11 @@ PanelArea::PanelArea(Workspace& workspace)
         const Trace& trace = workspace_.trace();
         log_->showLog(trace.log, {});
         tabs_->setTabText(0, tr("Findings (%1)").arg(trace.groups.size()));
-        if (isAnother && std::exchange(showsErrors_, false))
+        Index edits = 0;
+        for (const Stage& stage : trace.stages)
+            edits += count(stage.edits);
+        tabs_->setTabText(tabs_->indexOf(changes_), trace.product ? tr("Changes (%1)").arg(edits) : tr("Changes"));
+        if (isAnother && (std::exchange(showsErrors_, false) || tabs_->currentWidget() == changes_))
             tabs_->setCurrentIndex(0);
     });
     connect(log_, &LogPanel::errorChosen, this,
@@ -74,9 +80,10 @@ void PanelArea::makeBottomTabs() {
     tabs_->addTab(findings, tr("Findings"));
     tabs_->addTab(history, tr("Variable history"));
     tabs_->addTab(log_, tr("Compiler log"));
+    tabs_->addTab(changes_, tr("Changes"));
     // Each tab's filter sits beside the tabs, where it costs no height.
     auto* controls = new QStackedWidget;
-    for (QWidget* each : {findings->controls(), history->controls(), new QWidget})
+    for (QWidget* each : {findings->controls(), history->controls(), new QWidget, new QWidget})
         controls->addWidget(each);
     tabs_->setCornerWidget(controls);
     connect(tabs_, &QTabWidget::currentChanged, controls, &QStackedWidget::setCurrentIndex);
@@ -113,6 +120,10 @@ void PanelArea::showCompileErrors(const InputError& error) {
     showsErrors_ = true;
     tabs_->setCurrentWidget(log_);
     log_->showLog(error.log, error.diagnostics);
+}
+
+void PanelArea::showChanges() {
+    tabs_->setCurrentWidget(changes_);
 }
 
 void PanelArea::startFind() {

@@ -33,6 +33,7 @@ public:
 
     void setCodeFont(const QFont& font);
     void showCompileErrors(const InputError& error);
+    void showChanges();
     void startFind();
     void findNext(bool forwards);
     void askForLine();
@@ -45,6 +46,7 @@ private:
 
     Workspace& workspace_;
     LogPanel* log_;
+    QWidget* changes_;
     QTabWidget* tabs_;
     QLineEdit* findText_;
     QLabel* findStatus_;

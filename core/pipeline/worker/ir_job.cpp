@@ -1,5 +1,6 @@
 // Finished DXIL and LLVM IR into stage 0, and on through LLVM's passes.
 #include "core/dxil/reader.h"
+#include "core/llvm/legacy_form.h"
 #include "core/llvm/passes.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/worker/pdb_search.h"
@@ -7,11 +8,6 @@
 
 namespace passlens {
 namespace {
-
-struct Program {
-    std::unique_ptr<ir::Module> module;
-    dxil::Sources sources;
-};
 
 /// The fullest module that a container has.
 Program programOf(const dxil::Container& container, const std::string& path) {
@@ -23,7 +19,7 @@ Program programOf(const dxil::Container& container, const std::string& path) {
                             "DXC for shader model 6");
     if (!container.has("SRCI"))
         throw Refusal(path, "this container holds no shader");
-    return {std::make_unique<ir::Module>("target triple = \"dxil-ms-dx\""), container.sources()};
+    return {std::make_unique<ir::Module>(concat("target triple = \"", ir::kDxcTriple, '"')), container.sources()};
 }
 
 void remarkOnSlimPdb(Run& run, const std::string& path) {
@@ -83,7 +79,20 @@ std::string pipelineFor(const std::string& passes) {
     return passes == "legalize" ? "always-inline,globaldce,function(sroa)" : passes;
 }
 
-void runLlvmPasses(Run& run, const Program& program) {
+Program load(Run& run, const Input& input, bool findsPdb) {
+    if (input.kind == Input::Kind::Ir)
+        return {std::make_unique<ir::Module>(input.content), {}, {}, input.content};
+    dxil::Container container(input.content);
+    Program program = findsPdb ? withDebugInfo(run, container) : programOf(container, run.info.input);
+    if (dxil::isContainer(input.content))
+        program.file = input.content;
+    program.container = std::move(container);
+    return program;
+}
+
+} // namespace
+
+void runLlvmPasses(Run& run, Program& program, const std::string& pipeline) {
     run.info.optimiser = {"LLVM", ir::llvmVersion(), {}};
     if (program.module->isFromDxc())
         run.remark("These are LLVM 22's passes, not DXC's. To see DXC's, recompile the shader with --recompile.");
@@ -95,6 +104,8 @@ void runLlvmPasses(Run& run, const Program& program) {
         [&](const std::string& pass) { run.send(Activity{"running " + pass, pass}); },
         [&](const std::string& pass, const std::string& subject) {
             run.send(Activity{"reading the output of " + pass});
+            program.codeIsOriginal = false;
+            program.file.clear();
             run.stages().addRead({Stage::Kind::Pass,
                                   pass,
                                   true,
@@ -105,26 +116,21 @@ void runLlvmPasses(Run& run, const Program& program) {
         },
     };
     try {
-        ir::runPasses(*program.module, pipelineFor(run.info.passes), listener);
+        ir::runPasses(*program.module, pipeline, listener);
     } catch (const FormatError& error) {
         throw Refusal(run.info.input, error.what());
     }
     run.send(Activity{"finishing"});
 }
 
-} // namespace
-
-Snapshot readIr(const Run& run, const Input& input) {
-    if (input.kind == Input::Kind::Ir)
-        return dxil::read(ir::Module(input.content), run.validates());
-    const Program program = programOf(dxil::Container(input.content), run.info.input);
+Snapshot readIr(Run& run, const Input& input) {
+    const Program& program = run.subject.program.emplace(load(run, input, false));
     return dxil::read(*program.module, run.validates(), program.sources);
 }
 
 void inspectIr(Run& run, const Input& input) {
     run.send(Activity{"reading the input"});
-    const Program program = input.kind == Input::Kind::Ir ? Program{std::make_unique<ir::Module>(input.content), {}}
-                                                          : withDebugInfo(run, dxil::Container(input.content));
+    Program program = load(run, input, true);
     Snapshot snapshot = dxil::read(*program.module, run.validates(), program.sources);
     if (run.request.recompile) {
         recompile(run, snapshot);
@@ -135,7 +141,8 @@ void inspectIr(Run& run, const Input& input) {
     run.info.passes = run.request.passes.empty() ? "none" : run.request.passes;
     run.info.canRecompile = obstacleToRecompiling(run.begin(std::move(snapshot))).empty();
     if (run.info.passes != "none")
-        runLlvmPasses(run, program);
+        runLlvmPasses(run, program, pipelineFor(run.info.passes));
+    run.subject.program = std::move(program);
 }
 
 } // namespace passlens

@@ -105,7 +105,7 @@ std::string_view formatOf(Input::Kind kind, const Run& run) {
     return kind == Input::Kind::Ir ? "LLVM IR" : "SPIR-V";
 }
 
-Snapshot readStageFile(const Run& run, const std::string& path) {
+Snapshot readStageFile(Run& run, const std::string& path) {
     const Input input = loadInput(path);
     run.send(Activity{"reading " + path});
     try {
@@ -114,6 +114,7 @@ Snapshot readStageFile(const Run& run, const std::string& path) {
         if (input.kind != Input::Kind::SpirvBinary && input.kind != Input::Kind::SpirvAssembly)
             throw Refusal(path, "this is not a module");
         const Loaded loaded = load(run, input);
+        run.subject.validation = loaded.validation;
         return spirv::read(*loaded.module, run.validates() ? std::optional(loaded.validation) : std::nullopt);
     } catch (const FormatError& error) {
         throw Refusal(path, concat("this cannot be read as ", formatOf(input.kind, run), ": ", error.what()));
@@ -169,6 +170,7 @@ void checkOptions(const Request& request) {
                       concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
     if (!request.dxc.empty())
         findDxc(request.dxc);
+    checkConversion(request.conversion);
 }
 
 } // namespace
@@ -195,6 +197,8 @@ void runJob(Job job, const Channel& channel) {
         input = loadInput(request.input);
     }
     arguments.source = request.input;
+    if (input->kind == Input::Kind::Source && request.target.empty() && !request.conversion.to.empty())
+        request.target = request.conversion.to == "dxil" || request.conversion.to == "llvm" ? "dxil" : "spirv";
 
     Run run(std::move(job), channel);
     run.info.dependencies = arguments.responseFiles;

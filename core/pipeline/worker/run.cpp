@@ -51,6 +51,7 @@ const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationO
         later->beforeLegalisation = false; // Those are judged by whether a complaint lasts to the end.
         info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
     }
+    subject.validation = validation;
     return begin(spirv::read(module, first), [later, version = module.words()[1]](const std::string& text) {
         return spirv::read(spirv::Module(spirv::assemble(text, version), text), later);
     });
@@ -59,8 +60,13 @@ const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationO
 const Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
     // The paths of a compile lead from the working folder, and those in a module at best from the module's.
     const std::string base = info.kind == RunInfo::InputKind::Source ? "." : folderOf(info.input);
+    const Channel watched = [this](const Message& message) {
+        const auto* stage = request.conversion.wanted() ? std::get_if<StageMessage>(&message) : nullptr;
+        if (stage == nullptr || subject.observe(*stage))
+            channel_(message);
+    };
     stages_ = std::make_unique<StageReader>(
-        channel_, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()), std::move(parser));
+        watched, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()), std::move(parser));
     const Snapshot& snapshot = stages_->setInput(std::move(input));
     info.target = snapshot.provenance.target;
     for (const SourceFile& file : snapshot.files)
@@ -121,6 +127,8 @@ void Run::finish() {
     send(info);
     stages_->release();
     stages_->finish();
+    if (request.conversion.wanted())
+        runConversion(*this, subject);
 }
 
 } // namespace passlens

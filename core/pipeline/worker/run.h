@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/pipeline/worker/child_process.h"
+#include "core/pipeline/worker/conversion.h"
 #include "core/pipeline/worker/entry_point.h"
 #include "core/pipeline/worker/input_kind.h"
 #include "core/pipeline/worker/stage_reader.h"
@@ -18,6 +19,7 @@ public:
 
     const Request request;
     RunInfo info;
+    Subject subject{request.conversion}; ///< Kept up only when a conversion is wanted.
 
     void send(const Message& message) const { channel_(message); }
     [[nodiscard]] std::string scratchPath(std::string_view name) const { return concat(scratchFolder_, '/', name); }
@@ -43,7 +45,7 @@ public:
     Ending follow(const std::string& program, const std::vector<std::string>& arguments);
     /// Adds a failed stage unless all went well.
     void conclude(const Ending& ending);
-    /// Sends what is still held back, and `info` in its final form.
+    /// Sends what is still held back, the stages of any conversion, and `info` in its final form.
     void finish();
 
 private:
@@ -63,7 +65,9 @@ void runJob(Job job, const Channel& channel);
 /// A DXIL container, a PDB, or LLVM IR.
 void inspectIr(Run& run, const Input& input);
 /// The same by itself, as a stage of a folder is.
-Snapshot readIr(const Run& run, const Input& input);
+Snapshot readIr(Run& run, const Input& input);
+/// Each pass that changes the module is a stage.
+void runLlvmPasses(Run& run, Program& program, const std::string& pipeline);
 /// Shows DXC's DXIL pipeline for this command, which names no output.
 void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoint& entry);
 /// Throws a `Refusal` with DXC's errors unless it ended well and wrote `output`.

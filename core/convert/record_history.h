@@ -1,0 +1,43 @@
+// Where each record that has gone astray belonged, according to the stages before.
+#pragma once
+
+#include "core/analysis/stage_analysis.h"
+
+#include <map>
+
+namespace passlens::convert {
+
+/// A declaration's place, in terms that hold at later stages.
+struct Home {
+    struct Call {
+        Hash path = 0;  ///< Of the frame that it opens.
+        Hash scope = 0; ///< The caller's.
+        Position at;
+    };
+    Hash scope = 0;
+    Hash file = 0;
+    Location location;       ///< Only its lines and columns.
+    std::vector<Call> calls; ///< Outermost first.
+    Hash path = 0;
+};
+
+/// Whether the record of a local has no scope, or that of another function.
+bool isAstray(const Snapshot& snapshot, const Record& record);
+/// The record's place among the equal ones that stand together with it, and their number.
+std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record& record);
+
+class RecordHistory {
+public:
+    /// Each stage in turn, and last the one to repair.
+    void add(std::shared_ptr<const Snapshot> snapshot);
+
+    [[nodiscard]] const StageAnalysis& last() const { return *last_; }
+    /// For a record of the last stage; null if the stages do not say.
+    [[nodiscard]] const Home* homeOf(Index instruction) const;
+
+private:
+    std::shared_ptr<const StageAnalysis> last_;
+    std::map<Index, Home> homeOfLineage_;
+};
+
+} // namespace passlens::convert

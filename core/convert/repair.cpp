@@ -1,0 +1,203 @@
+#include "core/convert/repair.h"
+
+#include "core/checks/observe.h"
+#include "core/convert/rehoming.h"
+#include "core/llvm/mending.h"
+#include "core/llvm/reader.h"
+#include "core/spirv/capabilities.h"
+#include "core/spirv/mending.h"
+#include "core/spirv/reader.h"
+#include "core/spirv/source_text.h"
+
+#include <algorithm>
+
+namespace passlens::convert {
+namespace {
+
+using Action = RecordMend::Action;
+using Role = Instruction::Role;
+
+Observations observe(Observations (*check)(const CheckInput&), const StageAnalysis& stage) {
+    return check({{}, stage, nullptr});
+}
+
+/// Null unless the observation is about a record itself, and not about a marker ahead of one.
+const Record* recordOf(const Snapshot& snapshot, const Observation& observation) {
+    const Index index = observation.finding.instruction;
+    const bool isRecord = index != kNone && snapshot.instructions[index].role == Role::Record &&
+                          snapshot.instructions[index].text.offset == observation.subject.offset;
+    return isRecord ? &snapshot.records[snapshot.instructions[index].detail] : nullptr;
+}
+
+bool isPlanned(const Mends& mends, const Record& record) {
+    return std::ranges::count(mends.records, record.instruction, &RecordMend::instruction) > 0;
+}
+
+/// The last of the record's values, if all come later in its block and nothing else speaks for the piece by then.
+Index valueToFollow(const Snapshot& snapshot, const Record& record) {
+    const Index block = snapshot.instructions[record.instruction].block;
+    const std::span<const Index> values = snapshot.operandsOf(record.instruction);
+    if (values.size() != 1 || values.front() < record.instruction ||
+        snapshot.instructions[values.front()].block != block)
+        return kNone;
+    const Index type = snapshot.variables[record.variable].type;
+    for (Index at = record.instruction + 1; at < values.front(); ++at) {
+        const Record* later = snapshot.instructions[at].role == Role::Record
+                                  ? &snapshot.records[snapshot.instructions[at].detail]
+                                  : nullptr;
+        if (later != nullptr && later->variable == record.variable &&
+            resolvePiece(snapshot.types, type, later->piece)
+                .range.overlaps(resolvePiece(snapshot.types, type, record.piece).range))
+            return kNone;
+    }
+    return values.front();
+}
+
+void planDangling(const StageAnalysis& stage, Mends& mends) {
+    const Snapshot& snapshot = stage.snapshot;
+    for (const Observation& observation : observe(checkDanglingReference, stage)) {
+        const Record* record = recordOf(snapshot, observation);
+        if (record == nullptr || isPlanned(mends, *record))
+            continue;
+        const bool isEarly = observation.finding.cause == "value-not-computed" && record->variable != kNone;
+        const Index value = isEarly ? valueToFollow(snapshot, *record) : kNone;
+        const bool namesNoPiece =
+            record->variable == kNone || contains(observation.finding.message, "the index operand");
+        Action action = value == kNone ? Action::Empty : Action::FollowValue;
+        if (namesNoPiece)
+            action = Action::Remove;
+        mends.records.push_back({action, record->instruction, {}, value});
+        mends.edits.push_back(value != kNone
+                                  ? editOfRecord(snapshot, *record, Edit::Kind::Changed,
+                                                 "its record stood ahead of its value, and now follows it")
+                                  : editOfRecord(snapshot, *record, Edit::Kind::Dropped, observation.finding.message));
+    }
+}
+
+void planClones(const StageAnalysis& stage, Mends& mends) {
+    const Snapshot& snapshot = stage.snapshot;
+    // Of those that share a description, the one that it is named after keeps it, or else the first.
+    std::map<Index, Index> owners;
+    for (const bool byName : {true, false})
+        for (Index function = 0; function < count(snapshot.functions); ++function)
+            if (const Index scope = snapshot.functions[function].description; scope != kNone) {
+                const std::string& name = snapshot.functions[function].name;
+                if (!byName || name == snapshot.scopes[scope].name || name == snapshot.scopes[scope].signature)
+                    owners.emplace(scope, function);
+            }
+    std::set<std::pair<Index, Index>> planned;
+    for (const Frame& frame : stage.frames.all) {
+        const Function& holder = snapshot.functions[frame.function];
+        if (frame.site != kNone || !owners.contains(frame.scope) || owners.at(frame.scope) == frame.function)
+            continue;
+        const Scope& claimed = snapshot.scopes[frame.scope];
+        const bool hasOwn = holder.description != kNone && holder.description != frame.scope;
+        const auto outerFrames = std::ranges::count_if(
+            stage.frames.all, [&](const Frame& each) { return each.function == frame.function && each.site == kNone; });
+        // Otherwise this is inlined code that has lost its chain, or a wrapper's.
+        const bool isClone =
+            hasOwn ? !snapshot.scopes[holder.description].generated &&
+                         snapshot.scopes[holder.description].declared == claimed.declared
+                   : holder.description != kNone ||
+                         (outerFrames == 1 && holder.signature == snapshot.functions[owners.at(frame.scope)].signature);
+        if (!isClone || (frame.runs.empty() && holder.description != frame.scope) ||
+            !planned.emplace(frame.function, frame.scope).second)
+            continue;
+        mends.clones.push_back({frame.function, frame.scope, hasOwn});
+        mends.edits.push_back(editAt(snapshot, claimed.declared, Edit::Kind::Changed,
+                                     concat(quote(holder.name), " used the description of ", quote(claimed.name),
+                                            ", and now has its own, with its own blocks, variables and locations")));
+        mends.edits.back().function = holder.name;
+    }
+}
+
+Mends planRepair(const RecordHistory& history) {
+    const StageAnalysis& stage = history.last();
+    Mends mends;
+    planDangling(stage, mends);
+    std::set<Index> settled;
+    for (const RecordMend& mend : mends.records)
+        if (mend.action == Action::Remove)
+            settled.insert(mend.instruction);
+    // First, so that what is emptied or moved takes its new place with it.
+    const std::vector<RecordMend> dangling = std::exchange(mends.records, {});
+    planRehoming(history, settled, mends);
+    mends.records.insert(mends.records.end(), dangling.begin(), dangling.end());
+    planClones(stage, mends);
+    return mends;
+}
+
+/// What writing a draft mends by itself.
+void accountForSpirv(const StageAnalysis& stage, Edits& edits) {
+    const Snapshot& snapshot = stage.snapshot;
+    for (const Observation& observation : observe(checkMisplacedRecord, stage)) {
+        const Finding& finding = observation.finding;
+        edits.push_back({Edit::Kind::Changed, finding.message + ", and no longer does", finding.variable,
+                         finding.function, finding.file, finding.line});
+    }
+    for (const Defect& defect : snapshot.defects) {
+        const Instruction* user = defect.instruction == kNone ? nullptr : &snapshot.instructions[defect.instruction];
+        if (defect.kind == Defect::Kind::DebugOnlyCapability) {
+            edits.push_back({Edit::Kind::Changed,
+                             concat("the ", defect.message, " capability, which only debug info needed, is gone")});
+            if (user != nullptr && user->role == Role::Record &&
+                snapshot.records[user->detail].binding != Record::Binding::Nothing)
+                edits.push_back(editOfRecord(snapshot, snapshot.records[user->detail], Edit::Kind::Dropped,
+                                             concat("its value is a constant that needs the ", defect.message,
+                                                    " capability, which the code does not")));
+        } else if (user != nullptr && defect.kind == Defect::Kind::BadOperand &&
+                   defect.message.ends_with("not defined anywhere") &&
+                   (contains(defect.message, "of DebugScope") || contains(defect.message, "of DebugLine"))) {
+            edits.push_back(editAt(snapshot, user->location.at, Edit::Kind::Dropped, defect.message));
+        }
+    }
+}
+
+} // namespace
+
+Mends planRetractions(const StageAnalysis& stage) {
+    const Snapshot& snapshot = stage.snapshot;
+    Mends mends;
+    planDangling(stage, mends);
+    for (const Observation& observation : observe(checkPieceOutsideType, stage)) {
+        const Record& record = *recordOf(snapshot, observation);
+        if (isPlanned(mends, record))
+            continue;
+        const bool fits = resolvePiece(snapshot.types, snapshot.variables[record.variable].type, record.piece).fit ==
+                          ResolvedPiece::Fit::Inside;
+        mends.records.push_back({fits ? Action::Empty : Action::Remove, record.instruction});
+        mends.edits.push_back(editOfRecord(snapshot, record, Edit::Kind::Dropped, observation.finding.message));
+    }
+    planClones(stage, mends);
+    return mends;
+}
+
+spirv::Words repair(const spirv::Module& module, const RecordHistory& history, Edits& edits) {
+    const Snapshot& snapshot = history.last().snapshot;
+    Origins origins;
+    spirv::read(module, std::nullopt, &origins);
+    Mends mends = planRepair(history);
+    accountForSpirv(history.last(), mends.edits);
+    spirv::Draft draft(module);
+    spirv::applyMends(draft, snapshot, origins, mends);
+    spirv::mendDescriptions(draft, snapshot, origins, mends.edits);
+    spirv::fitPositions(draft, mends.edits);
+    if (mends.edits.empty())
+        return module.words();
+    edits.insert(edits.end(), mends.edits.begin(), mends.edits.end());
+    // Anew, since a record that has been copied needs its capability too.
+    const spirv::Module mended(std::move(draft).write());
+    spirv::Draft trimmed(mended);
+    spirv::dropDebugOnlyCapabilities(trimmed, mended);
+    return std::move(trimmed).write();
+}
+
+void repair(ir::Module& module, const RecordHistory& history, Edits& edits) {
+    Origins origins;
+    ir::read(module, false, {}, {}, &origins);
+    const Mends mends = planRepair(history);
+    ir::applyMends(module, history.last().snapshot, origins, mends);
+    edits.insert(edits.end(), mends.edits.begin(), mends.edits.end());
+}
+
+} // namespace passlens::convert

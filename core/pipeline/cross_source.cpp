@@ -1,0 +1,38 @@
+#include "core/pipeline/cross_source.h"
+
+#include "core/pipeline/files.h"
+#include "core/pipeline/worker_client.h"
+
+#include <QTemporaryDir>
+
+namespace passlens {
+
+CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language, const std::stop_token& stop) {
+    const QTemporaryDir folder;
+    const Request request{.input = concat(folder.path().toStdString(), "/stage.", snapshot.binaryExtension),
+                          .conversion = {.to = language}};
+    try {
+        writeFile(request.input, snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
+    } catch (const Refusal& refusal) {
+        return {{}, refusal.error.message};
+    }
+    CrossSource result;
+    std::string activity;
+    const auto receive = [&](Message message) {
+        if (auto* product = std::get_if<Product>(&message))
+            result.text = std::move(product->content);
+        else if (const auto* error = std::get_if<InputError>(&message))
+            result.obstacle =
+                error->message.substr(error->message.starts_with(request.input) ? request.input.size() + 2 : 0);
+        else if (const auto* stage = std::get_if<StageMessage>(&message);
+                 stage != nullptr && stage->kind == Stage::Kind::Failed)
+            result.obstacle = concat(stage->pass, ' ', stage->failure, ": ", stage->failureOutput);
+        else if (const auto* next = std::get_if<Activity>(&message))
+            activity = next->description;
+    };
+    if (const std::optional<std::string> trouble = runWorker(request, false, stop, receive, [] {}))
+        result.obstacle = concat("PassLens's worker ", *trouble, " while ", activity);
+    return result;
+}
+
+} // namespace passlens

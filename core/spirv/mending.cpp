@@ -1,0 +1,224 @@
+#include "core/spirv/mending.h"
+
+#include <algorithm>
+
+namespace passlens::spirv {
+namespace {
+
+Id idOf(const void* origin) {
+    return static_cast<const Op*>(origin)->result;
+}
+
+/// The first place after `at` where a NonSemantic instruction may stand.
+Entries::iterator pastBlockOpening(Entries& code, Entries::iterator at) {
+    auto last = at;
+    for (++at; at != code.end() && (at->isDebug() || at->code() == spv::Op::OpPhi ||
+                                    at->code() == spv::Op::OpVariable || at->code() == spv::Op::OpUndef);
+         ++at)
+        if (at->code() == spv::Op::OpPhi || at->code() == spv::Op::OpVariable)
+            last = at;
+    return std::next(last);
+}
+
+Entry copyOf(Draft& draft, const Entry& original) {
+    Entry copy = original;
+    copy.result = copy.words[2] = draft.newId();
+    copy.origin = nullptr;
+    return copy;
+}
+
+/// Copies a function's description and whatever lies in it, as far as the clone's code refers to it.
+class DescriptionCloner {
+public:
+    DescriptionCloner(Draft& draft, Id original, Id own) : draft_(draft) {
+        copies_[original] =
+            own != 0 ? own : draft.add(Draft::Globals, copyOf(draft, *draft.definition(original))).result;
+    }
+
+    Id operator()(Id id) {
+        if (const auto [known, isNew] = copies_.try_emplace(id, id); !isNew)
+            return known->second;
+        const Entry* entry = draft_.definition(id);
+        Words links;
+        switch (entry == nullptr ? DebugOp::NotDebug : entry->debug) {
+        case DebugOp::LexicalBlock:
+            links = {3};
+            break;
+        case DebugOp::LexicalBlockDiscriminator:
+            links = {2};
+            break;
+        case DebugOp::LocalVariable:
+            links = {5};
+            break;
+        case DebugOp::InlinedAt:
+            links = {1, 2};
+            break;
+        default:
+            break;
+        }
+        std::erase_if(links, [&](std::uint32_t link) { return (*this)(entry->operand(link)) == entry->operand(link); });
+        if (links.empty())
+            return id;
+        Entry copy = copyOf(draft_, *entry);
+        for (const std::uint32_t link : links)
+            copy.setOperand(link, (*this)(entry->operand(link)));
+        return copies_[id] = draft_.add(Draft::Globals, std::move(copy)).result;
+    }
+
+private:
+    Draft& draft_;
+    std::map<Id, Id> copies_;
+};
+
+void giveOwnDescription(Draft& draft, Entries::iterator start, Id original, Id own) {
+    DescriptionCloner cloned(draft, original, own);
+    const auto end = std::ranges::find(start, draft[Draft::Code].end(), spv::Op::OpFunctionEnd, &Entry::code);
+    // A variable without a record is still one of the clone's, and is optimised out.
+    for (const Entry& entry : Entries(draft[Draft::Globals]))
+        if (entry.debug == DebugOp::LocalVariable && own == 0)
+            cloned(entry.result);
+    bool linked = false;
+    for (auto at = start; at != end; ++at) {
+        at->marks.scope = cloned(at->marks.scope);
+        at->marks.site = cloned(at->marks.site);
+        if (at->isRecord() || at->debug == DebugOp::FunctionDefinition)
+            at->setOperand(0, cloned(at->operand(0)));
+        if (at->debug == DebugOp::FunctionDefinition) {
+            at->setOperand(1, start->result);
+            linked = true;
+        }
+    }
+    if (Entry* description = draft.definition(cloned(original)); description->set == DebugSet::OpenCl)
+        description->setOperand(9, start->result);
+    else if (!linked)
+        linkFunction(draft, std::ranges::find(start, end, spv::Op::OpLabel, &Entry::code), cloned(original),
+                     start->result);
+}
+
+} // namespace
+
+void linkFunction(Draft& draft, Entries::iterator label, Id description, Id function) {
+    const auto place = pastBlockOpening(draft[Draft::Code], label);
+    draft.insert(Draft::Code, place, draft.makeDebug(DebugOp::FunctionDefinition, {description, function}));
+}
+
+void emptyRecord(Draft& draft, Entry& record) {
+    record.words[kFirstExtendedOperand - 1] = static_cast<std::uint32_t>(record.debug = DebugOp::Value);
+    record.setOperand(1, draft.nothing());
+    if (draft.definition(record.operand(2), DebugOp::Expression) == nullptr)
+        record.setOperand(2, draft.sharedDebug(DebugOp::Expression, {}));
+}
+
+void settleRecords(Draft& draft) {
+    Entries& code = draft[Draft::Code];
+    const auto endsBlock = [](const Entry& entry) {
+        return entry.code() == spv::Op::OpLabel || entry.code() == spv::Op::OpFunctionEnd;
+    };
+    const auto moveUp = [&code](Entries::iterator begin, Entries::iterator end, Entries::iterator place) {
+        while (begin != end)
+            if (const auto entry = begin++; entry->isDebug())
+                code.splice(place, code, entry);
+    };
+    auto entryBlock = code.end();
+    std::set<Id> repeated;
+    bool linked = false;
+    for (auto label = code.begin(); label != code.end(); ++label) {
+        if (label->code() == spv::Op::OpFunction) {
+            entryBlock = std::ranges::find(label, code.end(), spv::Op::OpLabel, &Entry::code);
+            linked = false;
+        }
+        if (label->code() != spv::Op::OpLabel)
+            continue;
+        const auto end = std::find_if(std::next(label), code.end(), endsBlock);
+        auto opening = label;
+        auto closing = end;
+        for (auto at = std::next(label); at != end; ++at) {
+            if (at->code() == spv::Op::OpPhi || at->code() == spv::Op::OpVariable)
+                opening = at;
+            if (!at->isDebug() && (closing == end || !closing->isMerge()))
+                closing = at;
+        }
+        moveUp(closing, end, closing);
+        Entries early;
+        for (auto at = label; at != opening;)
+            if (const auto entry = at++; entry->set == DebugSet::NonSemantic)
+                early.splice(early.end(), code, entry);
+        code.splice(std::next(opening), early);
+        for (auto at = std::next(label); at != end;) {
+            const auto entry = at++;
+            if (entry->debug == DebugOp::FunctionDefinition && std::exchange(linked, true))
+                repeated.insert(entry->result);
+            else if (entry->debug == DebugOp::FunctionDefinition && label != entryBlock)
+                code.splice(pastBlockOpening(code, entryBlock), code, entry);
+        }
+    }
+    draft.removeIf([&](const Entry& entry) { return repeated.contains(entry.result); });
+}
+
+void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, const Mends& mends) {
+    Entries& code = draft[Draft::Code];
+    std::unordered_map<const void*, Entries::iterator> entryOf;
+    for (auto at = code.begin(); at != code.end(); ++at)
+        entryOf.emplace(at->origin, at);
+    const auto instruction = [&](Index index) { return entryOf.at(origins.instructions[index]); };
+
+    std::vector<Id> sites;
+    std::ranges::transform(origins.sites, std::back_inserter(sites), idOf);
+    for (const InlineSite& site : mends.newSites) {
+        Words operands{draft.number(site.call.line), idOf(origins.scopes[site.scope])};
+        if (site.parent != kNone)
+            operands.push_back(sites[site.parent]);
+        sites.push_back(draft.addDebug(DebugOp::InlinedAt, operands));
+    }
+    std::set<Id> removed;
+    for (const RecordMend& mend : mends.records) {
+        Entry& record = *instruction(mend.instruction);
+        if (mend.action == RecordMend::Action::Relocate) {
+            const Location& at = mend.location;
+            const Entry* source = draft.definition(draft.definition(record.operand(0))->operand(2), DebugOp::Source);
+            LineMark line{0, at.at.line, std::max(at.at.line, at.endLine), at.at.column,
+                          std::max(at.at.column, at.endColumn)};
+            if (source != nullptr)
+                line.file = record.set == DebugSet::OpenCl ? source->operand(0) : source->result;
+            record.marks = {{}, {}, idOf(origins.scopes[at.scope]), at.site == kNone ? 0 : sites[at.site]};
+            (record.set == DebugSet::OpenCl ? record.marks.plain : record.marks.debug) = line;
+        } else if (mend.action == RecordMend::Action::Remove) {
+            removed.insert(record.result);
+        } else {
+            if (mend.action == RecordMend::Action::FollowValue) {
+                auto place = std::next(instruction(mend.value));
+                while (place->isRecord() && place->origin == nullptr) // Those that follow it keep their order.
+                    ++place;
+                draft.insert(Draft::Code, place, copyOf(draft, record));
+            }
+            emptyRecord(draft, record);
+        }
+    }
+    for (const CloneMend& clone : mends.clones) {
+        const Function& function = snapshot.functions[clone.function];
+        giveOwnDescription(draft, instruction(function.begin), idOf(origins.scopes[clone.scope]),
+                           clone.hasOwn ? idOf(origins.scopes[function.description]) : 0);
+    }
+    draft.removeIf([&](const Entry& entry) { return removed.contains(entry.result); });
+    settleRecords(draft);
+}
+
+void mendDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits) {
+    for (Index variable = 0; variable < count(snapshot.variables); ++variable) {
+        Entry& entry = *draft.definition(idOf(origins.variables[variable]));
+        if (entry.set != DebugSet::NonSemantic)
+            continue;
+        if (snapshot.variables[variable].type == kNone && !snapshot.variables[variable].typeOmitted) {
+            entry.setOperand(1, draft.opaqueType("(unknown)"));
+            edits.push_back(
+                editOfVariable(snapshot, variable, Edit::Kind::Changed, "its type was no type, and is now opaque"));
+        }
+        if (entry.debug == DebugOp::GlobalVariable && draft.definition(entry.operand(7)) == nullptr) {
+            entry.setOperand(7, draft.sharedDebug(DebugOp::InfoNone, {}));
+            edits.push_back(editOfVariable(snapshot, variable, Edit::Kind::Changed,
+                                           "its storage does not exist, so it is now optimised out"));
+        }
+    }
+}
+
+} // namespace passlens::spirv

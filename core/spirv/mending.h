@@ -1,0 +1,20 @@
+// Carries out a plan of repairs on SPIR-V, and those repairs that only this format needs.
+#pragma once
+
+#include "core/model/edit.h"
+#include "core/spirv/draft.h"
+
+namespace passlens::spirv {
+
+/// `snapshot` and `origins` are those of the draft's module.
+void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, const Mends& mends);
+/// Gives a variable whose type or storage is undefined an opaque type, or no storage.
+void mendDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits);
+/// Moves records and function links to the nearest place that the format allows, and removes a repeated link.
+void settleRecords(Draft& draft);
+/// Ties `function`, whose entry block starts at `label`, to its description.
+void linkFunction(Draft& draft, Entries::iterator label, Id description, Id function);
+/// From the record on, its piece is optimised out.
+void emptyRecord(Draft& draft, Entry& record);
+
+} // namespace passlens::spirv

@@ -1,0 +1,20 @@
+// Source text inside a module, and positions that must lie inside that text.
+#pragma once
+
+#include "core/model/edit.h"
+#include "core/spirv/draft.h"
+
+namespace passlens::spirv {
+
+/// Gives every DebugSource, or else every file of an OpLine, the text that `files` have for it, if it has none.
+/// A text that is too short for the lines of the code is not the one that was compiled, and is left out.
+void embedSources(Draft& draft, const std::vector<SourceFile>& files, Edits& edits);
+void removeSourceText(Draft& draft);
+/// Drops each line and column that lies beyond the text of its DebugSource, which validators reject.
+void fitPositions(Draft& draft, Edits& edits);
+
+/// The text of each DebugSource that has one.
+std::map<Id, std::string> debugSourceTexts(Draft& draft);
+spv::SourceLanguage languageOf(Draft& draft);
+
+} // namespace passlens::spirv
