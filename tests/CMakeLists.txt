@@ -20,7 +20,7 @@ function(passlens_tests folder main)
         PROPERTIES TIMEOUT 300)
 endfunction()
 
-passlens_tests(core console_main.cpp)
+passlens_tests(core console_main.cpp passlens_llvm_library)
 passlens_tests(app console_main.cpp nlohmann_json::nlohmann_json)
 passlens_tests(widgets window_main.cpp passlens_widgets Qt6::Test)
 

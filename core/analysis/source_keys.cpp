@@ -14,7 +14,7 @@ SourceKeys::SourceKeys(const Snapshot& snapshot) {
         sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
     for (const Variable& each : snapshot.variables)
         variables_.push_back(hashOf(each.kind == Variable::Kind::Global ? 0 : scope(each.scope), each.name,
-                                    line(each.declared), each.declared.column));
+                                    each.declared.line == 0 ? 0 : line(each.declared), each.declared.column));
 
     locations_.reserve(snapshot.instructions.size());
     computations_.reserve(snapshot.instructions.size());

@@ -105,7 +105,11 @@ void Inspector::runChecks(const CheckInput& input) {
 void Inspector::updateHealing(const StageAnalysis& analysis) {
     const Index step = count(stages_) - 1;
     for (Tracked& tracked : findings_) {
-        if (tracked.lastSeen == step || (tracked.persists && !tracked.finding.healedAt && tracked.persists(analysis)))
+        // What was removed on request takes its faults with it.
+        const bool isMoot = stages_.back().work == Stage::Work::Removes &&
+                            !obstacleTo(allChecks()[tracked.finding.priority], analysis.snapshot).empty();
+        if (tracked.lastSeen == step ||
+            (!isMoot && tracked.persists && !tracked.finding.healedAt && tracked.persists(analysis)))
             tracked.finding.healedAt.reset();
         else if (!tracked.finding.healedAt)
             tracked.finding.healedAt = step;

@@ -54,6 +54,10 @@ Observations checkLocationChanged(const CheckInput& input) {
                                                          before.keys.site(was.site) != now.keys.site(is.site));
         if ((!lineDiffers && !scopeDiffers) || before.snapshot.isGenerated(was.scope))
             continue;
+        // A repaired clone has a description of its own, of the same function.
+        if (!lineDiffers && input.stage.work == Stage::Work::Repairs &&
+            before.snapshot.functionNameOf(was.scope) == now.snapshot.functionNameOf(is.scope))
+            continue;
         const bool lostLine = lineDiffers && is.at.line == 0;
         const bool lost = lostLine || (!lineDiffers && is.scope == kNone);
         if (lostLine && (merged[index] || leftItsBlock(input, old, index)))

@@ -175,6 +175,10 @@ spirv::Words RecordEmitter::stepsOf(const llvm::DIExpression& expression) {
     for (const llvm::DIExpression::ExprOperand& each : expression.expr_ops()) {
         if (each.getOp() == dwarf::DW_OP_LLVM_fragment || (each.getOp() == dwarf::DW_OP_stack_value && steps.empty()))
             continue;
+        if (each.getOp() >= dwarf::DW_OP_lit0 && each.getOp() <= dwarf::DW_OP_lit31) {
+            steps.push_back(step(Operation::Constu, {each.getOp() - dwarf::DW_OP_lit0}));
+            continue;
+        }
         if (!kCounterparts.contains(each.getOp()))
             throw Inexpressible(concat("its expression needs ", dwarf::OperationEncodingString(each.getOp()).str(),
                                        ", which SPIR-V does not have"));

@@ -13,7 +13,8 @@ namespace {
 
 using llvm::dyn_cast;
 
-llvm::Value* callOld(llvm::IRBuilder<>& builder, const std::string& name, const std::vector<llvm::Value*>& arguments) {
+llvm::CallInst* callOld(llvm::IRBuilder<>& builder, const std::string& name,
+                        const std::vector<llvm::Value*>& arguments) {
     const auto types = llvm::map_to_vector(arguments, [](const llvm::Value* argument) { return argument->getType(); });
     llvm::FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
         name, llvm::FunctionType::get(builder.getVoidTy(), types, false));
@@ -51,8 +52,12 @@ llvm::Value* replacementFor(llvm::Instruction& instruction) {
         const auto size = storage == nullptr ? std::nullopt : storage->getAllocationSize(instruction.getDataLayout());
         const bool starts =
             llvm::cast<llvm::IntrinsicInst>(instruction).getIntrinsicID() == llvm::Intrinsic::lifetime_start;
-        return callOld(builder, starts ? "llvm.lifetime.start" : "llvm.lifetime.end",
-                       {builder.getInt64(size ? size->getFixedValue() : UINT64_MAX), instruction.getOperand(0)});
+        llvm::CallInst* const old =
+            callOld(builder, starts ? "llvm.lifetime.start" : "llvm.lifetime.end",
+                    {builder.getInt64(size ? size->getFixedValue() : UINT64_MAX), instruction.getOperand(0)});
+        if (llvm::cast<llvm::CallInst>(instruction).getAttributes().hasFnAttr(llvm::Attribute::NoUnwind))
+            old->setDoesNotThrow();
+        return old;
     }
     if (auto* call = dyn_cast<llvm::CallInst>(&instruction); call != nullptr && call->hasOperandBundles()) {
         llvm::CallBase* const plain =

@@ -197,8 +197,10 @@ void setSources(ir::Module& module, const Sources& sources) {
 
 LegacyLinks spellDebugInfo(ir::Module& module) {
     LegacyLinks links;
+    // The loader gives an old global two links, of which only one has its storage.
     for (const auto& [link, storage] : storageOfGlobals(module.get()))
-        links.described.emplace(link->getVariable(), valueOf(*link, storage));
+        if (auto& described = links.described[link->getVariable()]; described == nullptr)
+            described = valueOf(*link, storage);
     llvm::DebugInfoFinder finder;
     for (llvm::Function& function : module.get()) {
         if (llvm::DISubprogram* own = function.getSubprogram()) {

@@ -2,6 +2,7 @@
 
 #include "core/llvm/pointees.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -23,11 +24,15 @@ PointerTypes::PointerTypes(llvm::Module& module) : byte_(llvm::Type::getInt8Ty(m
                     wanted != nullptr && wanted != pointeeOf(*use))
                     mismatches.emplace_back(&use, wanted);
     std::map<std::tuple<llvm::Value*, llvm::Type*, llvm::Instruction*>, llvm::Instruction*> casts;
+    std::map<llvm::Function*, llvm::DominatorTree> trees;
     for (const auto& [use, wanted] : mismatches) {
         auto* user = llvm::cast<llvm::Instruction>(use->getUser());
         if (const auto* phi = dyn_cast<llvm::PHINode>(user))
             user = phi->getIncomingBlock(*use)->getTerminator();
         llvm::Instruction*& cast = casts[{use->get(), wanted, user}];
+        if (cast == nullptr && llvm::isa<llvm::AllocaInst>(use->get()))
+            cast = nearestCast(*use->get(), wanted, *user,
+                               trees.try_emplace(user->getFunction(), *user->getFunction()).first->second);
         if (cast == nullptr) {
             cast = new llvm::BitCastInst(use->get(), use->get()->getType(), "", user->getIterator());
             cast->setDebugLoc(user->getDebugLoc());
@@ -35,6 +40,19 @@ PointerTypes::PointerTypes(llvm::Module& module) : byte_(llvm::Type::getInt8Ty(m
         }
         use->set(cast);
     }
+}
+
+/// The loader makes lifetime markers name their storage directly, and leaves the casts that they named.
+llvm::Instruction* PointerTypes::nearestCast(llvm::Value& pointer, const llvm::Type* pointee,
+                                             const llvm::Instruction& user, const llvm::DominatorTree& tree) {
+
+    llvm::Instruction* nearest = nullptr;
+    for (llvm::User* other : pointer.users())
+        if (auto* cast = dyn_cast<llvm::BitCastInst>(other); cast != nullptr && pointeeOf(*cast) == pointee &&
+                                                             tree.dominates(cast, &user) &&
+                                                             (nearest == nullptr || tree.dominates(nearest, cast)))
+            nearest = cast;
+    return nearest;
 }
 
 llvm::Type* PointerTypes::pointeeOf(const llvm::Value& pointer) {

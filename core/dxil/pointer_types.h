@@ -4,7 +4,9 @@
 #include <unordered_map>
 
 namespace llvm {
+class DominatorTree;
 class Function;
+class Instruction;
 class Module;
 class Type;
 class Use;
@@ -25,6 +27,8 @@ public:
     llvm::Type* wantedBy(const llvm::Use& use);
 
 private:
+    llvm::Instruction* nearestCast(llvm::Value& pointer, const llvm::Type* pointee, const llvm::Instruction& user,
+                                   const llvm::DominatorTree& tree);
     llvm::Type* infer(const llvm::Value& pointer);
     llvm::Type* firstWanted(const llvm::Value& pointer);
 

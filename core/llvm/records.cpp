@@ -12,6 +12,10 @@ namespace {
 
 namespace dwarf = llvm::dwarf;
 
+bool pushesNumber(std::uint64_t operation) {
+    return operation == dwarf::DW_OP_constu || (operation >= dwarf::DW_OP_lit0 && operation <= dwarf::DW_OP_lit31);
+}
+
 llvm::DIExpression* pieceOnly(const llvm::DIExpression& expression, llvm::SmallVector<std::uint64_t> before = {}) {
     if (const auto fragment = expression.getFragmentInfo())
         before.append({dwarf::DW_OP_LLVM_fragment, fragment->OffsetInBits, fragment->SizeInBits});
@@ -58,7 +62,7 @@ llvm::DIExpression* withoutAddressSpace(const llvm::DIExpression& expression) {
     std::vector<llvm::DIExpression::ExprOperand> steps;
     for (const llvm::DIExpression::ExprOperand& step : expression.expr_ops()) {
         if (step.getOp() == dwarf::DW_OP_xderef && steps.size() >= 2 && steps.back().getOp() == dwarf::DW_OP_swap &&
-            steps[steps.size() - 2].getOp() == dwarf::DW_OP_constu)
+            pushesNumber(steps[steps.size() - 2].getOp()))
             steps.resize(steps.size() - 2);
         else
             steps.push_back(step);
@@ -86,6 +90,19 @@ Edit editOf(const llvm::DIVariable& variable, const llvm::DILocation* location, 
             scope == nullptr ? "" : scope->getSubprogram()->getName().str(),
             pathOf(located ? location->getFile() : variable.getFile()),
             located ? location->getLine() : variable.getLine()};
+}
+
+bool dropAddressSpaces(llvm::Module& module) {
+    bool changed = false;
+    for (llvm::Function& function : module) {
+        for (llvm::DbgVariableRecord* record : recordsOf(function)) {
+            if (!isWellFormed(*record) || withoutAddressSpace(*record->getExpression()) == record->getExpression())
+                continue;
+            record->setExpression(withoutAddressSpace(*record->getExpression()));
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 void simplifyRecords(llvm::Module& module, Edits& edits) {

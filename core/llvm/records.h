@@ -20,8 +20,10 @@ Edit editOf(const llvm::DIVariable& variable, const llvm::DILocation* location, 
 
 /// Clang names an address space with "constu N, swap, xderef", which loads nothing.
 llvm::DIExpression* withoutAddressSpace(const llvm::DIExpression& expression);
+/// The same for every record. Returns whether any had one.
+bool dropAddressSpaces(llvm::Module& module);
 /// Leaves only plain declares and values. An assignment becomes its memory or its value, a list of one argument becomes
-/// that argument, and labels go. So does the naming of address spaces, because SROA cannot split a record that has it.
+/// that argument, and labels and address spaces go.
 void simplifyRecords(llvm::Module& module, Edits& edits);
 /// From the record on, its piece is optimised out.
 void emptyRecord(llvm::DbgVariableRecord& record);

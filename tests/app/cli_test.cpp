@@ -148,5 +148,26 @@ TEST(BadInput, GivesOneMessageAndStatusTwo) {
     EXPECT_EQ(cli({"report", "--nonsense"}).status, 2);
 }
 
+TEST(Convert, WritesTheModuleAndListsWhatItDrops) {
+    const std::string output = scratchPath("wide é.spvasm");
+    const Result result = cli(
+        {"convert", dataPath("llvm/wide_constants.vulkan.ll"), "--passes", "optimize", "--to", "spirv", "-o", output});
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(result.out, ContainsRegex("wide_constants.hlsl:[0-9]+: dropped 'big' of 'main': .*Int64"));
+    EXPECT_THAT(readBytes(output), HasSubstr("DebugLocalVariable"));
+}
+
+TEST(Repair, ListsEachChangeAndNeverReplacesItsInput) {
+    const std::string content = readBytes(dataPath("spirv/texture_param.glslang.opt-2025.1.spv"));
+    const std::string input = scratchFile("old.spv", content);
+    const Result result =
+        cli({"repair", input, "-o", scratchPath("new.spv"), "--format", "json", "--fail-on", "error"});
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(json::parse(result.out)["stages"].back()["edits"][0]["variable"], "map");
+    EXPECT_EQ(cli({"report", "--fail-on", "error", scratchPath("new.spv")}).status, 0);
+    EXPECT_EQ(cli({"repair", input, "-o", input}).status, 2);
+    EXPECT_TRUE(readBytes(input) == content);
+}
+
 } // namespace
 } // namespace passlens::test

@@ -24,7 +24,7 @@ namespace {
 
 using namespace testing;
 
-constexpr int kPatienceMilliseconds = 120'000;
+constexpr int kPatienceMilliseconds = 60'000;
 
 /// Drives the real window by mouse and keyboard, and reads what its views show.
 class Window : public Test {
@@ -285,6 +285,24 @@ TEST_F(Window, ThemeZoomAndRecentFilesAreRemembered) {
     EXPECT_THAT(second.findChildren<QAbstractButton*>().toVector(),
                 Contains(ResultOf([](const QAbstractButton* button) { return button->text().toStdString(); },
                                   "texture_param.glslang.spv")));
+}
+
+TEST_F(Window, ARepairIsAStageWithItsChangesListed) {
+    open(dataPath("spirv/texture_param.glslang.opt-2025.1.spv"));
+    child<QAction>("Repair the debug info")->trigger();
+    waitForJob();
+    EXPECT_EQ(label("After title"), "After: 1 repair");
+    EXPECT_THAT(rows("Changes"), Contains(AllOf(HasSubstr("map"), HasSubstr("fetchAlbedo"))));
+    EXPECT_TRUE(child<QAction>("Save the result as")->isEnabled());
+}
+
+TEST_F(Window, AStageShownAsSourceIsLinkedToTheRealSource) {
+    open(dataPath("spirv/texture_param.dxc-O3.spv"));
+    child<QComboBox>("Show as")->setCurrentText("GLSL");
+    const auto view = [this] { return window.findChild<ui::SourceView*>("After as source"); };
+    waitUntil([&] { return view() != nullptr && view()->find("texture("); });
+    QTest::keyClick(view(), Qt::Key_Return);
+    EXPECT_EQ(sourceLine(), "texture_param.ps.hlsl:7");
 }
 
 } // namespace

@@ -249,16 +249,14 @@ private:
         llvm::Module& module = program.module->get();
         convert::requireSpirvTarget(module);
         ir::requireValidCode(*program.module);
-        Edits edits;
-        start("simplify-records");
-        ir::simplifyRecords(module, edits);
-        addStage(Work::Converts, std::exchange(edits, {}), program);
+        prepareForSpirv(run_, program);
         if (const std::string passes = convert::passesBeforeBackEnd(module); !passes.empty())
             runLlvmPasses(run_, program, passes);
 
         start("spirv-back-end");
         subject_.validation = {run_.request.targetEnvironment.empty() ? convert::environmentOf(module)
                                                                       : run_.request.targetEnvironment};
+        Edits edits;
         ir::simplifyRecords(module, edits);
         try {
             const convert::TracedCode code = convert::runBackEnd(module);
@@ -304,6 +302,17 @@ void checkConversion(const Conversion& conversion) {
         throw Refusal("--write-pdb", "only DXIL has a PDB");
     if (conversion.source == Conversion::Source::Embed && conversion.debugInfo == "none" && conversion.pdbName.empty())
         throw Refusal("--embed-source", "source text is debug info, and --debug-info none asks for none");
+}
+
+void prepareForSpirv(Run& run, Program& program) {
+    if (!ir::dropAddressSpaces(program.module->get()))
+        return;
+    run.stages().addRead({.pass = "drop-address-spaces",
+                          .hasSnapshot = true,
+                          .snapshot = dxil::read(*program.module, run.validates()),
+                          .work = Work::Converts,
+                          .edits = {{Edit::Kind::Changed,
+                                     "records no longer name address spaces, since SROA cannot split one that does"}}});
 }
 
 void runConversion(Run& run, Subject& subject) {

@@ -140,6 +140,9 @@ void inspectIr(Run& run, const Input& input) {
         run.info.validator = {"LLVM", ir::llvmVersion(), {}};
     run.info.passes = run.request.passes.empty() ? "none" : run.request.passes;
     run.info.canRecompile = obstacleToRecompiling(run.begin(std::move(snapshot))).empty();
+    if (const Conversion& wanted = run.request.conversion;
+        (wanted.to == "spirv" || wanted.isToSource()) && wanted.stage == kNone)
+        prepareForSpirv(run, program);
     if (run.info.passes != "none")
         runLlvmPasses(run, program, pipelineFor(run.info.passes));
     run.subject.program = std::move(program);
