@@ -22,4 +22,8 @@ struct Matching {
 Matching match(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after,
                const SourceKeys& afterKeys);
 
+/// For two formats, which share no instruction: by place in the source alone. It is for showing, and proves nothing.
+Matching matchBySource(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after,
+                       const SourceKeys& afterKeys);
+
 } // namespace passlens

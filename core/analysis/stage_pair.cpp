@@ -68,6 +68,8 @@ StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_pt
         const Snapshot& old = side(Before)->snapshot;
         if (side(Before) == side(After))
             matching_ = identity(now);
+        else if (spansFormats())
+            matching_ = matchBySource(old, side(Before)->keys, now, side(After)->keys);
         else
             matching_ = adjacent ? side(After)->matching : match(old, side(Before)->keys, now, side(After)->keys);
         for (Index function = 0; function < count(now.functions); ++function)
@@ -89,6 +91,10 @@ StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_pt
     }
 }
 
+bool StagePair::spansFormats() const {
+    return (side(Before)->snapshot.binaryExtension == "spv") != (side(After)->snapshot.binaryExtension == "spv");
+}
+
 void StagePair::alignFunctions(const Function* old, const Function* now) {
     const Function nothing;
     const Function& was = old == nullptr ? nothing : *old;
@@ -107,6 +113,8 @@ Row::Change StagePair::changeBetween(Index old, Index now) const {
     if (old == kNone)
         return matching_.before[now] == kNone ? Change::Added : Change::Moved;
     const Instruction& instruction = side(After)->snapshot.instructions[now];
+    if (spansFormats())
+        return Change::None;
     if (side(Before)->keys.location(old) != side(After)->keys.location(now))
         return Change::DebugInfo;
     if (matching_.sameCode[now])

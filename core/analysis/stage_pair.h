@@ -47,6 +47,7 @@ public:
 private:
     void alignFunctions(const Function* old, const Function* now);
     [[nodiscard]] Row::Change changeBetween(Index old, Index now) const;
+    [[nodiscard]] bool spansFormats() const;
     void addRawLines();
 
     std::array<std::shared_ptr<const StageAnalysis>, 2> sides_;

@@ -33,24 +33,27 @@ bool isPlanned(const Mends& mends, const Record& record) {
     return std::ranges::count(mends.records, record.instruction, &RecordMend::instruction) > 0;
 }
 
-/// The last of the record's values, if all come later in its block and nothing else speaks for the piece by then.
-Index valueToFollow(const Snapshot& snapshot, const Record& record) {
-    const Index block = snapshot.instructions[record.instruction].block;
+/// The record's value, if that always comes after it and nothing else may speak for the piece by then.
+Index valueToFollow(const StageAnalysis& stage, const Record& record) {
+    const Snapshot& snapshot = stage.snapshot;
     const std::span<const Index> values = snapshot.operandsOf(record.instruction);
-    if (values.size() != 1 || values.front() < record.instruction ||
-        snapshot.instructions[values.front()].block != block)
+    if (values.size() != 1 || values.front() < 0)
         return kNone;
+    const Index value = values.front();
+    const Index from = snapshot.instructions[record.instruction].block;
+    const Index to = snapshot.instructions[value].block;
+    const bool comesLater = from == to
+                                ? value > record.instruction
+                                : stage.flow.rank(from) != kNone && stage.flow.rank(to) != kNone &&
+                                      stage.flow.dominates(from, to) && snapshot.instructions[value].role == Role::Code;
     const Index type = snapshot.variables[record.variable].type;
-    for (Index at = record.instruction + 1; at < values.front(); ++at) {
-        const Record* later = snapshot.instructions[at].role == Role::Record
-                                  ? &snapshot.records[snapshot.instructions[at].detail]
-                                  : nullptr;
-        if (later != nullptr && later->variable == record.variable &&
-            resolvePiece(snapshot.types, type, later->piece)
-                .range.overlaps(resolvePiece(snapshot.types, type, record.piece).range))
-            return kNone;
-    }
-    return values.front();
+    const auto intervenes = [&](const Record& other) {
+        return &other != &record && other.variable == record.variable &&
+               (from != to || (other.instruction > record.instruction && other.instruction < value)) &&
+               resolvePiece(snapshot.types, type, other.piece)
+                   .range.overlaps(resolvePiece(snapshot.types, type, record.piece).range);
+    };
+    return comesLater && std::ranges::none_of(snapshot.records, intervenes) ? value : kNone;
 }
 
 void planDangling(const StageAnalysis& stage, Mends& mends) {
@@ -60,7 +63,7 @@ void planDangling(const StageAnalysis& stage, Mends& mends) {
         if (record == nullptr || isPlanned(mends, *record))
             continue;
         const bool isEarly = observation.finding.cause == "value-not-computed" && record->variable != kNone;
-        const Index value = isEarly ? valueToFollow(snapshot, *record) : kNone;
+        const Index value = isEarly ? valueToFollow(stage, *record) : kNone;
         const bool namesNoPiece =
             record->variable == kNone || contains(observation.finding.message, "the index operand");
         Action action = value == kNone ? Action::Empty : Action::FollowValue;

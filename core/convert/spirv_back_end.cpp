@@ -198,8 +198,9 @@ std::string passesBeforeBackEnd(const llvm::Module& module) {
             entries.push_back("preserve-gv=" + function.getName().str());
     if (!module.getTargetTriple().isSPIRVLogical())
         return {};
+    // The back end would remove dead code unseen. As a pass of its own, that is a stage, and records are salvaged.
     return concat("always-inline,", entries.empty() ? "" : concat("internalize<", join(entries, ";"), ">,"),
-                  "globaldce,function(sroa),globalopt");
+                  "globaldce,function(sroa),globalopt,function(dce)");
 }
 
 std::string environmentOf(const llvm::Module& module) {

@@ -131,7 +131,10 @@ Written writeContainer(ir::Module& module, const WriteOptions& options) {
             ? original->parts().at("HASH")
             : numbers({0}) + llvm::toStringRef(llvm::MD5::hash(llvm::arrayRefFromStringRef(written.bitcode))).str();
     const std::string digest = hash.substr(4, kDigestBytes);
-    const std::string pdbName = options.pdbName.empty() ? llvm::toHex(digest, true) + ".pdb" : options.pdbName;
+    std::string pdbName = options.pdbName.empty() && options.codeIsOriginal && original != nullptr ? original->pdbName()
+                                                                                                   : options.pdbName;
+    if (pdbName.empty())
+        pdbName = llvm::toHex(digest, true) + ".pdb";
     const Parts identity{{"ILDN", numbers({pdbName.size() << 16U}) + pdbName + '\0'}, {"HASH", hash}};
 
     Parts parts;

@@ -125,6 +125,9 @@ void settleRecords(Draft& draft) {
     for (auto label = code.begin(); label != code.end(); ++label) {
         if (label->code() == spv::Op::OpFunction) {
             entryBlock = std::ranges::find(label, code.end(), spv::Op::OpLabel, &Entry::code);
+            // OpenCL.DebugInfo.100 declares parameters ahead of the first block, where no marker can reach them.
+            if (entryBlock != code.end())
+                moveUp(label, entryBlock, pastBlockOpening(code, entryBlock));
             linked = false;
         }
         if (label->code() != spv::Op::OpLabel)

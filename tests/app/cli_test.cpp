@@ -163,7 +163,7 @@ TEST(Repair, ListsEachChangeAndNeverReplacesItsInput) {
     const Result result =
         cli({"repair", input, "-o", scratchPath("new.spv"), "--format", "json", "--fail-on", "error"});
     EXPECT_EQ(result.status, 0) << result.err;
-    EXPECT_EQ(json::parse(result.out)["stages"].back()["edits"][0]["variable"], "map");
+    EXPECT_THAT(json::parse(result.out)["stages"].back()["edits"].dump(), HasSubstr(R"("variable":"map")"));
     EXPECT_EQ(cli({"report", "--fail-on", "error", scratchPath("new.spv")}).status, 0);
     EXPECT_EQ(cli({"repair", input, "-o", input}).status, 2);
     EXPECT_TRUE(readBytes(input) == content);

@@ -298,7 +298,7 @@ TEST_F(Window, ARepairIsAStageWithItsChangesListed) {
 
 TEST_F(Window, AStageShownAsSourceIsLinkedToTheRealSource) {
     open(dataPath("spirv/texture_param.dxc-O3.spv"));
-    child<QComboBox>("Show as")->setCurrentText("GLSL");
+    child<QComboBox>("Show as")->setCurrentText("As GLSL");
     const auto view = [this] { return window.findChild<ui::SourceView*>("After as source"); };
     waitUntil([&] { return view() != nullptr && view()->find("texture("); });
     QTest::keyClick(view(), Qt::Key_Return);

@@ -81,8 +81,8 @@ TEST(Cross, EachLanguageHasLinesAndSourceNames) {
 }
 
 TEST(Cross, ItsHlslCompilesAgain) {
-    const Trace trace = converted(dataPath("spirv/control_flow.dxc-O3.spv"), {.to = "hlsl"});
-    EXPECT_EQ(refusalOf({.input = saved(trace, "again.cs"), .passes = "none"}), "accepted");
+    const Trace trace = converted(dataPath("spirv/discard.dxc-O3.spv"), {.to = "hlsl"});
+    EXPECT_EQ(refusalOf({.input = saved(trace, "again.ps"), .passes = "none"}), "accepted");
 }
 
 TEST(Cross, AnEarlierStageCanBeChosen) {

@@ -1,3 +1,4 @@
+#include "core/analysis/stage_pair.h"
 #include "tests/core/convert/conversions.h"
 
 namespace passlens::test {
@@ -84,6 +85,18 @@ TEST(Pointers, VoidIsDebugInfoNoneOnlyOnRequest) {
 
 TEST(BackEnd, ThePassesThatItNeedsAreStages) {
     EXPECT_THAT(toSpirv("shapes.vulkan.ll").stages, Contains(Field(&Stage::pass, HasSubstr("inline"))));
+}
+
+TEST(BackEnd, ItsTwoSidesAreAlignedBySource) {
+    const auto inspection = std::get<Inspection>(inspect(
+        {.input = dataPath("llvm/wide_constants.vulkan.ll"), .passes = "optimize", .conversion = {.to = "spirv"}}));
+    const StagePair pair(inspection.analyses.end()[-2], inspection.analyses.back(), true, false);
+    const Snapshot& before = pair.side(Before)->snapshot;
+    const Point product = pair.pointAt(pair.rowOf(Before, instructionAt(before, "%mul.i")));
+    ASSERT_NE(product[After], kNone);
+    EXPECT_THAT(
+        std::string(resultOf(inspection.trace).text(resultOf(inspection.trace).instructions[product[After]].text)),
+        HasSubstr("OpFMul"));
 }
 
 TEST(BackEnd, ItsFailureIsAFindingAndNothingIsWritten) {

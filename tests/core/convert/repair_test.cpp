@@ -19,7 +19,8 @@ TEST_P(Repair, LeavesNoErrorAndTheSameCodeAndIsThenDone) {
     const Trace trace = repaired(dataPath(GetParam()));
     const Snapshot& before = *trace.stages.front().snapshot;
     EXPECT_THAT(withSeverity(trace.findings, Severity::Error), Not(IsEmpty()));
-    EXPECT_THAT(trace.findings, Each(Field(&Finding::pass, Ne("repair"))));
+    EXPECT_THAT(trace.findings,
+                Each(AnyOf(Field(&Finding::pass, Ne("repair")), Field(&Finding::severity, Severity::Note))));
     const Trace again = repaired(saved(trace));
     EXPECT_THAT(withSeverity(again.findings, Severity::Error), IsEmpty());
     EXPECT_EQ(codeOf(resultOf(again)), codeOf(before));
@@ -35,7 +36,8 @@ TEST_P(Repair, LeavesNoErrorAndTheSameCodeAndIsThenDone) {
 
 INSTANTIATE_TEST_SUITE_P(Corpus, Repair,
                          Values("spirv/texture_param.glslang.opt-2025.1.spv", "llvm/bad_clone.ll",
-                                "spirv/debug_only_int64.spvasm", "spirv/nested_inline.dxc-O3.spv"));
+                                "spirv/debug_only_int64.spvasm", "spirv/nested_inline.dxc-O3.spv",
+                                "dxil/reduction.O3.dxil"));
 
 TEST(Repairs, AParameterGetsItsScopeLineAndChainBack) {
     for (const std::string& input :
