@@ -237,16 +237,17 @@ Observations checkVariableDropped(const CheckInput& input) {
     // A conversion or repair that has said why could not have kept it.
     for (Observation& observation : found) {
         Finding& finding = observation.finding;
-        const auto reason = std::ranges::find_if(input.stage.edits, [&finding](const Edit& edit) {
-            return edit.kind == Edit::Kind::Dropped && edit.variable == finding.variable &&
-                   edit.function == finding.function;
+        const auto reason = std::ranges::find_if(input.stage.edits, [&](const Edit& edit) {
+            return (edit.kind == Edit::Kind::Dropped || input.stage.work == Stage::Work::Repairs) &&
+                   edit.variable == finding.variable && edit.function == finding.function;
         });
         if (reason == input.stage.edits.end())
             continue;
         finding.severity = Severity::Note;
         finding.cause = "inexpressible";
         finding.message =
-            concat(quote(finding.variable), " of ", quote(finding.function), " is dropped: ", reason->reason);
+            concat(quote(finding.variable), " of ", quote(finding.function),
+                   reason->kind == Edit::Kind::Dropped ? " is dropped: " : " is shown later: ", reason->reason);
         finding.consequence = "A debugger will say that it is optimised out, which is better than a wrong value.";
     }
     return found;

@@ -72,7 +72,7 @@ void rewriteFlags(llvm::Module& module) {
     llvm::NamedMDNode* const flags = module.getModuleFlagsMetadata();
     for (unsigned position = 0; flags != nullptr && position < flags->getNumOperands(); ++position) {
         const llvm::MDNode* flag = flags->getOperand(position);
-        llvm::Module::ModFlagBehavior behaviour{};
+        llvm::Module::ModFlagBehavior behaviour = llvm::Module::Warning;
         if (flag->getNumOperands() == 3 && llvm::Module::isValidModFlagBehavior(flag->getOperand(0), behaviour) &&
             behaviour > llvm::Module::AppendUnique) {
             auto* warn =

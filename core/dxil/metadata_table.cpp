@@ -16,7 +16,7 @@ namespace {
 namespace bitc = llvm::bitc;
 namespace dwarf = llvm::dwarf;
 using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
+
 using Layout = MetadataTable::Layout;
 
 constexpr std::uint64_t kNothing = 0;

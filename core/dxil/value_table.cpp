@@ -236,8 +236,8 @@ TypedValue ValueTable::naturalConstant(const llvm::Constant& value) {
     }
     if (!llvm::isa<llvm::ConstantExpr>(value) &&
         (value.getType()->isAggregateType() || value.getType()->isVectorTy())) {
-        for (unsigned member = 0; const llvm::Constant* part = value.getAggregateElement(member); ++member)
-            fields.push_back(constant(*part, pointeeOfMember(value.getType(), member)).id);
+        for (unsigned member = 0; value.getAggregateElement(member) != nullptr; ++member)
+            fields.push_back(constant(*value.getAggregateElement(member), pointeeOfMember(value.getType(), member)).id);
         return addConstant(own, {bitc::CST_CODE_AGGREGATE, fields});
     }
     if (const auto* real = dyn_cast<llvm::ConstantFP>(&value))

@@ -69,7 +69,7 @@ llvm::Type* pointeeIn(const llvm::Function& function, unsigned position) {
 
 TypedConstant typedConstantOf(const llvm::Metadata* metadata) {
     const auto* tuple = llvm::dyn_cast_or_null<llvm::MDTuple>(metadata);
-    if (tuple == nullptr || tuple->getNumOperands() != 3 || !tuple->getOperand(0) ||
+    if (tuple == nullptr || tuple->getNumOperands() != 3 || tuple->getOperand(0) == nullptr ||
         !tuple->getOperand(0).equalsStr(kMark))
         return {};
     auto* pointer = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(tuple->getOperand(1));

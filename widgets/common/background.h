@@ -13,7 +13,7 @@ class Background : public QObject {
 public:
     /// `work` takes a `std::stop_token`. `finish` gets its result on this object's thread, unless it was abandoned.
     template <typename Work, typename Finish>
-    void run(Work work, Finish finish) {
+    void run(const Work& work, const Finish& finish) {
         abandon();
         threads_[current_] = std::jthread([this, job = current_, work, finish](const std::stop_token& stop) {
             auto result = std::make_shared<decltype(work(stop))>(work(stop));
