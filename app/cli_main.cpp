@@ -21,7 +21,9 @@ int main(int argc, char** argv) try {
     CLI::App* const convert =
         app.add_subcommand("convert", "Write a stage in another format or dialect, and list what that drops");
     CLI::App* const repair = app.add_subcommand("repair", "Write a module with the same code and better debug info");
-    for (CLI::App* const command : {report, dump, convert, repair}) {
+    CLI::App* const step =
+        app.add_subcommand("step", "Run a stage on the CPU, and list what a debugger shows at each line");
+    for (CLI::App* const command : {report, dump, convert, repair, step}) {
         const bool writesModule = command == convert || command == repair;
         command
             ->add_option("INPUT", options.inputs,
@@ -39,7 +41,7 @@ int main(int argc, char** argv) try {
             ->required(writesModule);
         if (command != report)
             command->add_option("--stage", options.stage, "Default: last")->type_name("N|last");
-        if (command != dump)
+        if (command != dump && command != step)
             command->add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")
                 ->check(CLI::IsMember({"error", "warning", "never"}));
         if (writesModule)
@@ -47,6 +49,19 @@ int main(int argc, char** argv) try {
         addInputOptions(*command, options.request);
         addConversionOptions(*command, options.request.conversion);
     }
+    CLI::Option* const deep =
+        report->add_flag("--deep", options.deep, "Also run the shader at each stage, and the passes a second time");
+    for (CLI::App* const command : {report, step}) {
+        for (CLI::Option* const option :
+             {command->add_option("--values", options.values, "Inputs by source name, as JSON")->type_name("FILE"),
+              command->add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")
+                  ->type_name("N")})
+            if (command == report)
+                option->needs(deep);
+    }
+    step->add_option("--debugger", options.debugger,
+                     "The exact reading of the debug info (default), or a model of a debugger's")
+        ->check(CLI::IsMember({"exact", "renderdoc", "pix"}));
     convert->get_option("--to")->required();
     report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
 
@@ -60,6 +75,8 @@ int main(int argc, char** argv) try {
     options.request.conversion.repair = options.request.conversion.repair || repair->parsed();
     if (convert->parsed() || repair->parsed())
         return runConvert(options);
+    if (step->parsed())
+        return runStep(options);
     return report->parsed() ? runReport(options) : runDump(options);
 } catch (const std::exception& error) {
     std::cerr << "passlens: " << error.what() << '\n';

@@ -1,8 +1,12 @@
 #include "app/commands.h"
 
+#include "core/deep/deep_checks.h"
+#include "core/deep/values_file.h"
 #include "core/pipeline/files.h"
 #include "core/report/report.h"
+#include "core/report/step_report.h"
 #include "core/session/session.h"
+#include "core/stepper/seeds.h"
 
 #include <algorithm>
 #include <charconv>
@@ -19,19 +23,48 @@ void printError(const InputError& error) {
             quoteLine(readSource(file), error.diagnostics.front().line, error.diagnostics.front().column));
 }
 
-/// Adds the files that were read to `read`.
-ReportEntry inspectInput(const CommandOptions& options, const std::string& input, std::vector<std::string>& read) {
+/// Adds the files that were read to `read`, and prints the error if it fails.
+InspectionResult inspectAloud(const Request& request, std::vector<std::string>& read) {
+    read.push_back(request.input);
+    InspectionResult result = inspect(request);
+    const auto* failure = std::get_if<Failure>(&result);
+    const RunInfo& info = failure != nullptr ? failure->info : std::get<Inspection>(result).trace.info;
+    read.insert(read.end(), info.dependencies.begin(), info.dependencies.end());
+    if (failure != nullptr)
+        printError(failure->error);
+    return result;
+}
+
+Request requestFor(const CommandOptions& options, const std::string& input) {
     Request request = options.request;
     request.input = input;
-    read.push_back(input);
-    InspectionResult result = inspect(request);
-    const RunInfo& info = std::holds_alternative<Failure>(result) ? std::get<Failure>(result).info
-                                                                  : std::get<Inspection>(result).trace.info;
-    read.insert(read.end(), info.dependencies.begin(), info.dependencies.end());
-    if (auto* inspection = std::get_if<Inspection>(&result))
-        return std::move(inspection->trace);
-    printError(std::get<Failure>(result).error);
-    return UnreadableInput{input, std::get<Failure>(result).error};
+    return request;
+}
+
+stepper::Inputs valuesOf(const CommandOptions& options, std::vector<std::string>& read) {
+    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : deep::readValues(options.values, read);
+    inputs.seed = options.seed.value_or(inputs.seed);
+    return inputs;
+}
+
+/// Stage 0 has inputs that the passes go on to remove.
+void requireKnownValues(const CommandOptions& options, const stepper::Inputs& inputs, const Inspection& inspection) {
+    if (!options.values.empty())
+        deep::requireKnownNames(inputs, *deep::Runnables(inspection, {0}, options.request.limits, {})[0].executable,
+                                options.values);
+}
+
+ReportEntry inspectInput(const CommandOptions& options, const std::string& input, std::vector<std::string>& read) {
+    const stepper::Inputs inputs = valuesOf(options, read);
+    InspectionResult result = inspectAloud(requestFor(options, input), read);
+    auto* inspection = std::get_if<Inspection>(&result);
+    if (inspection == nullptr)
+        return UnreadableInput{input, std::get<Failure>(result).error};
+    if (options.inputs.size() == 1)
+        requireKnownValues(options, inputs, *inspection);
+    if (options.deep)
+        deep::runDeepChecks(*inspection, requestFor(options, input), inputs);
+    return std::move(inspection->trace);
 }
 
 void deliver(const CommandOptions& options, const std::string& text, const std::vector<std::string>& read) {
@@ -55,6 +88,16 @@ Index stageNumberOf(const CommandOptions& options) {
     if (options.stage != "last" && (std::from_chars(options.stage.data(), end, number).ptr != end || number < 0))
         throw Refusal("--stage", concat("'", options.stage, "' is neither a stage's number nor 'last'"));
     return number;
+}
+
+Index stepNumbered(Index number, const Trace& trace) {
+    const Index last = trace.stages[trace.lastStep()].number;
+    if (number > last)
+        throw Refusal(trace.info.input, concat("there is no stage ", number, "; the last is ", last));
+    if (const Stage& final = trace.stages.back(); final.kind == Stage::Kind::Failed)
+        std::cerr << printable(
+            concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
+    return trace.stepOf(number == kNone ? last : number);
 }
 
 int statusOf(const ReportEntry& entry, const std::string& failOn) {
@@ -98,15 +141,36 @@ int runDump(const CommandOptions& options) {
     const Trace* trace = std::get_if<Trace>(&entry);
     if (trace == nullptr)
         return kExitBadInput;
-    const Index last = trace->stages[trace->lastStep()].number;
-    if (number > last)
-        throw Refusal(trace->info.input, concat("there is no stage ", number, "; the last is ", last));
-    if (const Stage& final = trace->stages.back(); final.kind == Stage::Kind::Failed)
-        std::cerr << printable(
-            concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
-    const Index step = trace->stepOf(number == kNone ? last : number);
+    const Index step = stepNumbered(number, *trace);
     deliver(options, options.format == "json" ? jsonDump(*trace, step) : textDump(*trace, step), read);
     return statusOf(entry, "never");
+}
+
+int runStep(const CommandOptions& options) {
+    const Index number = stageNumberOf(options);
+    std::vector<std::string> read;
+    stepper::Inputs inputs = valuesOf(options, read);
+    const InspectionResult result = inspectAloud(requestFor(options, inputsOf(options).front()), read);
+    const auto* inspection = std::get_if<Inspection>(&result);
+    if (inspection == nullptr)
+        return kExitBadInput;
+    const Trace& trace = inspection->trace;
+    const Index step = stepNumbered(number, trace);
+    const stepper::Runnable runnable = deep::Runnables(*inspection, {step}, options.request.limits, {})[step];
+    const stepper::Debugger debugger = stepper::debuggerNamed(options.debugger);
+    if (!runnable.executable->obstacle.empty())
+        throw Refusal(trace.info.input,
+                      concat("stage ", trace.stages[step].number, " cannot be run: the interpreter does not support ",
+                             runnable.executable->obstacle));
+    if (!reads(debugger, runnable.stage->snapshot))
+        throw Refusal(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
+    requireKnownValues(options, inputs, *inspection);
+    if (!options.seed && inputs.seed == 0)
+        inputs.seed = chooseSeeds(runnable, inputs, 1).seeds.front();
+    stepper::Debuggee debuggee(runnable, inputs, debugger);
+    deliver(options, options.format == "json" ? jsonSteps(trace, step, debuggee) : textSteps(trace, step, debuggee),
+            read);
+    return trace.complete ? kExitDone : kExitBadInput;
 }
 
 int runConvert(CommandOptions options) {

@@ -3,6 +3,8 @@
 
 #include "core/pipeline/request.h"
 
+#include <optional>
+
 namespace passlens {
 
 inline constexpr int kExitDone = 0;
@@ -18,10 +20,15 @@ struct CommandOptions {
     std::string failOn = "never";
     std::string stage = "last";
     bool everyFinding = false;
+    bool deep = false;
+    std::string debugger = "exact";
+    std::string values;
+    std::optional<std::uint32_t> seed;
 };
 
 int runReport(const CommandOptions& options);
 int runDump(const CommandOptions& options);
+int runStep(const CommandOptions& options);
 /// For repair too.
 int runConvert(CommandOptions options);
 

@@ -41,20 +41,6 @@ std::vector<TextSpan> linesAbove(const Snapshot& snapshot, Index instruction) {
     return lines;
 }
 
-/// Calls `emit` for every item of two sequences, in order, with kNone opposite those that `pairs` leaves out.
-template <typename Emit>
-void interleave(std::vector<IndexPair> pairs, IndexPair next, IndexPair end, Emit emit) {
-    pairs.push_back(end);
-    for (const IndexPair& pair : pairs) {
-        while (next.first < pair.first)
-            emit(next.first++, kNone);
-        while (next.second < pair.second)
-            emit(kNone, next.second++);
-        if (pair != end)
-            emit(next.first++, next.second++);
-    }
-}
-
 } // namespace
 
 StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_ptr<const StageAnalysis> after,

@@ -1,6 +1,7 @@
 #include "core/dxil/conventions.h"
 
 #include "core/dxil/operation_names.h"
+#include "core/dxil/tuples.h"
 #include "core/llvm/values.h"
 
 #include <llvm/IR/Constants.h>
@@ -13,40 +14,8 @@ namespace {
 using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 
-constexpr std::uint64_t kUnknown = UINT64_MAX;
-
-const llvm::Metadata* at(const llvm::MDNode* node, std::uint64_t position) {
-    return node != nullptr && position < node->getNumOperands() ? node->getOperand(position).get() : nullptr;
-}
-const llvm::MDNode* nodeAt(const llvm::MDNode* node, std::uint64_t position) {
-    return dyn_cast_or_null<llvm::MDNode>(at(node, position));
-}
-
-std::string stringAt(const llvm::MDNode* node, unsigned position) {
-    const auto* text = dyn_cast_or_null<llvm::MDString>(at(node, position));
-    return text == nullptr ? "" : text->getString().str();
-}
-
-std::uint64_t numberOf(const llvm::Value* value) {
-    return llvm::isa_and_nonnull<llvm::ConstantInt>(value) ? llvm::cast<llvm::ConstantInt>(value)->getLimitedValue()
-                                                           : kUnknown;
-}
-
-const llvm::Value* valueAt(const llvm::MDNode* node, std::uint64_t position) {
-    const auto* wrapper = dyn_cast_or_null<llvm::ValueAsMetadata>(at(node, position));
-    return wrapper == nullptr ? nullptr : wrapper->getValue();
-}
-
 const llvm::Value* argument(const llvm::CallInst& call, unsigned position) {
     return position < call.arg_size() ? call.getArgOperand(position) : nullptr;
-}
-
-/// "Sample" for a call of dx.op; otherwise empty.
-std::string_view operationOf(const llvm::Value* value) {
-    const auto* call = dyn_cast_or_null<llvm::CallInst>(value);
-    return call != nullptr && call->getCalledOperand()->getName().starts_with("dx.op.")
-               ? operationName(numberOf(argument(*call, 0)))
-               : "";
 }
 
 /// Before lowering, a callee's name is mangled or spells out its whole type. Empty where the name reads well as it is.
@@ -96,7 +65,7 @@ std::string DxcConventions::resourceOf(const llvm::Value* handle, const Namer& n
     if (operation == "CreateHandle") {
         index = argument(*call, 3);
         resource = resourceWhere(nodeAt(resources_, numberOf(argument(*call, 1))), [&](const llvm::MDNode* each) {
-            return numberOf(valueAt(row = each, 0)) == numberOf(argument(*call, 2));
+            return numberAt(row = each, 0) == numberOf(argument(*call, 2));
         });
     } else if (const auto* binding = operation == "CreateHandleFromBinding"
                                          ? dyn_cast_or_null<llvm::Constant>(argument(*call, 1))
@@ -105,12 +74,12 @@ std::string DxcConventions::resourceOf(const llvm::Value* handle, const Namer& n
         const auto field = [binding](unsigned position) { return numberOf(binding->getAggregateElement(position)); };
         index = argument(*call, 2);
         resource = resourceWhere(nodeAt(resources_, field(3)), [&](const llvm::MDNode* each) {
-            return numberOf(valueAt(row = each, 3)) == field(2) && numberOf(valueAt(each, 4)) == field(0);
+            return numberAt(row = each, 3) == field(2) && numberAt(each, 4) == field(0);
         });
     }
-    if (resource.empty() || index == nullptr || numberOf(valueAt(row, 5)) == 1)
+    if (resource.empty() || index == nullptr || numberAt(row, 5) == 1)
         return resource;
-    const std::uint64_t first = numberOf(valueAt(row, 4));
+    const std::uint64_t first = numberAt(row, 4);
     return numberOf(index) == kUnknown ? concat(resource, '[', name(index), first == 0 ? "" : concat(" - ", first), ']')
                                        : concat(resource, '[', numberOf(index) - first, ']');
 }
@@ -124,7 +93,7 @@ std::string DxcConventions::signatureElement(const llvm::CallInst& call, unsigne
     const std::uint64_t column = numberOf(argument(call, 3));
     if (element == nullptr || column > 3)
         return {};
-    const std::uint64_t index = numberOf(valueAt(nodeAt(element, 4), numberOf(argument(call, 2))));
+    const std::uint64_t index = numberAt(nodeAt(element, 4), numberOf(argument(call, 2)));
     return concat(stringAt(element, 1), index == kUnknown ? concat('[', name(argument(call, 2)), ']') : concat(index),
                   '.', "xyzw"[column]);
 }

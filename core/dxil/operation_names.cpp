@@ -1,5 +1,9 @@
 #include "core/dxil/operation_names.h"
 
+#include "core/dxil/tuples.h"
+
+#include <llvm/IR/Instructions.h>
+
 namespace passlens::dxil {
 namespace {
 
@@ -64,6 +68,13 @@ std::string_view operationName(std::uint64_t number) {
         return names;
     }();
     return number < kByNumber.size() && kByNumber[number] != "-" ? kByNumber[number] : std::string_view{};
+}
+
+std::string_view operationOf(const llvm::Value* value) {
+    const auto* call = llvm::dyn_cast_or_null<llvm::CallInst>(value);
+    return call != nullptr && call->arg_size() > 0 && call->getCalledOperand()->getName().starts_with("dx.op.")
+               ? operationName(numberOf(call->getArgOperand(0)))
+               : "";
 }
 
 } // namespace passlens::dxil

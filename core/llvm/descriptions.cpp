@@ -53,6 +53,17 @@ bool holdsData(const llvm::DIDerivedType* field, int depth) {
             }));
 }
 
+Type::Encoding encodingOf(const llvm::DIType& type) {
+    const auto* basic = dyn_cast<llvm::DIBasicType>(&type);
+    if (basic == nullptr || basic->getSignedness() == llvm::DIBasicType::Signedness::Signed)
+        return Type::Encoding::Signed;
+    if (basic->getEncoding() == llvm::dwarf::DW_ATE_boolean)
+        return Type::Encoding::Boolean;
+    if (basic->getEncoding() == llvm::dwarf::DW_ATE_float)
+        return Type::Encoding::Float;
+    return basic->getSignedness() ? Type::Encoding::Unsigned : Type::Encoding::Unknown;
+}
+
 } // namespace
 
 std::span<const llvm::MDOperand> itemsOf(const llvm::Metadata* list) {
@@ -257,6 +268,7 @@ Index Descriptions::buildType(const llvm::DIType& node) {
     const auto* composite = dyn_cast<llvm::DICompositeType>(&node);
     if (node.getTag() == dwarf::DW_TAG_base_type || node.getTag() == dwarf::DW_TAG_enumeration_type) {
         built.kind = Kind::Scalar;
+        built.encoding = encodingOf(node);
     } else if (composite != nullptr) {
         return node.getTag() == dwarf::DW_TAG_array_type ? buildArray(*composite) : buildStruct(*composite);
     } else if (derived != nullptr &&

@@ -24,6 +24,14 @@ struct Place {
 /// "fetchAlbedo, line 6"
 std::string describe(const Place& place);
 
+/// How to get to the step of a run at which a finding shows.
+struct Reproduction {
+    std::uint32_t seed = 0;
+    std::int32_t time = 0;                                   ///< The number of instructions that have run by then.
+    std::string debugger;                                    ///< "exact", "renderdoc" or "pix"
+    std::vector<std::pair<std::string, std::string>> inputs; ///< The first that the run read, with their values.
+};
+
 struct Finding {
     std::string check;
     Severity severity = Severity::Warning;
@@ -53,6 +61,7 @@ struct Finding {
     Index instruction = kNone;       ///< In the stage's snapshot.
     Index instructionBefore = kNone; ///< In the snapshot before it.
     Hash variableId = 0;
+    std::optional<Reproduction> reproduction;
 };
 
 struct FindingGroup {

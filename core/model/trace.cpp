@@ -21,6 +21,9 @@ std::string describe(const Stage& stage) {
 }
 
 std::string blameFor(const Finding& finding, const Trace& trace) {
+    if (finding.reproduction && finding.reproduction->debugger != "exact")
+        return concat("the debugger's misreading of a module that is right",
+                      finding.step == 0 ? "" : concat(", from ", describe(trace.stages[finding.step]), " on"));
     if (finding.mayBeOlder)
         return concat("first seen after ", describe(trace.stages[finding.step]), ", and may be older");
     switch (trace.stages[finding.step].kind) {

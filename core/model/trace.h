@@ -98,6 +98,13 @@ struct Product {
     std::string pdb;
 };
 
+/// What the checks that run the shader have covered.
+struct Runs {
+    Index stage = 0; ///< The one that says what is right.
+    std::vector<std::uint32_t> seeds;
+    std::vector<Place> unreached; ///< Lines with code that no run reached.
+};
+
 struct Trace {
     RunInfo info;
     std::vector<Stage> stages;
@@ -106,6 +113,7 @@ struct Trace {
     std::vector<VariableHistory> variables;
     std::vector<SkippedCheck> skippedChecks;
     std::optional<Product> product;
+    std::optional<Runs> runs;
     std::optional<bool> matchesLoadedCode; ///< Set after a recompile.
     bool complete = false; ///< False while stages are arriving, and if the run was cancelled or the worker died.
     std::string log;

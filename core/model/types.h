@@ -39,6 +39,8 @@ struct Type {
     std::int64_t scalars = 1;   ///< Anything opaque counts as one.
     bool exact = false;         ///< Nothing inside is opaque or of unknown length, so `scalars` can be relied on.
     bool targetOmitted = false; ///< A pointer for which the producer said that it has no target type to give.
+    enum class Encoding : std::uint8_t { Unknown, Boolean, Signed, Unsigned, Float };
+    Encoding encoding = Encoding::Unknown; ///< Of a scalar.
 };
 
 using Types = std::vector<Type>;

@@ -30,7 +30,8 @@ CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language,
         else if (const auto* next = std::get_if<Activity>(&message))
             activity = next->description;
     };
-    if (const std::optional<std::string> trouble = runWorker(request, false, stop, receive, [] {}))
+    if (const std::optional<std::string> trouble =
+            runWorker({.request = request, .validate = false}, stop, receive, [] {}))
         result.obstacle = concat("PassLens's worker ", *trouble, " while ", activity);
     return result;
 }

@@ -17,7 +17,7 @@ namespace wire {
 
 PASSLENS_FIELDS(Member, name, type, offsetBits, sizeBits, declared);
 PASSLENS_FIELDS(Type, kind, name, declared, sizeBits, element, length, strideBits, members, scalars, exact,
-                targetOmitted);
+                targetOmitted, encoding);
 PASSLENS_FIELDS(Piece, path, offsetBits, sizeBits, repeats);
 PASSLENS_FIELDS(SourceFile, path, text, origin, unrenumberedText, diskPath, hasSecondText, differsFromDisk);
 PASSLENS_FIELDS(Scope, kind, name, signature, parent, declared, generated);
@@ -41,7 +41,13 @@ PASSLENS_FIELDS(Product, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
                 command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);
-PASSLENS_FIELDS(Job, request, scratchFolder, validate);
+PASSLENS_FIELDS(Job, request, scratchFolder, validate, stripsFirst, modulesToLower, finishedModule);
+PASSLENS_FIELDS(Field, name, offset, shape);
+PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
+PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
+PASSLENS_FIELDS(GlobalStorage, name, address);
+PASSLENS_FIELDS(Executable, obstacle, shapes, objects, constants, operations, reasons, registerCount, starts, results,
+                globals, entry, groupSize);
 PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult, work,
                 edits);
 PASSLENS_FIELDS(LoadedModule, snapshot);

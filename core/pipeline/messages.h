@@ -1,6 +1,7 @@
 // What PassLens asks of its worker, and what the worker answers.
 #pragma once
 
+#include "core/model/executable.h"
 #include "core/model/trace.h"
 #include "core/pipeline/request.h"
 
@@ -12,6 +13,10 @@ struct Job {
     Request request;
     std::string scratchFolder; ///< Owned by the caller, so that it is removed however the worker ends.
     bool validate = true;
+    bool stripsFirst = false; ///< The passes are given stage 0 without its debug info.
+    /// In place of a request: LLVM text to make into an `Executable` each, and the last stage of its pipeline.
+    std::vector<std::string> modulesToLower;
+    std::string finishedModule;
 };
 
 struct StageMessage {
@@ -44,7 +49,8 @@ struct Activity {
 
 struct Finished {};
 
-using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Finished>;
+using Message =
+    std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Executable, Finished>;
 
 std::string encode(const Job& job);
 Job decodeJob(std::string_view bytes);

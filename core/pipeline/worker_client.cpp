@@ -20,8 +20,9 @@ std::string workerPath() {
     return QCoreApplication::applicationDirPath().toStdString() + "/passlens-worker";
 }
 
-std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop,
-                                     const std::function<void(Message)>& receive, const std::function<void()>& poll) {
+std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const std::function<void(Message)>& receive,
+                                     const std::function<void()>& poll) {
+    const Request& request = job.request;
     const QTemporaryDir scratch;
     if (!scratch.isValid())
         return "could not make a temporary folder: " + scratch.errorString().toStdString();
@@ -35,7 +36,8 @@ std::optional<std::string> runWorker(const Request& request, bool validate, cons
         worker.kill();
         worker.waitForFinished();
     });
-    worker.write(QByteArray::fromStdString(encode(Job{request, scratch.path().toStdString(), validate})));
+    job.scratchFolder = scratch.path().toStdString();
+    worker.write(QByteArray::fromStdString(encode(job)));
     worker.closeWriteChannel();
 
     const auto patience = std::chrono::seconds(request.limits.secondsPerStep) + kGrace;

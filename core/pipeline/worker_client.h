@@ -13,7 +13,7 @@ std::string workerPath();
 
 /// Blocks, calling `receive` for each message but `Finished`, and `poll` many times a second. Returns why the worker
 /// ended early, or nothing if it finished or was cancelled. Nothing that the worker started outlives the call.
-std::optional<std::string> runWorker(const Request& request, bool validate, const std::stop_token& stop,
-                                     const std::function<void(Message)>& receive, const std::function<void()>& poll);
+std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const std::function<void(Message)>& receive,
+                                     const std::function<void()>& poll);
 
 } // namespace passlens

@@ -9,11 +9,7 @@ namespace {
 Json stackJson(const Snapshot& snapshot, const Location& location) {
     Json stack = Json::array();
     for (const StackFrame& frame : stackOf(snapshot, location))
-        stack.push_back({{"function", orNull(snapshot.functionNameOf(frame.scope))},
-                         {"file", orNull(snapshot.pathOf(frame.at.file))},
-                         {"line", orNull(frame.at.line)},
-                         {"column", orNull(frame.at.column)},
-                         {"generated", snapshot.isGenerated(frame.scope)}});
+        stack.push_back(frameJson(snapshot, frame));
     return stack;
 }
 

@@ -53,6 +53,24 @@ Json stagesJson(const Trace& trace) {
     return stages;
 }
 
+Json reproductionJson(const std::optional<Reproduction>& run) {
+    if (!run)
+        return {};
+    Json inputs = Json::object();
+    for (const auto& [name, value] : run->inputs)
+        inputs[name] = Json::accept(value) ? Json::parse(value) : Json(value);
+    return {{"seed", run->seed}, {"debugger", run->debugger}, {"inputs", inputs}};
+}
+
+Json runsJson(const std::optional<Runs>& runs) {
+    if (!runs)
+        return {};
+    Json unreached = Json::array();
+    for (const Place& place : runs->unreached)
+        unreached.push_back({{"file", place.file}, {"line", place.line}});
+    return {{"stage", runs->stage}, {"seeds", runs->seeds}, {"unreached_lines", unreached}};
+}
+
 Json findingJson(const Finding& finding, Index group, const Trace& trace) {
     return {{"check", finding.check},
             {"severity", nameOf(finding.severity)},
@@ -71,7 +89,8 @@ Json findingJson(const Finding& finding, Index group, const Trace& trace) {
             {"after", placeJson(finding.after)},
             {"healed_at", finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json()},
             {"may_be_older", finding.mayBeOlder},
-            {"group", group}};
+            {"group", group},
+            {"reproduce", reproductionJson(finding.reproduction)}};
 }
 
 Json reportJson(const Trace& trace) {
@@ -115,7 +134,8 @@ Json reportJson(const Trace& trace) {
             {"stages", stagesJson(trace)},
             {"findings", findings},
             {"groups", groups},
-            {"skipped_checks", skipped}};
+            {"skipped_checks", skipped},
+            {"runs", runsJson(trace.runs)}};
 }
 
 } // namespace

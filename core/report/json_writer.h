@@ -1,7 +1,7 @@
 // Writes JSON with keys in the order given, so that output is the same from run to run and reads well.
 #pragma once
 
-#include "core/model/basics.h"
+#include "core/model/snapshot.h"
 
 #include <nlohmann/json.hpp>
 
@@ -23,6 +23,14 @@ inline Json orNull(std::uint32_t number) {
 template <typename T>
 Json orNull(const std::optional<T>& value) {
     return value ? Json(*value) : Json();
+}
+
+inline Json frameJson(const Snapshot& snapshot, const StackFrame& frame) {
+    return {{"function", orNull(snapshot.functionNameOf(frame.scope))},
+            {"file", orNull(snapshot.pathOf(frame.at.file))},
+            {"line", orNull(frame.at.line)},
+            {"column", orNull(frame.at.column)},
+            {"generated", snapshot.isGenerated(frame.scope)}};
 }
 
 /// Names in a module need not be valid UTF-8.

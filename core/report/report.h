@@ -27,6 +27,8 @@ std::string jsonDump(const Trace& trace, Index step);
 
 /// The numbered source line with a caret under the column, as a compiler quotes it. Empty if there is no such line.
 std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t column);
+/// Broken at spaces to the width of a terminal, with each line indented.
+std::string wrapped(std::string_view text, std::string_view indent);
 /// Makes control characters visible, so that names from a module cannot drive the terminal.
 std::string printable(std::string_view text);
 

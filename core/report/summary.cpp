@@ -73,6 +73,40 @@ std::vector<std::string> skippedChecksOf(const Trace& trace) {
     return sentences;
 }
 
+std::string reachOf(const Trace& trace) {
+    constexpr std::size_t kMostLines = 40;
+    if (!trace.runs)
+        return {};
+    std::vector<std::string> seeds;
+    for (const std::uint32_t seed : trace.runs->seeds)
+        seeds.push_back(concat(seed));
+    const std::vector<Place>& unreached = trace.runs->unreached;
+    std::vector<std::string> lines;
+    for (std::size_t at = 0; at < std::min(unreached.size(), kMostLines); ++at)
+        lines.push_back(concat(
+            at > 0 && unreached[at].file == unreached[at - 1].file ? "" : concat(fileName(unreached[at].file), ':'),
+            unreached[at].line));
+    return concat("Ran with ", seeds.size() == 1 ? "seed " : "seeds ", join(seeds, ", "),
+                  trace.runs->stage == 0 ? ""
+                                         : concat(", from stage ", trace.runs->stage, ", the first that can be run"),
+                  ". ", lines.empty() ? "Every line with code was reached" : "No run reached " + join(lines, ", "),
+                  unreached.size() > kMostLines ? concat(" and ", unreached.size() - kMostLines, " more.") : ".");
+}
+
+std::string howToSee(const Finding& finding) {
+    constexpr std::size_t kMostInputs = 8;
+    if (!finding.reproduction)
+        return {};
+    const Reproduction& run = *finding.reproduction;
+    std::vector<std::string> inputs;
+    for (const auto& [name, value] : run.inputs)
+        if (inputs.size() <= kMostInputs)
+            inputs.push_back(inputs.size() == kMostInputs ? "…" : concat(name, '=', value));
+    return concat("To see it: step --stage ", finding.stage, " --seed ", run.seed,
+                  run.debugger == "exact" ? "" : " --debugger " + run.debugger,
+                  inputs.empty() ? "." : concat(", which has ", join(inputs, ", ")));
+}
+
 std::string percent(const std::optional<double>& share) {
     // Rounded down, so that only a full share reads as 100%.
     constexpr double kRoundingError = 1e-4;

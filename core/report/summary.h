@@ -15,6 +15,10 @@ std::string nextStepOf(const Trace& trace);
 std::string healingOf(const Finding& finding, const Trace& trace);
 /// One sentence for each reason why checks could not run.
 std::vector<std::string> skippedChecksOf(const Trace& trace);
+/// Which seeds were run, and which lines none reached. Empty without deep checks.
+std::string reachOf(const Trace& trace);
+/// The command and the inputs that show a finding. Empty unless a run found it.
+std::string howToSee(const Finding& finding);
 /// "87%", or "n/a"
 std::string percent(const std::optional<double>& share);
 

@@ -13,17 +13,6 @@ constexpr std::size_t kWidth = 116;
 constexpr std::size_t kLongestQuote = 200;
 constexpr Index kMostSubjects = 8;
 
-std::string wrapped(std::string_view text, std::string_view indent) {
-    std::string lines;
-    while (!text.empty()) {
-        std::size_t end = text.size() + indent.size() <= kWidth ? text.size() : text.rfind(' ', kWidth - indent.size());
-        end = std::min(end == std::string_view::npos ? text.find(' ') : end, text.size());
-        lines += concat(indent, text.substr(0, end), '\n');
-        text = trimmed(text.substr(end));
-    }
-    return lines;
-}
-
 std::string headline(const Finding& finding, const Trace& trace) {
     return concat(
         finding.file.empty() ? trace.info.input : finding.file, finding.line == 0 ? "" : concat(':', finding.line),
@@ -60,6 +49,8 @@ std::string describeGroup(const FindingGroup& group, const Trace& trace, std::se
                     "  ");
     if (explained.insert(finding.cause).second)
         text += wrapped(finding.consequence, "  ");
+    if (finding.reproduction)
+        text += wrapped(howToSee(finding), "  ");
     for (const std::string_view line :
          finding.detail.empty() ? std::vector<std::string_view>{} : splitLines(trimmed(finding.detail)))
         text += concat("  > ", trimmed(line).substr(0, kLongestQuote), '\n');
@@ -130,6 +121,17 @@ std::string conversionReport(const Trace& trace) {
     return printable(text);
 }
 
+std::string wrapped(std::string_view text, std::string_view indent) {
+    std::string lines;
+    while (!text.empty()) {
+        std::size_t end = text.size() + indent.size() <= kWidth ? text.size() : text.rfind(' ', kWidth - indent.size());
+        end = std::min(end == std::string_view::npos ? text.find(' ') : end, text.size());
+        lines += concat(indent, text.substr(0, end), '\n');
+        text = trimmed(text.substr(end));
+    }
+    return lines;
+}
+
 std::string printable(std::string_view text) {
     std::string safe(text);
     std::ranges::replace_if(
@@ -176,8 +178,9 @@ std::string textReport(const Trace& trace, bool everyFinding) {
         for (std::size_t next = 1; everyFinding && next < group.findings.size(); ++next)
             text += "  " + headline(trace.findings[group.findings[next]], trace);
     }
-    const std::string footer = concat(describeSkipped(trace), wrapped(nextStepOf(trace), ""),
-                                      abridged && !everyFinding ? "Add --all to list every finding.\n" : "");
+    const std::string footer =
+        concat(wrapped(reachOf(trace), ""), describeSkipped(trace), wrapped(nextStepOf(trace), ""),
+               abridged && !everyFinding ? "Add --all to list every finding.\n" : "");
     return printable(concat(text, brief.empty() ? "" : "\n", brief, footer.empty() ? "" : "\n", footer));
 }
 

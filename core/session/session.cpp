@@ -83,6 +83,7 @@ public:
         error = std::move(message);
     }
     void operator()(Product message) { product_ = std::move(message); }
+    void operator()(const Executable& /*message*/) {}
     void operator()(Finished /*message*/) {}
 
     void operator()(StageMessage message) {
@@ -159,7 +160,7 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
     while (true) {
         Collector collector(request, listener);
         std::optional<std::string> trouble = runWorker(
-            request, validatorTrouble.empty(), stop,
+            {.request = request, .validate = validatorTrouble.empty()}, stop,
             [&](Message message) { std::visit(collector, std::move(message)); }, [&] { collector.reportProgress(); });
         if (trouble && !collector.activity.pass.empty()) {
             collector(StageMessage{Stage::Kind::Failed, collector.activity.pass, false, {}, *trouble});

@@ -10,6 +10,12 @@ using Kind = Type::Kind;
 constexpr std::int64_t kLargestSizeBits = std::int64_t{1} << 40;
 constexpr std::size_t kLongestTypeName = 200;
 
+Type::Encoding encodingOf(std::uint32_t number) {
+    using enum Type::Encoding;
+    constexpr std::array kEncodings{Unknown, Unknown, Boolean, Float, Signed, Signed, Unsigned, Unsigned};
+    return number < kEncodings.size() ? kEncodings.at(number) : Unknown;
+}
+
 } // namespace
 
 Index Descriptions::addType(Type type) {
@@ -27,9 +33,11 @@ Index Descriptions::buildType(const Op& op) {
             static_cast<Encoding>(module_.number(op, 2)) == Encoding::Unspecified ? Kind::Opaque : Kind::Scalar;
         built.name = module_.string(op.operand(0));
         built.sizeBits = module_.integer(op.operand(1)).value_or(0);
+        built.encoding = encodingOf(module_.number(op, 2));
         return addType(built);
     case DebugOp::TypeEnum:
         built.kind = Kind::Scalar;
+        built.encoding = Type::Encoding::Signed;
         built.name = module_.string(op.operand(0));
         built.sizeBits = module_.integer(op.operand(6)).value_or(0);
         return addType(built);

@@ -2,9 +2,11 @@
 #include "core/dxil/reader.h"
 #include "core/llvm/legacy_form.h"
 #include "core/llvm/passes.h"
+#include "core/llvm/records.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/worker/pdb_search.h"
 #include "core/pipeline/worker/run.h"
+#include "core/stepper/llvm/lowering.h"
 
 namespace passlens {
 namespace {
@@ -123,6 +125,17 @@ void runLlvmPasses(Run& run, Program& program, const std::string& pipeline) {
     run.send(Activity{"finishing"});
 }
 
+void lowerModules(const Job& job, const Channel& channel) {
+    std::optional<ir::Module> finished;
+    for (const std::string& text : job.modulesToLower) {
+        try {
+            channel(stepper::lowerIr(ir::Module(text), finished ? *finished : finished.emplace(job.finishedModule)));
+        } catch (const FormatError& error) {
+            channel(Executable{.obstacle = concat("a module that LLVM cannot read back (", error.what(), ')')});
+        }
+    }
+}
+
 Snapshot readIr(Run& run, const Input& input) {
     const Program& program = run.subject.program.emplace(load(run, input, false));
     return dxil::read(*program.module, run.validates(), program.sources);
@@ -143,6 +156,8 @@ void inspectIr(Run& run, const Input& input) {
     if (const Conversion& wanted = run.request.conversion;
         (wanted.to == "spirv" || wanted.isToSource()) && wanted.stage == kNone)
         prepareForSpirv(run, program);
+    if (run.stripsFirst)
+        ir::stripDebugInfo(program.module->get());
     if (run.info.passes != "none")
         runLlvmPasses(run, program, pipelineFor(run.info.passes));
     run.subject.program = std::move(program);

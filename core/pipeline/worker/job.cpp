@@ -176,6 +176,10 @@ void checkOptions(const Request& request) {
 } // namespace
 
 void runJob(Job job, const Channel& channel) {
+    if (!job.modulesToLower.empty()) {
+        lowerModules(job, channel);
+        return;
+    }
     Request& request = job.request;
     if (!request.workingFolder.empty() && !QDir::setCurrent(QString::fromStdString(request.workingFolder)))
         throw Refusal(request.workingFolder, "there is no such folder");

@@ -5,6 +5,7 @@
 #include "core/pipeline/worker/child_process.h"
 #include "core/pipeline/worker/pass_list.h"
 #include "core/pipeline/worker_client.h"
+#include "core/spirv/dialects.h"
 #include "core/spirv/print_all_stream.h"
 #include "core/spirv/reader.h"
 #include "core/spirv/tools.h"
@@ -34,12 +35,19 @@ Refusal rejection(const RunInfo& info, const Outcome& outcome, std::string_view 
                    firstLine.empty() ? "" : ": ", firstLine)};
 }
 
+spirv::Words withoutDebugInfo(const spirv::Words& words) {
+    const spirv::Module module(words);
+    spirv::Draft draft(module);
+    spirv::stripDebugInfo(draft, module);
+    return std::move(draft).write();
+}
+
 } // namespace
 
 Run::Run(Job job, Channel channel)
-    : request(std::move(job.request)), channel_(std::move(channel)), scratchFolder_(std::move(job.scratchFolder)),
-      validate_(job.validate), spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)),
-      workingFolder_(absolutePath(".")) {
+    : request(std::move(job.request)), stripsFirst(job.stripsFirst), channel_(std::move(channel)),
+      scratchFolder_(std::move(job.scratchFolder)), validate_(job.validate),
+      spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)), workingFolder_(absolutePath(".")) {
     info.input = request.input;
 }
 
@@ -80,7 +88,7 @@ void Run::optimise(const spirv::Words& words) {
     if (arguments.empty())
         return;
     const std::string input = scratchPath("input.spv");
-    writeFile(input, spirv::bytesOf(words));
+    writeFile(input, spirv::bytesOf(stripsFirst ? withoutDebugInfo(words) : words));
     if (spirvOpt_.empty()) {
         info.optimiser = {"SPIRV-Tools", spirv::toolsVersion(), {}};
         arguments.insert(arguments.begin(), {std::string(kOptimiserMode), input});

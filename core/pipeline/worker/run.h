@@ -18,6 +18,7 @@ public:
     Run(Job job, Channel channel);
 
     const Request request;
+    const bool stripsFirst;
     RunInfo info;
     Subject subject{request.conversion}; ///< Kept up only when a conversion is wanted.
 
@@ -62,6 +63,8 @@ inline constexpr std::string_view kOptimiserMode = "--optimise";
 
 /// Throws a `Refusal`, before any stage has been sent, if the input is unusable.
 void runJob(Job job, const Channel& channel);
+/// Sends an `Executable` for each of the job's modules.
+void lowerModules(const Job& job, const Channel& channel);
 /// A DXIL container, a PDB, or LLVM IR.
 void inspectIr(Run& run, const Input& input);
 /// The same by itself, as a stage of a folder is.

@@ -1,0 +1,63 @@
+#include "core/deep/runnables.h"
+
+#include "core/pipeline/worker_client.h"
+#include "core/stepper/spirv/lowering.h"
+
+namespace passlens::deep {
+namespace {
+
+bool isSpirv(const Snapshot& snapshot) {
+    return snapshot.binaryExtension == "spv";
+}
+
+} // namespace
+
+Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& steps, const Limits& limits,
+                     const std::stop_token& stop)
+    : inspection_(inspection), names_(*inspection.analyses.front()) {
+    Job job{.request = {.limits = limits}};
+    std::vector<Index> sent;
+    for (const Index step : steps) {
+        const Snapshot& snapshot = *inspection.trace.stages[step].snapshot;
+        if (isSpirv(snapshot))
+            continue;
+        if (contains(snapshot.format, "high-level") || contains(snapshot.listing, "@\"dx.hl.op")) {
+            fromWorker_[step] = std::make_shared<const Executable>(
+                Executable{.obstacle = "DXC's high-level IR, from before its dxilgen pass"});
+            continue;
+        }
+        sent.push_back(step);
+        job.modulesToLower.push_back(snapshot.listing);
+    }
+    if (sent.empty())
+        return;
+    Index finished = inspection.trace.lastStep();
+    while (isSpirv(*inspection.trace.stages[finished].snapshot))
+        --finished;
+    job.finishedModule = inspection.trace.stages[finished].snapshot->listing;
+    auto next = sent.begin();
+    const auto receive = [&](Message message) {
+        auto* executable = std::get_if<Executable>(&message);
+        if (executable == nullptr || next == sent.end())
+            return;
+        if (executable->obstacle.empty() &&
+            executable->results.size() != inspection.trace.stages[*next].snapshot->instructions.size())
+            *executable = {.obstacle = "a module that does not read back as it was printed"};
+        names_.applyTo(*executable);
+        fromWorker_[*next++] = std::make_shared<const Executable>(std::move(*executable));
+    };
+    trouble_ = runWorker(std::move(job), stop, receive, [] {}).value_or("was cancelled");
+}
+
+stepper::Runnable Runnables::operator[](Index step) const {
+    const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[step];
+    if (fromWorker_.contains(step))
+        return {stage, fromWorker_.at(step)};
+    Executable executable = isSpirv(stage->snapshot)
+                                ? stepper::lowerSpirv(stage->snapshot)
+                                : Executable{.obstacle = "this module, on which PassLens's worker " + trouble_};
+    names_.applyTo(executable);
+    return {stage, std::make_shared<const Executable>(std::move(executable))};
+}
+
+} // namespace passlens::deep

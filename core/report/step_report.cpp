@@ -1,0 +1,115 @@
+#include "core/report/step_report.h"
+
+#include "core/report/json_writer.h"
+#include "core/report/report.h"
+#include "core/report/summary.h"
+#include "core/source/lines.h"
+
+#include <cmath>
+
+namespace passlens {
+namespace {
+
+using stepper::Number;
+using stepper::Shown;
+
+/// JSON has no number for an infinity or a NaN, so those are strings.
+Json numberJson(const Number& number) {
+    return std::isfinite(number.value()) ? Json::parse(number.text()) : Json(number.text());
+}
+
+/// Those of the innermost frame, and the globals.
+void forEachShown(const Snapshot& snapshot, const stepper::StepState& state,
+                  const std::function<void(const std::string&, const Shown&)>& visit) {
+    for (const auto* variables : {&state.globals, &state.frames.front().variables})
+        for (const stepper::VariableState& variable : *variables)
+            forEachScalar(snapshot.types, variable, visit);
+}
+
+} // namespace
+
+std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee) {
+    const Snapshot& snapshot = debuggee.snapshot();
+    std::vector<std::string> values;
+    for (const auto& [name, number] : debuggee.inputsRead())
+        values.push_back(concat(name, '=', number.text()));
+    std::string text = concat(
+        trace.info.input, ", ", describe(trace.stages[step]), ", as ", describe(debuggee.debugger), " shows it.\n",
+        toolsOf(trace), '\n',
+        wrapped(concat("Inputs, with seed ", debuggee.inputs.seed, ": ", values.empty() ? "none" : join(values, ", ")),
+                ""),
+        debuggee.steps().empty() ? "\nNo code has a line, so there is nowhere to stop.\n"
+                                 : "Each line is about to run; below it is what has changed.\n\n");
+    std::vector<std::pair<Index, std::map<std::string, std::string>>> known; // By depth: a function and its variables.
+    std::map<Index, std::vector<std::string_view>> linesOfFile;
+    for (Index index = 0; index < count(debuggee.steps()); ++index) {
+        const stepper::StepState state = debuggee.stateAt(index);
+        const auto [scope, at] = state.frames.front().frame;
+        const std::string indent(2 * std::ranges::count_if(state.frames,
+                                                           [&](const auto& each) {
+                                                               return &each != state.frames.data() &&
+                                                                      !snapshot.isGenerated(each.frame.scope);
+                                                           }),
+                                 ' ');
+        if (!linesOfFile.contains(at.file) && at.file != kNone)
+            linesOfFile[at.file] = splitLines(snapshot.files[at.file].text);
+        const std::vector<std::string_view>& lines = linesOfFile[at.file];
+        text += concat(indent, fileName(snapshot.pathOf(at.file)), ':', at.line, scope == kNone ? "" : " in ",
+                       snapshot.functionNameOf(scope),
+                       at.line <= lines.size() ? concat(" | ", trimmed(lines[at.line - 1])) : "", '\n');
+        known.resize(state.frames.size());
+        if (std::exchange(known.back().first, snapshot.functionScopeOf(scope)) != known.back().first)
+            known.back().second.clear();
+        values.clear();
+        forEachShown(snapshot, state, [&](const std::string& name, const Shown& shown) {
+            const std::string now = shown.hasValue() || shown.kind == Shown::Kind::NotRun ? shown.text() : "";
+            if (std::exchange(known.back().second[name], now) != now)
+                values.push_back(shown.hasValue() ? concat(name, '=', now) : concat(name, ": ", shown.text()));
+        });
+        text += wrapped(join(values, ", "), indent + "    ");
+    }
+    values.clear();
+    for (const auto& [name, output] : debuggee.outputs())
+        values.push_back(concat(name, '=', output.number ? output.number->text() : "undefined"));
+    return printable(concat(text, "\nThe run ", debuggee.ending().isComplete() ? "is over: " : "ended early: ",
+                            describe(debuggee.ending(), snapshot), ".\n",
+                            wrapped("Outputs: " + (values.empty() ? "none" : join(values, ", ")), "")));
+}
+
+std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee) {
+    const Snapshot& snapshot = debuggee.snapshot();
+    Json steps = Json::array();
+    for (Index index = 0; index < count(debuggee.steps()); ++index) {
+        const stepper::StepState state = debuggee.stateAt(index);
+        Json stack = Json::array();
+        for (const stepper::FrameState& frame : state.frames)
+            stack.push_back(frameJson(snapshot, frame.frame));
+        Json variables = Json::object();
+        forEachShown(snapshot, state, [&](const std::string& name, const Shown& shown) {
+            variables[name] = shown.hasValue() ? numberJson(shown.number) : Json();
+        });
+        steps.push_back({{"stack", std::move(stack)}, {"variables", std::move(variables)}});
+    }
+    nlohmann::json inputs = nlohmann::json::object();
+    for (const auto& [name, number] : debuggee.inputsRead())
+        inputs[name] = numberJson(number);
+    nlohmann::json outputs = nlohmann::json::object();
+    for (const auto& [name, output] : debuggee.outputs())
+        outputs[name] = output.number ? numberJson(*output.number) : Json();
+    return serialise(
+        {{"schema", kSchemaVersion},
+         {"input", trace.info.input},
+         {"stage", trace.stages[step].number},
+         {"pass", trace.stages[step].pass},
+         {"tools", toolsOf(trace)},
+         {"debugger", nameOf(debuggee.debugger)},
+         {"model", debuggee.debugger == stepper::Debugger::Exact ? Json() : Json(describe(debuggee.debugger))},
+         {"seed", debuggee.inputs.seed},
+         {"inputs", inputs},
+         {"steps", std::move(steps)},
+         {"ending", nameOf(debuggee.ending().kind)},
+         {"reason", describe(debuggee.ending(), snapshot)},
+         {"outputs", outputs}});
+}
+
+} // namespace passlens

@@ -1,0 +1,13 @@
+// A run of one stage, step by step.
+#pragma once
+
+#include "core/model/trace.h"
+#include "core/stepper/debuggee.h"
+
+namespace passlens {
+
+/// The inputs, then each step with the variables that have changed, then the outputs.
+std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee);
+std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee);
+
+} // namespace passlens

@@ -1,0 +1,12 @@
+// DXIL, and the LLVM instructions in it, into an `Executable`. For the worker only.
+#pragma once
+
+#include "core/llvm/module.h"
+#include "core/model/executable.h"
+
+namespace passlens::stepper {
+
+/// DXC writes down a shader's resources and signatures last, so an earlier stage borrows those of `finished`.
+Executable lowerIr(const ir::Module& module, const ir::Module& finished);
+
+} // namespace passlens::stepper

@@ -1,0 +1,51 @@
+#include "core/stepper/lockstep.h"
+
+#include "core/analysis/sequence_alignment.h"
+
+namespace passlens::stepper {
+
+Lockstep::Lockstep(std::unique_ptr<Debuggee> before, std::unique_ptr<Debuggee> after)
+    : sides_{std::move(before), std::move(after)} {
+    KeyTier places;
+    for (const Side which : kSides)
+        for (const Step& step : side(which) == nullptr ? std::vector<Step>{} : side(which)->steps())
+            (which == Before ? places.first : places.second).push_back(step.place);
+    interleave(alignSequences({&places, 1}), {0, 0}, {count(places.first), count(places.second)},
+               [this](Index one, Index other) { stops_.push_back({one, other}); });
+}
+
+std::pair<const Debuggee*, const Step*> Lockstep::stepOf(Index stop) const {
+    const Side which = stops_[stop][After] == kNone ? Before : After;
+    return {side(which), &side(which)->steps()[stops_[stop][which]]};
+}
+
+std::pair<std::string, std::uint32_t> Lockstep::lineOf(Index stop) const {
+    const auto [debuggee, step] = stepOf(stop);
+    return {debuggee->snapshot().pathOf(step->at.file), step->at.line};
+}
+
+Index Lockstep::destination(Index from, Move move, bool forwards, const Breakpoints& breakpoints) const {
+    const Step& start = *stepOf(from).second;
+    Index stop = from;
+    while (forwards ? stop + 1 < count(stops_) : stop > 0) {
+        stop += forwards ? 1 : -1;
+        const Step& step = *stepOf(stop).second;
+        // Coming back from a call is not yet the next line.
+        const bool isOver = step.depth <= start.depth && step.place != start.place;
+        const bool isOut = step.depth < start.depth;
+        if (move == Move::Into || (move == Move::Over && isOver) || (move == Move::Out && isOut) ||
+            (step.place != start.place && breakpoints.contains(lineOf(stop))))
+            break;
+    }
+    return stop;
+}
+
+Index Lockstep::stopAt(Time time) const {
+    Index found = 0;
+    for (Index stop = 0; stop < count(stops_); ++stop)
+        if (stops_[stop][After] != kNone && side(After)->steps()[stops_[stop][After]].time <= time)
+            found = stop;
+    return found;
+}
+
+} // namespace passlens::stepper

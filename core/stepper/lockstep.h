@@ -1,0 +1,37 @@
+// Two runs side by side, and the moves that a debugger makes through them.
+#pragma once
+
+#include "core/analysis/stage_pair.h"
+#include "core/stepper/debuggee.h"
+
+#include <set>
+
+namespace passlens::stepper {
+
+class Lockstep {
+public:
+    /// A step of each side. kNone where that side does not stop there.
+    using Stop = std::array<Index, 2>;
+    using Breakpoints = std::set<std::pair<std::string, std::uint32_t>>;
+    enum class Move : std::uint8_t { Into, Over, Out, Continue };
+
+    /// `before` may be null.
+    Lockstep(std::unique_ptr<Debuggee> before, std::unique_ptr<Debuggee> after);
+
+    [[nodiscard]] Debuggee* side(Side which) const { return sides_[which].get(); }
+    [[nodiscard]] const std::vector<Stop>& stops() const { return stops_; }
+    /// The file and line of a stop.
+    [[nodiscard]] std::pair<std::string, std::uint32_t> lineOf(Index stop) const;
+    /// Where a move ends. Every move halts at a breakpoint, and at either end of the run.
+    [[nodiscard]] Index destination(Index from, Move move, bool forwards, const Breakpoints& breakpoints) const;
+    /// The last stop at which After has run no more than this.
+    [[nodiscard]] Index stopAt(Time time) const;
+
+private:
+    [[nodiscard]] std::pair<const Debuggee*, const Step*> stepOf(Index stop) const;
+
+    std::array<std::unique_ptr<Debuggee>, 2> sides_;
+    std::vector<Stop> stops_;
+};
+
+} // namespace passlens::stepper

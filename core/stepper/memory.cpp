@@ -1,0 +1,245 @@
+#include "core/stepper/memory.h"
+
+#include "core/stepper/formulas.h"
+
+#include <algorithm>
+
+namespace passlens::stepper {
+namespace {
+
+using Kind = Object::Kind;
+
+constexpr std::uint64_t kRowBytes = 16; // Constants are loaded a whole row at a time.
+
+bool startsEmpty(const Object& object) {
+    return object.kind == Kind::Local || object.kind == Kind::Output;
+}
+
+} // namespace
+
+Memory::Memory(const Executable& executable, const Inputs& inputs)
+    : executable_(executable), inputs_(inputs), regions_(executable.objects.size()) {}
+
+Memory::Region& Memory::regionOf(Address address) {
+    if (address.object >= regions_.size())
+        throw OutOfBounds("an access through a null or made-up pointer");
+    Region& region =
+        address.binding == 0 ? regions_[address.object] : laterBindings_[{address.object, address.binding}];
+    if (region.object == nullptr)
+        open(region, executable_.objects[address.object], address.binding);
+    if (address.offset == Address::kOutOfBounds)
+        throw OutOfBounds(concat("an index is out of the bounds of ",
+                                 region.object->name.empty() ? "an array" : region.object->name));
+    return region;
+}
+
+void Memory::open(Region& region, const Object& object, std::uint32_t binding) {
+    const Shapes& shapes = executable_.shapes;
+    region.object = &object;
+    for (region.shape = object.shape; shapes[region.shape].kind == Shape::Kind::Bindings;
+         region.shape = shapes[region.shape].element)
+        region.binding = concat('[', binding, ']');
+    region.size = shapes[region.shape].bytes;
+    if (object.kind == Kind::Buffer)
+        region.size = (region.size + kRowBytes - 1) / kRowBytes * kRowBytes;
+    const auto data = startsEmpty(object) ? inputs_.buffers.end() : inputs_.buffers.find(object.name + region.binding);
+    if (data == inputs_.buffers.end())
+        return;
+    region.data = &data->second;
+    // What is given ends an open array. The last row of constants may be cut short.
+    const bool isOpen = shapes[region.shape].scalars >= kOpenLength;
+    if (!region.data->bytes.empty()) {
+        region.size = isOpen ? region.data->bytes.size() : region.size;
+        return;
+    }
+    auto next = region.data->scalars.begin();
+    std::uint64_t end = 0;
+    forEachScalar(shapes, region.shape, [&](Numeric type, std::uint64_t offset, auto) {
+        if (next == region.data->scalars.end())
+            return;
+        write(region, offset, type, defined(parseNumber(*next++, type).value_or(Number{}).bits), ByteState::Given);
+        end = std::max(end, offset + type.bytes());
+    });
+    region.size = isOpen ? end : region.size;
+}
+
+void Memory::reach(Region& region, std::uint64_t end) {
+    if (end > region.size)
+        throw OutOfBounds(concat("an access is out of the bounds of ",
+                                 region.object->name.empty() ? "a variable" : region.object->name, region.binding));
+    if (end <= region.bytes.size())
+        return;
+    if ((bytesInUse_ += end - region.bytes.size()) > kMostBytes)
+        throw OutOfBounds(concat("the run touches more than ", kMostBytes >> 20U, " MB of memory"));
+    region.bytes.resize(end);
+    region.states.resize(end);
+}
+
+/// The dispatch's id is the input, and a thread's other ids follow from it.
+std::optional<std::uint32_t> Memory::threadId(std::string_view semantic, std::uint64_t axis) const {
+    constexpr std::string_view kDispatch = "SV_DISPATCHTHREADID";
+    const std::array<std::uint32_t, 3>& size = executable_.groupSize;
+    const auto dispatched = [&](std::uint64_t along) -> std::uint32_t {
+        const std::string suffix = concat('.', "xyz"[along]);
+        const auto named = std::ranges::find(executable_.objects, kDispatch, &Object::semantic);
+        for (const std::string_view name : {named == executable_.objects.end() ? kDispatch : named->name, kDispatch})
+            if (const std::optional<Number> given = inputs_.given(concat(name, suffix), kUint))
+                return given->bits;
+        return along > 0 && size.at(along) == 1 ? 0 : inputs_.seeded(concat(kDispatch, suffix), kUint).bits;
+    };
+    const auto within = [&](std::uint64_t along) { return dispatched(along) % std::max(size.at(along), 1U); };
+    if (axis > 2)
+        return std::nullopt;
+    if (semantic == kDispatch)
+        return dispatched(axis);
+    if (semantic == "SV_GROUPID")
+        return dispatched(axis) / std::max(size.at(axis), 1U);
+    if (semantic == "SV_GROUPTHREADID")
+        return within(axis);
+    if (semantic == "SV_GROUPINDEX")
+        return within(0) + (size[0] * (within(1) + (size[1] * within(2))));
+    return std::nullopt;
+}
+
+Number Memory::inputFor(const Region& region, const Leaf& leaf) const {
+    const Object& object = *region.object;
+    const std::string name = nameWithin(object, region.binding, leaf.suffix);
+    for (const std::string& each : {name, object.semantic + leaf.suffix})
+        if (const std::optional<Number> given = inputs_.given(each, leaf.type))
+            return *given;
+    if (region.data != nullptr && leaf.offset + leaf.type.bytes() <= region.data->bytes.size()) {
+        Number number{leaf.type};
+        for (std::uint64_t byte = leaf.type.bytes(); byte-- > 0;)
+            number.bits = (number.bits << 8U) | static_cast<unsigned char>(region.data->bytes[leaf.offset + byte]);
+        return number;
+    }
+    if (const std::optional<std::uint32_t> id = threadId(object.semantic, leaf.offset / leaf.type.bytes()))
+        return {leaf.type, *id};
+    // Passes split and rename shared memory, so only zeros are the same at every stage.
+    return object.kind == Kind::Shared || object.hasDefault ? Number{leaf.type, object.defaultBits}
+                                                            : inputs_.seeded(name, leaf.type);
+}
+
+Cell Memory::read(Region& region, std::uint64_t offset, Numeric type) {
+    reach(region, offset + type.bytes());
+    std::uint64_t bits = 0;
+    for (std::uint64_t byte = offset + type.bytes(); byte-- > offset;) {
+        if (region.states[byte] == ByteState::Untouched && !startsEmpty(*region.object)) {
+            if (const std::optional<Leaf> leaf = leafAt(executable_.shapes, region.shape, byte)) {
+                const Number number = inputFor(region, *leaf);
+                write(region, leaf->offset, leaf->type, defined(number.bits), ByteState::Given);
+                inputsRead_.push_back({nameWithin(*region.object, region.binding, leaf->suffix), number});
+            }
+        }
+        if (region.states[byte] < ByteState::Given)
+            return kUndefined;
+        bits = (bits << 8U) | region.bytes[byte];
+    }
+    return defined(truncated(bits, type.bits));
+}
+
+void Memory::write(Region& region, std::uint64_t offset, Numeric type, const Cell& cell, ByteState state) {
+    reach(region, offset + type.bytes());
+    for (std::uint64_t byte = 0; byte < type.bytes(); ++byte) {
+        if (state == ByteState::Given && region.states[offset + byte] != ByteState::Untouched)
+            continue;
+        region.bytes[offset + byte] = cell.bits >> (8 * byte);
+        region.states[offset + byte] = cell.isDefined() ? state : ByteState::Undefined;
+    }
+}
+
+void Memory::load(Address address, Index shape, Cell* cells) {
+    Region& region = regionOf(address);
+    forEachScalar(executable_.shapes, shape, [&](Numeric type, std::uint64_t offset, std::uint32_t binding) {
+        // An image's address is its handle.
+        *cells++ = region.object->kind == Kind::Image
+                       ? defined(Address{address.object, address.binding + binding}.bits())
+                       : read(region, address.offset + offset, type);
+    });
+}
+
+bool Memory::peek(Address address, Index shape, Cell* cells) try {
+    load(address, shape, cells);
+    return true;
+} catch (const OutOfBounds&) {
+    return false;
+}
+
+void Memory::store(Address address, Index shape, const Cell* cells) {
+    Region& region = regionOf(address);
+    forEachScalar(executable_.shapes, shape, [&](Numeric type, std::uint64_t offset, auto) {
+        write(region, address.offset + offset, type, *cells++, ByteState::Written);
+    });
+}
+
+void Memory::copy(Address target, Address source, std::uint64_t size) {
+    constexpr Numeric kByte{Numeric::Kind::Unsigned, 8};
+    for (std::uint64_t byte = 0; byte < size; ++byte)
+        write(regionOf(target), target.offset + byte, kByte, read(regionOf(source), source.offset + byte, kByte),
+              ByteState::Written);
+}
+
+void Memory::forget(Address address) {
+    std::ranges::fill(regionOf(address).states, ByteState::Untouched);
+}
+
+std::uint64_t Memory::bytesAfter(Address address) {
+    const Region& region = regionOf(address);
+    const std::uint64_t size = region.data == nullptr ? executable_.shapes[region.shape].bytes : region.size;
+    return size - std::min<std::uint64_t>(size, address.offset);
+}
+
+Cell Memory::texel(const Operation& operation, Address image, const Cell* coordinates, const Cell& written) {
+    const Region& region = regionOf(image);
+    const std::string name = region.object->name + region.binding;
+    const bool isWhole = operation.code != Code::Sample;
+    std::array<double, 4> at{};
+    std::vector<std::string> place;
+    for (std::size_t axis = 0; axis < at.size(); ++axis) {
+        if (!coordinates[axis].isDefined())
+            return kUndefined;
+        const Number coordinate{operation.from, coordinates[axis].bits};
+        at.at(axis) = coordinate.value() / (isWhole ? kImageSize / 16 : 1);
+        if (isWhole)
+            place.push_back(coordinate.text());
+    }
+    while (place.size() > 1 && place.back() == "0")
+        place.pop_back();
+    const std::string key = isWhole ? concat(name, '[', join(place, ", "), "].", "xyzw"[operation.detail % 4]) : "";
+    if (operation.code == Code::Write)
+        texels_[key].number = written.isDefined() ? std::optional(Number{operation.type, written.bits}) : std::nullopt;
+    if (const auto known = texels_.find(key); known != texels_.end()) {
+        const std::optional<Number>& number = known->second.number;
+        return number ? defined(Number::of(operation.type, number->value()).bits) : kUndefined;
+    }
+    const double value = inputs_.texel(name, at, operation.detail);
+    const bool isScaled =
+        operation.type.kind != Numeric::Kind::Float && !inputs_.given(concat(name, '[', operation.detail, ']'), kFloat);
+    return defined(Number::of(operation.type, isScaled ? value * 4 : value).bits);
+}
+
+Outputs Memory::outputs() {
+    Outputs outputs = texels_;
+    const auto collect = [&](Region& region) {
+        if (region.object == nullptr || (region.object->kind != Kind::Output && region.object->kind != Kind::Buffer))
+            return;
+        for (std::uint64_t byte = 0; byte < region.states.size(); ++byte) {
+            const bool isWritten =
+                region.states[byte] == ByteState::Written || region.states[byte] == ByteState::Undefined;
+            const std::optional<Leaf> leaf = isWritten ? leafAt(executable_.shapes, region.shape, byte) : std::nullopt;
+            if (!leaf || leaf->offset + leaf->type.bytes() > region.size)
+                continue;
+            Output& output = outputs[nameWithin(*region.object, region.binding, leaf->suffix)];
+            if (const Cell cell = read(region, leaf->offset, leaf->type); cell.isDefined())
+                output.number = {leaf->type, cell.bits};
+            output.isUnchanged = region.object->kind == Kind::Buffer && output.number == inputFor(region, *leaf);
+            byte = leaf->offset + leaf->type.bytes() - 1;
+        }
+    };
+    std::ranges::for_each(regions_, collect);
+    for (auto& [place, region] : laterBindings_)
+        collect(region);
+    return outputs;
+}
+
+} // namespace passlens::stepper

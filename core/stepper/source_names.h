@@ -1,0 +1,28 @@
+// Gives a shader's inputs and outputs the names of the source, which compilers replace with semantics.
+#pragma once
+
+#include "core/analysis/stage_analysis.h"
+#include "core/model/executable.h"
+
+#include <map>
+
+namespace passlens::stepper {
+
+/// "TEXCOORD0" for "texcoord". System values other than targets and distances have no index.
+std::string canonicalSemantic(std::string_view semantic);
+
+class SourceNames {
+public:
+    /// From the entry point's heading in the stage's source text. Without text, semantics stand in for names.
+    explicit SourceNames(const StageAnalysis& stage);
+
+    void applyTo(Executable& executable) const;
+
+private:
+    void addDeclarations(std::string_view list, char separator, const std::string& prefix, int direction, int depth);
+
+    std::map<std::string, std::string, std::less<>> bodiesOfStructs_;
+    std::array<std::map<std::string, std::string>, 2> names_; // Of inputs and of outputs, by semantic.
+};
+
+} // namespace passlens::stepper
