@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Vulkan REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
 
@@ -20,7 +21,7 @@ function(passlens_tests folder main)
         PROPERTIES TIMEOUT 300)
 endfunction()
 
-passlens_tests(core console_main.cpp passlens_llvm_library)
+passlens_tests(core console_main.cpp passlens_llvm_library Vulkan::Vulkan)
 passlens_tests(app console_main.cpp nlohmann_json::nlohmann_json)
 passlens_tests(widgets window_main.cpp passlens_widgets Qt6::Test)
 

@@ -12,7 +12,11 @@ public:
     Recorder(History& history, const stepper::Runnable& runnable, const stepper::Inputs& inputs, std::uint32_t jitter)
         : history_(history), run_(runnable, inputs, stepper::Debugger::Exact, jitter), stage_(run_.stage),
           executable_(*runnable.executable), openVisits_(stage_.calls.paths().size(), kNone),
-          writesSeen_(stage_.calls.paths().size(), kNone) {}
+          writesSeen_(stage_.calls.paths().size(), kNone), globalInstances_(globalInstancesOf(stage_)) {
+        for (const GlobalStorage& storage : executable_.globals)
+            if (const Index variable = stepper::variableOf(stage_.snapshot, storage); variable != kNone)
+                globals_.emplace_back(variable, storage.address);
+    }
 
     void record() {
         while (run_.machine.isRunning()) {
@@ -33,13 +37,23 @@ private:
     Index arriveAt(Index index) {
         const Instruction& instruction = stage_.snapshot.instructions[index];
         const Index frame = stage_.frames.ofInstruction[index];
-        const Index path = instruction.isExecutable() && instruction.location.at.line != 0 ? run_.pathOf(frame) : kNone;
+        const Index path =
+            (instruction.isExecutable() || instruction.role == Role::Jump) && instruction.location.at.line != 0
+                ? run_.pathOf(frame)
+                : kNone;
         if (path == kNone || stage_.snapshot.isGenerated(instruction.location.scope))
             return kNone;
         if (std::exchange(writesSeen_[path], writes_) != writes_)
             for (const Index instance : stage_.variables.ofFrame[frame])
                 if (std::ranges::any_of(stage_.variables.instances[instance].slots, &Slot::hasMemory))
                     sample(instance, path);
+        if (std::exchange(writesSeenInGlobals_, writes_) != writes_) {
+            for (const Index instance : globalInstances_)
+                sample(instance, path);
+            for (const auto& [variable, address] : globals_)
+                note(idOfGlobal(stage_.snapshot.variables[variable].name),
+                     run_.eyes->decoder().readGlobal(variable, address, run_.machine));
+        }
         Index& open = openVisits_[path];
         if (open != kNone && history_.visits[open].place == run_.place())
             return open;
@@ -53,10 +67,11 @@ private:
         const Operand& result = executable_.results[index];
         if (instruction.role == Role::Record) {
             const Index instance = stage_.variables.ofRecord[instruction.detail];
-            if (const Index path = instance == kNone ? kNone : run_.pathOf(stage_.variables.instances[instance].frame);
-                path != kNone)
+            const Index frame = instance == kNone ? kNone : stage_.variables.instances[instance].frame;
+            if (const Index path = run_.pathOf(frame); instance != kNone && (frame == kNone || path != kNone))
                 sample(instance, path);
-        } else if (result.shape == kNone || instruction.role == Role::Call || instruction.role == Role::Storage) {
+        } else if ((result.shape == kNone && instruction.isExecutable()) || instruction.role == Role::Call ||
+                   instruction.role == Role::Storage || instruction.role == Role::Header) {
             ++writes_;
         }
         if (visit == kNone)
@@ -75,13 +90,17 @@ private:
         if (stage_.isAmbiguous(instance))
             return;
         run_.eyes->read(instance, run_.machine.next(), run_.machine, shown_);
-        std::vector<Timeline>& timelines = history_.timelines[stage_.instanceId(instance, path)];
-        timelines.resize(std::min(shown_.size(), History::kMostScalars));
+        note(idOf(stage_, instance, path), shown_);
+    }
+
+    void note(Hash id, const std::vector<Shown>& shown) {
+        std::vector<Timeline>& timelines = history_.timelines[id];
+        timelines.resize(std::min(shown.size(), History::kMostScalars));
         for (std::size_t at = 0; at < timelines.size(); ++at) {
             Timeline& timeline = timelines[at];
-            if (timeline.empty() || timeline.back().shown.kind != shown_[at].kind ||
-                timeline.back().shown.number != shown_[at].number)
-                timeline.push_back({run_.machine.time(), shown_[at]});
+            if (timeline.empty() || timeline.back().shown.kind != shown[at].kind ||
+                timeline.back().shown.number != shown[at].number)
+                timeline.push_back({run_.machine.time(), shown[at]});
         }
     }
 
@@ -91,11 +110,31 @@ private:
     const Executable& executable_;
     std::vector<Index> openVisits_; // By path.
     std::vector<Index> writesSeen_; // By path: `writes_` when its memory was last looked at.
+    std::vector<Index> globalInstances_;
+    std::vector<std::pair<Index, Operand>> globals_; // Variables, with their addresses.
     Index writes_ = 0;
+    Index writesSeenInGlobals_ = kNone;
     std::vector<Shown> shown_;
 };
 
 } // namespace
+
+Hash idOfGlobal(std::string_view name) {
+    return hashOf("global", name);
+}
+
+Hash idOf(const StageAnalysis& stage, Index instance, Index path) {
+    return stage.variables.instances[instance].frame == kNone ? stage.instanceId(instance)
+                                                              : stage.instanceId(instance, path);
+}
+
+std::vector<Index> globalInstancesOf(const StageAnalysis& stage) {
+    std::vector<Index> instances;
+    for (Index instance = 0; instance < count(stage.variables.instances); ++instance)
+        if (stage.variables.instances[instance].frame == kNone)
+            instances.push_back(instance);
+    return instances;
+}
 
 Timeline::const_iterator changeAt(const Timeline& timeline, Time time) {
     const auto later = std::ranges::upper_bound(timeline, time, {}, &Change::time);

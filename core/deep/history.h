@@ -35,6 +35,12 @@ struct Execution {
     std::optional<stepper::Number> result;
 };
 
+/// These name a variable's timelines. The first is for a global that has storage of its own.
+Hash idOfGlobal(std::string_view name);
+Hash idOf(const StageAnalysis& stage, Index instance, Index path);
+/// The instances of globals that have been made local.
+std::vector<Index> globalInstancesOf(const StageAnalysis& stage);
+
 struct History {
     /// Of a larger variable, only the first so many scalars are followed.
     static constexpr std::size_t kMostScalars = 256;
@@ -43,7 +49,7 @@ struct History {
 
     std::vector<Visit> visits;
     std::vector<Execution> executions;                         ///< By key, then by time.
-    std::unordered_map<Hash, std::vector<Timeline>> timelines; ///< By the id of a variable instance.
+    std::unordered_map<Hash, std::vector<Timeline>> timelines; ///< By the id of a variable.
     stepper::Ending ending;
     stepper::Outputs outputs;
     std::vector<stepper::NamedNumber> inputsRead;

@@ -18,7 +18,7 @@ Sighting sightingAt(const StageAnalysis& stage, Index instance, Index path, Inde
     finding.function = snapshot.functionNameOf(snapshot.variables[variable].scope);
     finding.inlinedAt = stage.inlinedAt(stage.variables.instances[instance].frame);
     finding.instruction = instruction;
-    finding.variableId = stage.instanceId(instance, path);
+    finding.variableId = idOf(stage, instance, path);
     for (std::size_t next = 0; next < std::min(inputs.size(), kMostInputs); ++next)
         reproduction.inputs.emplace_back(inputs[next].name, inputs[next].number.text());
     finding.reproduction = std::move(reproduction);

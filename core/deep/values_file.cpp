@@ -113,7 +113,8 @@ void requireKnownNames(const stepper::Inputs& inputs, const Executable& executab
         if (object.kind == Object::Kind::Local || object.kind == Object::Kind::Output)
             continue;
         names.insert(object.name);
-        for (const Field& field : object.isAnonymous ? executable.shapes[object.shape].fields : std::vector<Field>{})
+        for (const ShapeMember& field :
+             object.isAnonymous ? executable.shapes[object.shape].fields : std::vector<ShapeMember>{})
             names.insert(field.name);
     }
     throw Refusal(path, concat("the shader has no input '", strangers.front(), "'; it has ",

@@ -31,6 +31,12 @@ bool holds(Timeline::const_iterator begin, Timeline::const_iterator end, const N
     });
 }
 
+/// The value at the start of a visit or, if there is none yet, at its end.
+Timeline::const_iterator rightDuring(const Timeline& truth, const Visit& visit) {
+    const auto first = changeAt(truth, visit.begin);
+    return first->shown.hasValue() ? first : changeAt(truth, visit.end);
+}
+
 } // namespace
 
 class WrongValueFinder {
@@ -43,6 +49,7 @@ public:
     }
 
     std::vector<Sighting> find() {
+        const std::vector<Index> globals = globalInstancesOf(stage_);
         for (Index stop = 0; stop < count(later_.visits); ++stop) {
             const Visit& visit = later_.visits[stop];
             const std::span<const Index> candidates = candidatesFor(stop);
@@ -54,11 +61,26 @@ public:
                     stage_.isInScope(stage_.variables.instances[instance],
                                      {visit.instruction, visit.instruction + 1, at.scope, at.at}))
                     examine(stop, candidates, instance);
+            for (const Index instance : globals)
+                if (isVisible(instance, globals, visit.instruction))
+                    examine(stop, candidates, instance);
         }
         return std::move(found_);
     }
 
 private:
+    /// A global that was made local may be described once for each function that uses it.
+    [[nodiscard]] bool isVisible(Index instance, const std::vector<Index>& globals, Index instruction) const {
+        const Snapshot& snapshot = stage_.snapshot;
+        const auto variableOf = [&](Index each) -> const Variable& {
+            return snapshot.variables[stage_.variables.instances[each].variable];
+        };
+        return stage_.variables.instances[instance].function == snapshot.instructions[instruction].function &&
+               (snapshot.isWithin(snapshot.instructions[instruction].location.scope, variableOf(instance).scope) ||
+                std::ranges::count_if(
+                    globals, [&](Index each) { return variableOf(each).name == variableOf(instance).name; }) == 1);
+    }
+
     /// An instruction that ran as often at both stages, with the same results, ties its visits together one by one.
     void anchorVisits() {
         forEachKey(later_.executions, [this](std::span<const Execution> now) {
@@ -96,22 +118,28 @@ private:
         }
     }
 
-    /// Whether the reference leaves room for this value during a visit.
-    static bool allows(const Timeline& truth, const Visit& visit, const Number& shown) {
+    /// Whether the reference leaves room for this value during a visit. Once a line `isDone`, what it sets is set.
+    static bool allows(const Timeline& truth, const Visit& visit, const Number& shown, bool isDone) {
         const auto first = changeAt(truth, visit.begin);
         if (first == truth.end())
             return true;
-        for (auto change = first; change != truth.end() && change->time <= visit.end; ++change)
-            if (!change->shown.hasValue() || !std::isfinite(change->shown.number.value()) ||
-                nearlyEqual(change->shown.number, shown))
+        const auto last = changeAt(truth, visit.end);
+        for (auto change = first; change <= last; ++change)
+            if (change->shown.hasValue()
+                    ? !std::isfinite(change->shown.number.value()) || nearlyEqual(change->shown.number, shown)
+                    : !isDone || change == last)
                 return true;
         return false;
     }
 
     void examine(Index stop, std::span<const Index> candidates, Index instance) {
         const Visit& visit = later_.visits[stop];
-        const Hash id = stage_.instanceId(instance, visit.path);
+        const Instance& whose = stage_.variables.instances[instance];
+        const bool isJump = !stage_.snapshot.instructions[visit.instruction].isExecutable();
+        Hash id = idOf(stage_, instance, visit.path);
         const auto now = later_.timelines.find(id);
+        if (whose.frame == kNone && !truth_.timelines.contains(id))
+            id = idOfGlobal(stage_.snapshot.variables[whose.variable].name);
         const auto was = truth_.timelines.find(id);
         if (now == later_.timelines.end() || was == truth_.timelines.end() || now->second.size() != was->second.size())
             return;
@@ -119,12 +147,17 @@ private:
             const Timeline& truth = was->second[scalar];
             const auto shown = changeAt(now->second[scalar], visit.begin);
             if (shown == now->second[scalar].end() || !shown->shown.hasValue() ||
-                std::ranges::any_of(
-                    candidates, [&](Index each) { return allows(truth, truth_.visits[each], shown->shown.number); }))
+                std::ranges::any_of(candidates, [&](Index each) {
+                    return allows(truth, truth_.visits[each], shown->shown.number, isJump);
+                }))
                 continue;
             const bool moved = isExplainedByOrder(stop, candidates, truth, now->second[scalar], shown);
             const Hash once = hashOf(id, visit.place, moved);
-            if (!reported_.contains(once) && reference_.isStable(id, scalar, truth_.visits[candidates.back()].begin)) {
+            // A jump often outlives the code around it, so that its line says little about order.
+            if (!reported_.contains(once) && !(moved && isJump) &&
+                reference_.isStable(id, scalar,
+                                    std::max(truth_.visits[candidates.back()].begin,
+                                             rightDuring(truth, truth_.visits[candidates.back()])->time))) {
                 reported_.insert(once);
                 report(stop, candidates, instance, scalar, truth, shown->shown, moved);
             }
@@ -138,7 +171,7 @@ private:
         if (!holds(truth.begin(), truth.end(), number))
             return false;
         const Visit& visit = truth_.visits[candidates.front()];
-        const auto right = changeAt(truth, visit.begin);
+        const auto right = rightDuring(truth, visit);
         if (candidates.size() > 1 && turns_[stop] > 1 && holds(right, truth.end(), number))
             return true;
         // A value from the future is due to order if the right one has been and gone, or was never to be shown.
@@ -159,7 +192,7 @@ private:
                                            {reference_.inputs.seed, visit.begin, "exact", {}}, later_.inputsRead));
         std::vector<std::string> values;
         for (const Index candidate : candidates)
-            if (std::string text = changeAt(truth, truth_.visits[candidate].begin)->shown.text();
+            if (std::string text = rightDuring(truth, truth_.visits[candidate])->shown.text();
                 values.size() < kMostValues && std::ranges::count(values, text) == 0)
                 values.push_back(std::move(text));
         Finding& finding = sighting.finding;
@@ -198,7 +231,8 @@ Reference::Reference(stepper::Runnable runnable, stepper::Inputs inputs)
 }
 
 std::string Reference::disagreementWith(const History& later) const {
-    if (history.ending.kind != later.ending.kind || history.ending.detail != later.ending.detail ||
+    if (history.ending.kind != later.ending.kind ||
+        (later.ending.kind == stepper::Ending::Kind::Unsupported && history.ending.detail != later.ending.detail) ||
         later.ending.kind == stepper::Ending::Kind::StepLimit)
         return describe(later.ending);
     // What a discarded pixel had written by then may have moved past the discard.

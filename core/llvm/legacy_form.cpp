@@ -1,5 +1,7 @@
 #include "core/llvm/legacy_form.h"
 
+#include "core/llvm/pointees.h"
+
 #include "core/source/lines.h"
 
 #include <llvm/Bitstream/BitCodes.h>
@@ -60,6 +62,16 @@ std::string globalIn(std::string_view value) {
     return at == std::string_view::npos ? "" : std::string(value.substr(at + 2));
 }
 
+/// A resource's row says what the resource is only by the type of an undefined pointer.
+void keepTypeOfResource(std::string& line) {
+    constexpr std::string_view kPointer = "* undef";
+    const std::size_t begin = line.find(", ") + 2;
+    const std::size_t end = line.find(concat(kPointer, ", !\""));
+    if (end != std::string::npos && end > begin && line[begin] != '!')
+        line.replace(begin, end + kPointer.size() - begin,
+                     concat("!{!\"", kTypedPointerMark, "\", ptr undef, ", line.substr(begin, end - begin), " undef}"));
+}
+
 class Moderniser {
 public:
     explicit Moderniser(std::string_view text) {
@@ -74,6 +86,8 @@ public:
         for (std::string& line : lines_)
             if (line.starts_with('!') && line.ends_with(')'))
                 moderniseNode(line);
+            else if (line.starts_with('!') && contains(line, " = !{i32 "))
+                keepTypeOfResource(line);
         for (std::string& line : lines_) {
             if (!line.starts_with('!')) {
                 replaceFirst(line, concat('@', kDeclare), concat('@', kHiddenDeclare));

@@ -9,8 +9,6 @@
 namespace passlens::ir {
 namespace {
 
-constexpr llvm::StringRef kMark = "typed pointer";
-
 llvm::Type* pointeeOf(unsigned type, const llvm::GetTypeByIDTy& typeOf, const llvm::GetContainedTypeIDTy& inner) {
     llvm::Type* const pointee =
         llvm::isa_and_nonnull<llvm::PointerType>(typeOf(type)) ? typeOf(inner(type, 0)) : nullptr;
@@ -47,7 +45,8 @@ void rememberPointees(llvm::ParserCallbacks& callbacks) {
             element = element->getArrayElementType();
         if (element != nullptr && element->isStructTy() && (global == nullptr || global->getValueType() != pointee))
             *metadata = llvm::MDTuple::get(
-                pointee->getContext(), {llvm::MDString::get(pointee->getContext(), kMark), constant, standIn(pointee)});
+                pointee->getContext(),
+                {llvm::MDString::get(pointee->getContext(), kTypedPointerMark), constant, standIn(pointee)});
     };
 }
 
@@ -70,7 +69,7 @@ llvm::Type* pointeeIn(const llvm::Function& function, unsigned position) {
 TypedConstant typedConstantOf(const llvm::Metadata* metadata) {
     const auto* tuple = llvm::dyn_cast_or_null<llvm::MDTuple>(metadata);
     if (tuple == nullptr || tuple->getNumOperands() != 3 || tuple->getOperand(0) == nullptr ||
-        !tuple->getOperand(0).equalsStr(kMark))
+        !tuple->getOperand(0).equalsStr(kTypedPointerMark))
         return {};
     auto* pointer = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(tuple->getOperand(1));
     auto* pointee = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(tuple->getOperand(2));

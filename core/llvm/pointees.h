@@ -14,6 +14,7 @@ struct ParserCallbacks;
 namespace passlens::ir {
 
 inline constexpr const char* kPointeesKind = "passlens.pointees";
+inline constexpr const char* kTypedPointerMark = "typed pointer";
 
 void rememberPointees(llvm::ParserCallbacks& callbacks);
 /// Debug info has no use for them. Call this after loading.

@@ -26,7 +26,7 @@ inline constexpr Numeric kHalf{Numeric::Kind::Float, 16};
 inline constexpr Numeric kFloat{Numeric::Kind::Float, 32};
 inline constexpr Numeric kAddress{Numeric::Kind::Address, 64};
 
-struct Field {
+struct ShapeMember {
     std::string name;
     std::uint32_t offset = 0;
     Index shape = kNone;
@@ -46,7 +46,7 @@ struct Shape {
     Index element = kNone;
     std::uint32_t length = 0;
     std::uint32_t stride = 0;
-    std::vector<Field> fields;
+    std::vector<ShapeMember> fields;
     std::uint64_t bytes = 0;
     std::uint64_t scalars = 0;
 };

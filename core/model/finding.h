@@ -62,6 +62,9 @@ struct Finding {
     Index instructionBefore = kNone; ///< In the snapshot before it.
     Hash variableId = 0;
     std::optional<Reproduction> reproduction;
+
+    /// A debugger is at fault, and `pass` only says from when.
+    [[nodiscard]] bool isMisreading() const { return reproduction && reproduction->debugger != "exact"; }
 };
 
 struct FindingGroup {

@@ -21,7 +21,7 @@ std::string describe(const Stage& stage) {
 }
 
 std::string blameFor(const Finding& finding, const Trace& trace) {
-    if (finding.reproduction && finding.reproduction->debugger != "exact")
+    if (finding.isMisreading())
         return concat("the debugger's misreading of a module that is right",
                       finding.step == 0 ? "" : concat(", from ", describe(trace.stages[finding.step]), " on"));
     if (finding.mayBeOlder)

@@ -42,7 +42,7 @@ PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, 
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
                 command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);
 PASSLENS_FIELDS(Job, request, scratchFolder, validate, stripsFirst, modulesToLower, finishedModule);
-PASSLENS_FIELDS(Field, name, offset, shape);
+PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
 PASSLENS_FIELDS(GlobalStorage, name, address);

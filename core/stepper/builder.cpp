@@ -71,9 +71,9 @@ Index Builder::sequenceShape(Shape::Kind kind, Index element, std::uint64_t leng
                                     product(length, inner.scalars)});
 }
 
-Index Builder::structShape(std::vector<Field> fields) {
+Index Builder::structShape(std::vector<ShapeMember> fields) {
     Shape built{.kind = Shape::Kind::Struct, .fields = std::move(fields)};
-    for (const Field& field : built.fields) {
+    for (const ShapeMember& field : built.fields) {
         built.bytes = std::max(built.bytes, field.offset + shape(field.shape).bytes);
         built.scalars = std::min(kHuge, built.scalars + shape(field.shape).scalars);
     }

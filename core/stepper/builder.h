@@ -36,8 +36,8 @@ struct Term {
     /// A constant of this type.
     [[nodiscard]] Term like(double value) const;
     [[nodiscard]] Term apply(Code code, const Term& second, const Term& third) const;
-[[nodiscard]] Term apply(Code code, const Term& second) const { return apply(code, second, Term()); }
-[[nodiscard]] Term apply(Code code) const { return apply(code, Term(), Term()); }
+    [[nodiscard]] Term apply(Code code, const Term& second) const { return apply(code, second, Term()); }
+    [[nodiscard]] Term apply(Code code) const { return apply(code, Term(), Term()); }
 
     Term operator+(const Term& other) const { return apply(Code::Add, other); }
     Term operator-(const Term& other) const { return apply(Code::Subtract, other); }
@@ -72,7 +72,7 @@ public:
     Index scalarShape(Numeric numeric);
     /// A stride of 0 packs the elements.
     Index sequenceShape(Shape::Kind kind, Index element, std::uint64_t length, std::uint64_t stride = 0);
-    Index structShape(std::vector<Field> fields);
+    Index structShape(std::vector<ShapeMember> fields);
     /// The address of a new object.
     Term addObject(Object object);
 

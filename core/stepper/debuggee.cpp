@@ -54,8 +54,7 @@ Debuggee::Debuggee(Runnable runnable, Inputs inputs, Debugger debugger)
     outputs_ = run.machine.memory().outputs();
 }
 
-StepState Debuggee::stateAt(Index step) {
-    const Step& wanted = steps_.at(step);
+StepState Debuggee::stateAt(const Step& wanted) {
     if (cursor_ == nullptr || cursor_->machine.time() > wanted.time)
         cursor_ = std::make_unique<WatchedRun>(runnable, inputs, debugger);
     while (cursor_->machine.time() < wanted.time)
@@ -107,11 +106,9 @@ std::vector<VariableState> Debuggee::globalsAt(Index instruction) {
     const StageAnalysis& stage = *runnable.stage;
     std::map<std::string, VariableState> globals;
     for (const GlobalStorage& storage : runnable.executable->globals)
-        for (Index variable = 0; variable < count(snapshot().variables); ++variable)
-            if (const Variable& each = snapshot().variables[variable];
-                each.kind == Variable::Kind::Global && each.name == storage.name)
-                globals[each.name] = {each.name, each.type,
-                                      cursor_->eyes->decoder().readGlobal(variable, storage.address, cursor_->machine)};
+        if (const Index variable = variableOf(snapshot(), storage); variable != kNone)
+            globals[storage.name] = {storage.name, snapshot().variables[variable].type,
+                                     cursor_->eyes->decoder().readGlobal(variable, storage.address, cursor_->machine)};
     const Instruction& next = snapshot().instructions[instruction];
     for (Index instance = count(stage.variables.instances) - 1;
          instance >= 0 && stage.variables.instances[instance].frame == kNone; --instance) {

@@ -53,7 +53,9 @@ public:
     [[nodiscard]] const std::vector<NamedNumber>& inputsRead() const { return inputsRead_; }
     [[nodiscard]] const Outputs& outputs() const { return outputs_; }
     /// Going back runs the shader again from its start.
-    StepState stateAt(Index step);
+    StepState stateAt(Index step) { return stateAt(steps_.at(step)); }
+    /// The step may be of another debugger's run with the same inputs.
+    StepState stateAt(const Step& wanted);
 
 private:
     void addFrames(Index instruction, const Location& location, StepState& state);

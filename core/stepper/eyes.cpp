@@ -122,11 +122,11 @@ public:
     }
 
     [[nodiscard]] std::string whyItDiffers(Index /*instruction*/, Index chosen, Index right) const override {
-        if (stage().snapshot.records[right].value < 0)
-            return "PIX's pass stores no constants, so the value before lingers";
         if (stage().variables.ofRecord[chosen] != stage().variables.ofRecord[right])
             return "PIX's pass gives all inlined copies of a variable one place";
-        return "PIX's pass stores a value where it is computed, and not where its record stands";
+        return chosen < right && stage().snapshot.records[right].value < 0
+                   ? "PIX's pass stores no constants, so the value before lingers"
+                   : "PIX's pass stores a value where it is computed, and not where its record stands";
     }
 
 private:

@@ -24,6 +24,14 @@ std::pair<std::string, std::uint32_t> Lockstep::lineOf(Index stop) const {
     return {debuggee->snapshot().pathOf(step->at.file), step->at.line};
 }
 
+bool Lockstep::resumesLine(Index stop) const {
+    const Step& step = *stepOf(stop).second;
+    Index earlier = stop - 1;
+    while (earlier >= 0 && stepOf(earlier).second->depth > step.depth)
+        --earlier;
+    return earlier >= 0 && stepOf(earlier).second->place == step.place;
+}
+
 Index Lockstep::destination(Index from, Move move, bool forwards, const Breakpoints& breakpoints) const {
     const Step& start = *stepOf(from).second;
     Index stop = from;
@@ -34,10 +42,22 @@ Index Lockstep::destination(Index from, Move move, bool forwards, const Breakpoi
         const bool isOver = step.depth <= start.depth && step.place != start.place;
         const bool isOut = step.depth < start.depth;
         if (move == Move::Into || (move == Move::Over && isOver) || (move == Move::Out && isOut) ||
-            (step.place != start.place && breakpoints.contains(lineOf(stop))))
+            (breakpoints.contains(lineOf(stop)) && !resumesLine(stop)))
             break;
     }
     return stop;
+}
+
+Index Lockstep::counterpartOf(const Lockstep& other, Index stop) const {
+    KeyTier places;
+    for (Index each = 0; each < count(other.stops_); ++each)
+        places.first.push_back(other.stepOf(each).second->place);
+    for (Index each = 0; each < count(stops_); ++each)
+        places.second.push_back(stepOf(each).second->place);
+    Index found = 0;
+    for (const auto& [theirs, ours] : alignSequences({&places, 1}))
+        found = theirs <= stop ? ours : found;
+    return found;
 }
 
 Index Lockstep::stopAt(Time time) const {

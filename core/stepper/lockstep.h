@@ -27,8 +27,13 @@ public:
     /// The last stop at which After has run no more than this.
     [[nodiscard]] Index stopAt(Time time) const;
 
+    /// The same visit of the same line as a stop of another run, or the nearest before it that this run has too.
+    [[nodiscard]] Index counterpartOf(const Lockstep& other, Index stop) const;
+
 private:
     [[nodiscard]] std::pair<const Debuggee*, const Step*> stepOf(Index stop) const;
+    /// Whether the stop only comes back to its line from a call.
+    [[nodiscard]] bool resumesLine(Index stop) const;
 
     std::array<std::unique_ptr<Debuggee>, 2> sides_;
     std::vector<Stop> stops_;

@@ -48,6 +48,16 @@ std::string Shown::text() const {
     return hasValue() ? number.text() : kWords.at(static_cast<std::size_t>(kind));
 }
 
+Index variableOf(const Snapshot& snapshot, const GlobalStorage& storage) {
+    Index found = kNone;
+    for (Index variable = 0; variable < count(snapshot.variables); ++variable) {
+        const Variable& each = snapshot.variables[variable];
+        if (each.kind == Variable::Kind::Global && each.name == storage.name && std::exchange(found, variable) != kNone)
+            return kNone; // Two of one name cannot be told apart.
+    }
+    return found;
+}
+
 void RecordDecoder::addScalars(Index type, std::int64_t memberBits, std::vector<SourceScalar>& scalars) const {
     const Types& types = snapshot_.types;
     const std::int64_t parts = partCount(types, type);

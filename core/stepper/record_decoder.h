@@ -27,6 +27,9 @@ struct Shown {
     [[nodiscard]] std::string text() const;
 };
 
+/// The global that is kept there, or kNone.
+Index variableOf(const Snapshot& snapshot, const GlobalStorage& storage);
+
 class RecordDecoder {
 public:
     /// Of a larger variable, only the first so many scalars are shown.

@@ -90,7 +90,7 @@ public:
             return "RenderDoc files a record under the block that it stands in, so the old value is back once that "
                    "block ends";
         return snapshot_.records[chosen].instruction > rightAt
-                   ? "RenderDoc takes the last record above an instruction, though its branch did not run"
+                   ? "RenderDoc takes the last record above an instruction, and not the last that ran"
                    : "RenderDoc lets a record in an inner block beat a later one in an outer block";
     }
 

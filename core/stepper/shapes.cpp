@@ -3,7 +3,7 @@
 namespace passlens::stepper {
 namespace {
 
-std::string suffixOf(const Field& field) {
+std::string suffixOf(const ShapeMember& field) {
     return field.name.empty() ? "" : '.' + field.name;
 }
 
@@ -19,7 +19,7 @@ std::optional<Leaf> leafAt(const Shapes& shapes, Index index, std::uint64_t byte
             leaf->offset += offset;
         return leaf;
     };
-    for (const Field& field : shape.fields)
+    for (const ShapeMember& field : shape.fields)
         if (std::optional<Leaf> leaf = within(field.shape, field.offset)) {
             leaf->suffix.insert(0, suffixOf(field));
             return leaf;
@@ -42,7 +42,7 @@ std::vector<std::string> leafPatternsOf(const Shapes& shapes, Index index) {
     if (shape.kind == Shape::Kind::Scalar)
         return {""};
     std::vector<std::string> patterns;
-    for (const Field& field : shape.fields)
+    for (const ShapeMember& field : shape.fields)
         for (const std::string& inner : leafPatternsOf(shapes, field.shape))
             patterns.push_back(suffixOf(field) + inner);
     if (shape.element != kNone)

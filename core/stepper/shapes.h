@@ -16,7 +16,7 @@ void forEachScalar(const Shapes& shapes, Index index, const Visit& visit, std::u
     const Shape& shape = shapes[index];
     if (shape.kind == Shape::Kind::Scalar)
         visit(shape.numeric, offset, binding);
-    for (const Field& field : shape.fields)
+    for (const ShapeMember& field : shape.fields)
         forEachScalar(shapes, field.shape, visit, offset + field.offset, binding);
     for (std::uint32_t at = 0; shape.scalars > 0 && at < shape.length; ++at)
         forEachScalar(shapes, shape.element, visit, offset + (std::uint64_t{at} * shape.stride),

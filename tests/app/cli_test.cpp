@@ -169,5 +169,37 @@ TEST(Repair, ListsEachChangeAndNeverReplacesItsInput) {
     EXPECT_TRUE(readBytes(input) == content);
 }
 
+TEST(Step, JsonHasAnEntryForEachChangeOfLineOrStack) {
+    const std::string values = scratchFile("values.json", R"({"input": {"uv": [0.25, 0.5]}})");
+    const json run = json::parse(
+        cli({"step", dataPath("hlsl/texture_param.ps.hlsl"), "--stage", "0", "--values", values, "--format", "json"})
+            .out);
+    std::vector<int> lines;
+    for (const json& step : run["steps"])
+        lines.push_back(step["stack"][0]["line"]);
+    EXPECT_THAT(lines, ElementsAre(12, 13, 7, 13, 14));
+    EXPECT_EQ(run["steps"][0]["variables"].at("scaled.x"), nullptr);
+    EXPECT_EQ(run["steps"][2]["variables"]["uv.y"], 1.0);
+    EXPECT_EQ(run["steps"][2]["stack"][1]["function"], "main");
+    EXPECT_EQ(run["ending"], "returned");
+}
+
+TEST(Step, RefusesWhatItCannotHonour) {
+    const std::string input = dataPath("spirv/texture_param.dxc-O3.spv");
+    EXPECT_THAT(cli({"step", input, "--values", scratchFile("slip.json", R"({"input.vu": [1, 2]})")}).err,
+                HasSubstr("slip.json: the shader has no input 'input.vu[0]'; it has "));
+    EXPECT_THAT(cli({"step", input, "--values", scratchFile("broken.json", "{")}).err,
+                HasSubstr("broken.json: this is not JSON"));
+    EXPECT_THAT(cli({"step", input, "--debugger", "pix"}).err, HasSubstr("PIX debugs DXIL"));
+    EXPECT_EQ(cli({"step", dataPath("llvm/pointers.ll")}).status, 2);
+}
+
+TEST(Report, DeepSaysHowToSeeWhatItFinds) {
+    const Result result = cli({"report", "--deep", dataPath("spirv/control_flow.dxc-O3.spv")});
+    EXPECT_THAT(result.out, AllOf(HasSubstr("[debugger-mismatch]"),
+                                  HasSubstr("To see it: step --stage 0 --seed 0 --debugger renderdoc"),
+                                  HasSubstr("Ran with seeds")));
+}
+
 } // namespace
 } // namespace passlens::test

@@ -58,18 +58,23 @@ Cost measure(const QString& program, const QStringList& arguments) {
 void compare(const QStringList& peer, const QStringList& reportArguments) {
     std::vector<Cost> theirs;
     std::vector<Cost> ours;
+    std::vector<Cost> deep;
     for (int run = 0; run < kRuns; ++run) {
         theirs.push_back(measure(peer.front(), peer.mid(1)));
-        ours.push_back(
-            measure(QApplication::applicationDirPath() + "/passlens-cli", QStringList("report") + reportArguments));
+        const QString program = QApplication::applicationDirPath() + "/passlens-cli";
+        ours.push_back(measure(program, QStringList("report") + reportArguments));
+        deep.push_back(measure(program, QStringList{"report", "--deep"} + reportArguments));
     }
-    for (const auto& [name, costs] : {std::pair("peer                 ", &theirs), {"passlens-cli report  ", &ours}}) {
+    for (const auto& [name, costs] : {std::pair("peer                 ", &theirs),
+                                      {"passlens-cli report  ", &ours},
+                                      {"with --deep          ", &deep}}) {
         std::ranges::sort(*costs, {}, &Cost::seconds);
         std::cout << name << "  median " << (*costs)[kRuns / 2].seconds << " s (" << costs->front().seconds << " to "
                   << costs->back().seconds << "), peak " << std::ranges::max(*costs, {}, &Cost::megabytes).megabytes
                   << " MB\n";
     }
-    std::cout << "ratio                  " << ours[kRuns / 2].seconds / theirs[kRuns / 2].seconds << '\n';
+    std::cout << "ratio                  " << ours[kRuns / 2].seconds / theirs[kRuns / 2].seconds
+              << "\ndeep to plain          " << deep[kRuns / 2].seconds / ours[kRuns / 2].seconds << '\n';
 }
 
 /// Chooses the peer's arguments by which program it is, and returns the request that does the same work.

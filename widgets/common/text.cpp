@@ -2,6 +2,7 @@
 
 #include <QHeaderView>
 #include <QLabel>
+#include <QSplitter>
 #include <QTreeView>
 
 namespace passlens::ui {
@@ -21,17 +22,34 @@ QLabel* plainLabel(const QString& text) {
     return label;
 }
 
-QTreeView* makeTree(const QString& name) {
+void setUpTree(QTreeView& tree, const QString& name) {
     constexpr int kIndentation = 11;
+    tree.setObjectName(name);
+    tree.setAccessibleName(name);
+    tree.setUniformRowHeights(true);
+    tree.setAllColumnsShowFocus(true);
+    tree.setEditTriggers(QAbstractItemView::NoEditTriggers);
+    tree.setIndentation(kIndentation);
+    tree.header()->setMinimumSectionSize(kIndentation * 2);
+}
+
+QTreeView* makeTree(const QString& name) {
     auto* tree = new QTreeView;
-    tree->setObjectName(name);
-    tree->setAccessibleName(name);
-    tree->setUniformRowHeights(true);
-    tree->setAllColumnsShowFocus(true);
-    tree->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    tree->setIndentation(kIndentation);
-    tree->header()->setMinimumSectionSize(kIndentation * 2);
+    setUpTree(*tree, name);
     return tree;
+}
+
+QSplitter* split(const char* name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
+    constexpr int kScale = 100; // Far above any minimum size, so that only the proportions count.
+    auto* splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
+    QList<int> sizes;
+    for (const auto& [widget, share] : parts) {
+        splitter->addWidget(widget);
+        sizes << share * kScale;
+    }
+    splitter->setSizes(sizes);
+    return splitter;
 }
 
 } // namespace passlens::ui

@@ -6,6 +6,7 @@
 #include <string_view>
 
 class QLabel;
+class QSplitter;
 class QTreeView;
 class QWidget;
 
@@ -21,5 +22,8 @@ QString withoutMnemonics(QString text);
 QLabel* plainLabel(const QString& text = {});
 /// A compact, read-only tree or list with the name by which tests and screen readers find it.
 QTreeView* makeTree(const QString& name);
+void setUpTree(QTreeView& tree, const QString& name);
+/// The shares are those that suit a 1366 × 768 screen.
+QSplitter* split(const char* name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts);
 
 } // namespace passlens::ui

@@ -26,6 +26,8 @@ void Workspace::extend(std::shared_ptr<const Inspection> inspection) {
         open(std::move(inspection));
         return;
     }
+    if (inspection_->trace.complete)
+        selection_.finding = kNone; // The deep checks put theirs among the others.
     inspection_ = std::move(inspection);
     Q_EMIT traceChanged(false);
 }

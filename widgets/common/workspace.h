@@ -3,6 +3,7 @@
 
 #include "core/analysis/scope_tree.h"
 #include "core/checks/inspector.h"
+#include "widgets/common/debug_state.h"
 
 #include <QObject>
 
@@ -24,6 +25,9 @@ class Workspace : public QObject {
     Q_OBJECT
 
 public:
+    DebugState debug;
+
+    [[nodiscard]] const std::shared_ptr<const Inspection>& inspection() const { return inspection_; }
     [[nodiscard]] bool isOpen() const { return inspection_ != nullptr; }
     // These need an open trace.
     [[nodiscard]] const Trace& trace() const { return inspection_->trace; }
@@ -44,6 +48,8 @@ public:
     void selectStep(Index step);
     void pinBefore(Index step);
     void selectRow(Index row);
+    /// The same, when it is not the user's own choice.
+    void showRow(Index row);
     /// Selects the line's first instruction or, if that is selected, its next stretch.
     void selectSourceLine(const std::string& file, std::uint32_t line);
     /// Shows a line and leaves the instruction as it is.
@@ -61,7 +67,7 @@ Q_SIGNALS:
 private:
     void rebuildPair();
     void setPoint(const Point& point);
-    void showRow(Index row);
+
     [[nodiscard]] Index rowOnLine(const std::string& file, std::uint32_t line, Index after) const;
     [[nodiscard]] Index openingRow() const;
     [[nodiscard]] Index rowShowing(Hash variable) const;

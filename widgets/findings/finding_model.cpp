@@ -98,6 +98,8 @@ QString FindingModel::textOf(const QModelIndex& index) const {
     case Where:
         return toQt(concat(finding.line == 0 ? "" : concat(finding.line, " in "), fileName(finding.file)));
     case Pass:
+        if (finding.isMisreading())
+            return tr("none: the debugger");
         return toQt(finding.pass == kReloadPass ? finding.pass : concat(finding.stage, ' ', finding.pass));
     default:
         return toQt(finding.check);

@@ -9,6 +9,7 @@
 #include <QHBoxLayout>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QScopedValueRollback>
 #include <QSplitter>
 #include <QTextBrowser>
@@ -25,7 +26,8 @@ QString escaped(std::string_view text) {
 
 FindingPanel::FindingPanel(Workspace& workspace)
     : workspace_(workspace), model_(new FindingModel(workspace, this)), view_(makeTree("Findings")),
-      controls_(new QWidget(this)), filter_(new QLineEdit), severity_(new QComboBox), explanation_(new QTextBrowser) {
+      controls_(new QWidget(this)), filter_(new QLineEdit), severity_(new QComboBox), explanation_(new QTextBrowser),
+      reproduce_(new QPushButton(tr("Reproduce in the debugger"))) {
     view_->setModel(model_);
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(FindingModel::Message, QHeaderView::Stretch);
@@ -43,6 +45,17 @@ FindingPanel::FindingPanel(Workspace& workspace)
 
     auto* controls = new QHBoxLayout(controls_);
     controls->setContentsMargins({});
+    auto* deep = new QPushButton(tr("Run the deep checks"));
+    deep->setToolTip(tr("Run the shader at each stage to find wrong values, and run the passes a second time"));
+    connect(deep, &QPushButton::clicked, &workspace.debug, &DebugState::deepChecksRequested);
+    reproduce_->setObjectName("Reproduce");
+    reproduce_->setToolTip(tr("Open the debugger with this finding's inputs, at the step where it shows"));
+    reproduce_->hide();
+    connect(reproduce_, &QPushButton::clicked, this,
+            [this] { Q_EMIT workspace_.debug.reproduceRequested(workspace_.selection().finding); });
+    controls->addStretch();
+    controls->addWidget(reproduce_);
+    controls->addWidget(deep);
     controls->addWidget(filter_);
     controls->addWidget(severity_);
     auto* splitter = new QSplitter;
@@ -81,6 +94,7 @@ void FindingPanel::showSelection() {
         view_->setCurrentIndex(model_->indexOf(finding));
         view_->scrollTo(view_->currentIndex());
     }
+    reproduce_->setVisible(finding != kNone && workspace_.trace().findings[finding].reproduction);
     if (const QString html = explanation(); explanation_->property("shown") != html) {
         explanation_->setProperty("shown", html);
         explanation_->setHtml(html);
@@ -94,6 +108,7 @@ QString FindingPanel::explanation() const {
         QString html =
             paragraph + (trace.findings.empty() ? tr("Nothing was found.")
                                                 : tr("Choose a finding to see what a debugger will show, and why."));
+        html += paragraph + escaped(reachOf(trace));
         for (const std::string& line : skippedChecksOf(trace))
             html += paragraph + escaped(line);
         return html;

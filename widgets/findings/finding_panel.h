@@ -5,6 +5,7 @@
 
 class QComboBox;
 class QLineEdit;
+class QPushButton;
 class QTextBrowser;
 class QTreeView;
 
@@ -35,6 +36,7 @@ private:
     QLineEdit* filter_;
     QComboBox* severity_;
     QTextBrowser* explanation_;
+    QPushButton* reproduce_;
     bool updating_ = false;
 };
 

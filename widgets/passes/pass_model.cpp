@@ -23,7 +23,8 @@ void PassModel::rebuild(bool forgetUnfolded) {
     for (const FindingGroup& group : trace.groups) {
         std::set<Index> steps; // The most serious findings come first.
         for (const Index index : group.findings)
-            if (const Finding& finding = trace.findings[index]; steps.insert(finding.step).second)
+            if (const Finding& finding = trace.findings[index];
+                !finding.isMisreading() && steps.insert(finding.step).second)
                 ++causes[finding.step].at(static_cast<std::size_t>(finding.severity));
     }
     bool inUnfoldedStretch = false;

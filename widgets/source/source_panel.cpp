@@ -32,6 +32,7 @@ SourcePanel::SourcePanel(Workspace& workspace) : workspace_(workspace) {
     setObjectName("Source");
     setElideMode(Qt::ElideMiddle);
     connect(&workspace, &Workspace::traceChanged, this, &SourcePanel::showFiles);
+    connect(&workspace.debug, &DebugState::marksChanged, this, &SourcePanel::showDebugMarks);
     connect(&workspace, &Workspace::pairChanged, this, &SourcePanel::updateMarks);
     connect(&workspace, &Workspace::selectionChanged, this, &SourcePanel::showSelection);
 }
@@ -74,6 +75,11 @@ void SourcePanel::showFiles(bool isAnother) {
                 tabBar()->moveTab(count() - 1, 0);
             connect(view, &SourceView::lineChosen, this,
                     [this, view](std::uint32_t line) { workspace_.selectSourceLine(view->path(), line); });
+            connect(view, &SourceView::marginClicked, this, [this, view](std::uint32_t line) {
+                if (workspace_.debug.current.second != 0)
+                    workspace_.debug.toggleBreakpoint({view->path(), line});
+            });
+            view->describeExpression = workspace_.debug.valueOf;
         }
         if (count() == 0) {
             QLabel* notice = plainLabel(tr("This module names no source file."));
@@ -82,6 +88,18 @@ void SourcePanel::showFiles(bool isAnother) {
         }
     }
     updateMarks();
+    showDebugMarks();
+}
+
+void SourcePanel::showDebugMarks() {
+    const DebugState& debug = workspace_.debug;
+    for (SourceView* view : findChildren<SourceView*>()) {
+        std::set<std::uint32_t> lines;
+        for (const auto& [path, line] : debug.breakpoints)
+            if (path == view->path())
+                lines.insert(line);
+        view->setDebugMarks(std::move(lines), debug.current.first == view->path() ? debug.current.second : 0);
+    }
 }
 
 void SourcePanel::updateMarks() {

@@ -26,6 +26,7 @@ public:
 private:
     void showFiles(bool isAnother);
     void updateMarks();
+    void showDebugMarks();
     void showSelection();
     [[nodiscard]] SourceView* viewAt(int tab) const;
     SourceView* addView(const std::string& path, const std::string& text, const QString& title, const QString& tip);

@@ -6,6 +6,7 @@
 
 #include <QHelpEvent>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
 #include <QToolTip>
@@ -43,6 +44,29 @@ void SourceView::setMarks(std::unordered_map<std::uint32_t, LineMarks> marks) {
     marks_ = std::move(marks);
     viewport()->update();
     margin_->update();
+}
+
+void SourceView::setDebugMarks(std::set<std::uint32_t> breakpoints, std::uint32_t current) {
+    breakpoints_ = std::move(breakpoints);
+    currentLine_ = current;
+    margin_->update();
+}
+
+QString SourceView::expressionAt(const QPoint& point) const {
+    static const QRegularExpression kEnding(R"([A-Za-z_]\w*(\.\w+|\[\d+\])*$)");
+    QTextCursor cursor = cursorForPosition(point);
+    if (cursor.atBlockEnd() && cursorRect(cursor).right() < point.x())
+        return {};
+    cursor.select(QTextCursor::WordUnderCursor);
+    return kEnding.match(cursor.block().text().left(cursor.selectionEnd() - cursor.block().position())).captured();
+}
+
+bool SourceView::viewportEvent(QEvent* event) {
+    const auto* help = dynamic_cast<QHelpEvent*>(event);
+    if (help == nullptr || !describeExpression)
+        return QPlainTextEdit::viewportEvent(event);
+    QToolTip::showText(help->globalPos(), tooltip(describeExpression(expressionAt(help->pos()))));
+    return true;
 }
 
 std::uint32_t SourceView::cursorLine() const {
@@ -121,7 +145,10 @@ void SourceView::paintMargin() {
             painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter,
                              marks.code == LineMarks::Code::LostHere ? "✖" : "×");
         }
-        if (marks.finding) {
+        if (breakpoints_.contains(line) || line == currentLine_) {
+            painter.setPen(breakpoints_.contains(line) ? severityColour(Severity::Error) : goodColour());
+            painter.drawText(cell, Qt::AlignLeft | Qt::AlignVCenter, line == currentLine_ ? "▶" : "■");
+        } else if (marks.finding) {
             painter.setPen(severityColour(*marks.finding));
             painter.drawText(cell, Qt::AlignLeft | Qt::AlignVCenter, severityMark(*marks.finding));
         }
@@ -134,15 +161,17 @@ bool SourceView::eventFilter(QObject* watched, QEvent* event) {
     const auto lineAt = [this](int y) {
         return static_cast<std::uint32_t>(cursorForPosition({0, y}).blockNumber()) + 1;
     };
-    if (event->type() == QEvent::Paint)
+    if (event->type() == QEvent::Paint) {
         paintMargin();
-    else if (const auto* help = dynamic_cast<QHelpEvent*>(event))
+    } else if (const auto* help = dynamic_cast<QHelpEvent*>(event)) {
         QToolTip::showText(help->globalPos(), tooltip(marksOf(lineAt(help->y())).tip.trimmed()));
-    else if (const auto* mouse = dynamic_cast<QMouseEvent*>(event);
-             mouse != nullptr && event->type() == QEvent::MouseButtonPress)
+    } else if (const auto* mouse = dynamic_cast<QMouseEvent*>(event);
+               mouse != nullptr && event->type() == QEvent::MouseButtonPress) {
         Q_EMIT lineChosen(lineAt(mouse->pos().y()));
-    else
+        Q_EMIT marginClicked(lineAt(mouse->pos().y()));
+    } else {
         return false;
+    }
     return true;
 }
 

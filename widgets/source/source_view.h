@@ -39,12 +39,21 @@ public:
     /// Selects several, and scrolls to the first unless the cursor is on one.
     void showLines(std::set<std::uint32_t> lines);
     void setCodeFont(const QFont& font);
+    /// `current` is the line that is about to run, or 0.
+    void setDebugMarks(std::set<std::uint32_t> breakpoints, std::uint32_t current);
+    /// Such as "hit.depth", for a point of the viewport on "depth".
+    [[nodiscard]] QString expressionAt(const QPoint& point) const;
+
+    /// Gives the tooltip for an expression.
+    std::function<QString(const QString&)> describeExpression;
 
 Q_SIGNALS:
     void lineChosen(std::uint32_t line);
+    void marginClicked(std::uint32_t line);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
@@ -63,6 +72,8 @@ private:
     ShaderHighlighter* highlighter_ = nullptr;
     std::unordered_map<std::uint32_t, LineMarks> marks_;
     std::uint32_t selectedLine_ = 0;
+    std::uint32_t currentLine_ = 0;
+    std::set<std::uint32_t> breakpoints_;
     std::set<std::uint32_t> alsoSelected_;
     std::optional<std::vector<std::uint32_t>> numbers_;
 };

@@ -1,5 +1,7 @@
 #include "widgets/window/job_runner.h"
 
+#include "core/deep/deep_checks.h"
+
 namespace passlens::ui {
 
 void JobRunner::start(const Request& request) {
@@ -16,6 +18,20 @@ void JobRunner::start(const Request& request) {
         auto result = std::make_shared<InspectionResult>(inspect(request, stop, onProgress));
         QMetaObject::invokeMethod(this, [this, job, result] { finish(job, result); });
     });
+}
+
+void JobRunner::startDeepChecks(std::shared_ptr<const Inspection> inspection, const Request& request,
+                                const stepper::Inputs& inputs) {
+    cancel();
+    const int job = ++current_;
+    delivered_ = true;
+    threads_[job] =
+        std::jthread([this, job, request, inputs, inspection = std::move(inspection)](const std::stop_token& stop) {
+            Inspection checked = *inspection;
+            deep::runDeepChecks(checked, request, inputs, stop);
+            auto result = std::make_shared<InspectionResult>(stop.stop_requested() ? *inspection : checked);
+            QMetaObject::invokeMethod(this, [this, job, result] { finish(job, result); });
+        });
 }
 
 void JobRunner::cancel() {

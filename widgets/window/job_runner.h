@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/session/session.h"
+#include "core/stepper/inputs.h"
 
 #include <QObject>
 
@@ -16,6 +17,9 @@ class JobRunner : public QObject {
 public:
     /// Abandons the job before.
     void start(const Request& request);
+    /// Adds their findings to a copy of `inspection`, which arrives as more stages do. Cancelled, it adds none.
+    void startDeepChecks(std::shared_ptr<const Inspection> inspection, const Request& request,
+                         const stepper::Inputs& inputs);
     /// The job ends with the stages that it has.
     void cancel();
     [[nodiscard]] bool isBusy() const { return threads_.contains(current_); }

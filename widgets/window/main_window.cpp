@@ -46,9 +46,10 @@ MainWindow::MainWindow(Request defaults)
     layout->addWidget(banner_);
     layout->addWidget(pages_, 1);
 
-    makeFileMenuAndToolbar();
+    QAction* const reload = makeFileMenuAndToolbar();
     makeEditAndGoMenus();
     makeViewMenu();
+    makeDebugMenu(reload);
     makeConvertMenu();
     makeHelpMenu();
     setZoom(preferences::zoom());
@@ -124,6 +125,11 @@ void MainWindow::openFile(const QString& path) {
 void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection, bool isFirst) {
     const RunInfo& info = inspection->trace.info;
     if (isFirst) {
+        if (request_.input != shown_.input || request_.command != shown_.command) {
+            workspace_.debug.inputs = {};
+            workspace_.debug.breakpoints.clear();
+        }
+        shallow_.reset();
         shown_ = request_;
         pages_->setCurrentWidget(panels_);
         setWindowTitle(toQt(fileName(info.input)).replace("[*]", "[*][*]") + " – PassLens");

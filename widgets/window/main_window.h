@@ -52,7 +52,8 @@ private:
     // These are in main_window_menus.cpp.
     QAction* addCommand(QMenu* menu, const QString& text, const QKeySequence& keys, const std::function<void()>& action,
                         bool needsTrace = true);
-    void makeFileMenuAndToolbar();
+    /// Returns Reload.
+    QAction* makeFileMenuAndToolbar();
     QMenu* makeExportMenu();
     void makeEditAndGoMenus();
     void makeViewMenu();
@@ -63,7 +64,12 @@ private:
     void makeConvertMenu();
     void saveProduct();
 
+    // These are in debug_menu.cpp.
+    void makeDebugMenu(QAction* reload);
+    void runDeepChecks();
+
     Workspace workspace_;
+    std::shared_ptr<const Inspection> shallow_; ///< The open trace without the findings of the deep checks.
     FileWatcher watcher_;
     Request defaults_;
     Request request_;                   ///< The latest, which the toolbar shows; it may have failed.

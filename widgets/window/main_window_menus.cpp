@@ -37,6 +37,9 @@ constexpr const char* kLegend = R"(<table cellspacing=4>
 <tr><th align=left colspan=2>Source and history
 <tr><td>✖ ×<td>The line lost its last code at this pass, or at an earlier one
 <tr><td>▼<td>The variable's coverage fell at this pass
+<tr><th align=left colspan=2>Debugger
+<tr><td>▶ ■<td>The line that is about to run; a breakpoint
+<tr><td>≠ ✖<td>After shows another value than Before, or none
 </table>)";
 
 } // namespace
@@ -52,7 +55,7 @@ QAction* MainWindow::addCommand(QMenu* menu, const QString& text, const QKeySequ
     return command;
 }
 
-void MainWindow::makeFileMenuAndToolbar() {
+QAction* MainWindow::makeFileMenuAndToolbar() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     QAction* openAction = addCommand(menu, tr("&Open…"), QKeySequence::Open, [this] { browse(); }, false);
     addCommand(menu, tr("Open a &folder of stages…"), {}, [this] { browseFolder(); }, false);
@@ -64,7 +67,7 @@ void MainWindow::makeFileMenuAndToolbar() {
         for (const QString& path : preferences::recentFiles())
             recent->addAction(withoutMnemonics(path), this, [this, path] { openFile(path); });
     });
-    addCommand(menu, tr("Re&load"), {"F5"}, [this] { reopen(request_); }, false);
+    QAction* reload = addCommand(menu, tr("Re&load"), {"F5"}, [this] { reopen(request_); }, false);
     menu->addSeparator();
     const auto editCompileOptions = [this] {
         if (const std::optional<Request> edited = editOptions(request_, this))
@@ -78,6 +81,7 @@ void MainWindow::makeFileMenuAndToolbar() {
     menu->addSeparator();
     addCommand(menu, tr("&Quit"), {"Ctrl+Q"}, [this] { close(); }, false);
     addToolBar(toolbar_ = new RequestBar(openAction, options, exports));
+    return reload;
 }
 
 QMenu* MainWindow::makeExportMenu() {

@@ -2,6 +2,7 @@
 
 #include "widgets/changes/change_panel.h"
 #include "widgets/common/text.h"
+#include "widgets/debugger/debug_panel.h"
 #include "widgets/details/detail_panel.h"
 #include "widgets/findings/finding_panel.h"
 #include "widgets/history/history_panel.h"
@@ -20,38 +21,22 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QShortcut>
+#include <QSplitter>
 #include <QStackedWidget>
 
 namespace passlens::ui {
-namespace {
-
-/// The shares are those that suit a 1366 × 768 screen.
-QSplitter* split(const char* name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
-    constexpr int kScale = 100; // Far above any minimum size, so that only the proportions count.
-    auto* splitter = new QSplitter(orientation);
-    splitter->setObjectName(name);
-    QList<int> sizes;
-    for (const auto& [widget, share] : parts) {
-        splitter->addWidget(widget);
-        sizes << share * kScale;
-    }
-    splitter->setSizes(sizes);
-    return splitter;
-}
-
-} // namespace
-
 PanelArea::PanelArea(Workspace& workspace)
     : passes(new PassPanel(workspace)), source(new SourcePanel(workspace)), listing(new ListingPanel(workspace)),
-      findings(new FindingPanel(workspace)), workspace_(workspace), log_(new LogPanel),
-      changes_(new ChangePanel(workspace)), tabs_(new QTabWidget), findText_(new QLineEdit), findStatus_(plainLabel()),
-      findBar_(makeFindBar()) {
+      findings(new FindingPanel(workspace)), debugger(new DebugPanel(workspace)), workspace_(workspace),
+      codePages_(new QStackedWidget), log_(new LogPanel), changes_(new ChangePanel(workspace)), tabs_(new QTabWidget),
+      findText_(new QLineEdit), findStatus_(plainLabel()), findBar_(makeFindBar()) {
     makeBottomTabs();
     QSplitter* details = split(
         "detailsSplitter", Qt::Horizontal,
         {{new ScopePanel(workspace), 205}, {new ChainPanel(workspace), 135}, {new VariablePanel(workspace), 390}});
-    QSplitter* code = split("codeSplitter", Qt::Vertical, {{listing, 325}, {details, 170}});
-    QSplitter* upper = split("upperSplitter", Qt::Horizontal, {{passes, 285}, {source, 345}, {code, 730}});
+    codePages_->addWidget(split("codeSplitter", Qt::Vertical, {{listing, 325}, {details, 170}}));
+    codePages_->addWidget(debugger);
+    QSplitter* upper = split("upperSplitter", Qt::Horizontal, {{passes, 285}, {source, 345}, {codePages_, 730}});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 0, 2, 2);
     layout->setSpacing(2);
@@ -120,6 +105,11 @@ void PanelArea::showCompileErrors(const InputError& error) {
     showsErrors_ = true;
     tabs_->setCurrentWidget(log_);
     log_->showLog(error.log, error.diagnostics);
+}
+
+void PanelArea::showDebugger(bool on) {
+    codePages_->setCurrentIndex(on ? 1 : 0);
+    debugger->setActive(on);
 }
 
 void PanelArea::showChanges() {

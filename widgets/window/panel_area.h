@@ -5,6 +5,7 @@
 
 class QLabel;
 class QLineEdit;
+class QStackedWidget;
 class QTabWidget;
 
 namespace passlens {
@@ -13,6 +14,7 @@ struct InputError;
 
 namespace passlens::ui {
 
+class DebugPanel;
 class FindingPanel;
 class ListingPanel;
 class LogPanel;
@@ -30,10 +32,13 @@ public:
     SourcePanel* const source;
     ListingPanel* const listing;
     FindingPanel* const findings;
+    DebugPanel* const debugger;
 
     void setCodeFont(const QFont& font);
     void showCompileErrors(const InputError& error);
     void showChanges();
+    /// In place of the instructions.
+    void showDebugger(bool on);
     void startFind();
     void findNext(bool forwards);
     void askForLine();
@@ -45,6 +50,7 @@ private:
     void makeBottomTabs();
 
     Workspace& workspace_;
+    QStackedWidget* codePages_;
     LogPanel* log_;
     QWidget* changes_;
     QTabWidget* tabs_;

@@ -50,7 +50,7 @@ RequestBar::RequestBar(QAction* open, QAction* options, QMenu* exports) {
 
     auto* gap = new QWidget;
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    addWidget(gap);
+    gap_ = addWidget(gap);
     auto* progress = new QProgressBar;
     progress->setRange(0, 0);
     progress->setFixedSize(fontMetrics().horizontalAdvance(u'0') * 14, fontMetrics().height());

@@ -150,7 +150,7 @@ DxilInterface::Member DxilInterface::memberOf(const llvm::MDNode* annotation) {
 std::uint64_t DxilInterface::alignmentOf(Index shape) const {
     const Shape& whole = builder_.shape(shape);
     std::uint64_t alignment = whole.element == kNone ? 1 : alignmentOf(whole.element);
-    for (const Field& field : whole.fields)
+    for (const ShapeMember& field : whole.fields)
         alignment = std::max(alignment, alignmentOf(field.shape));
     return whole.kind == Kind::Scalar ? whole.bytes : alignment;
 }
@@ -187,7 +187,7 @@ Index DxilInterface::shapeOf(const llvm::Type& type, const Member& member, Layou
 
 /// Annotations give offsets for constant buffers alone. A structured buffer is laid out as in C.
 Index DxilInterface::shapeOfStruct(const llvm::Type& type, Layout layout) {
-    std::vector<Field> fields;
+    std::vector<ShapeMember> fields;
     std::uint64_t end = 0;
     for (unsigned at = 0; at < type.getStructNumElements(); ++at) {
         const Member member = memberOf(annotations_.contains(&type) ? nodeAt(annotations_[&type], at + 1) : nullptr);

@@ -40,7 +40,7 @@ Index IrValues::shapeOf(llvm::Type& type) {
         return known->second;
     Index shape = kNone;
     if (auto* structure = llvm::dyn_cast<llvm::StructType>(&type); structure != nullptr && structure->isSized()) {
-        std::vector<Field> fields;
+        std::vector<ShapeMember> fields;
         for (unsigned at = 0; at < structure->getNumElements(); ++at)
             fields.push_back({{},
                               static_cast<std::uint32_t>(layout.getStructLayout(structure)->getElementOffset(at)),

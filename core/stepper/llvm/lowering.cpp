@@ -82,7 +82,8 @@ public:
         for (const llvm::Function& function : module_)
             for (const llvm::Instruction& instruction : llvm::instructions(function))
                 if (const auto* storage = dyn_cast<llvm::AllocaInst>(&instruction);
-                    storage != nullptr && !storage->isArrayAllocation()) {
+                    storage != nullptr &&
+                    dxil::numberOf(storage->getArraySize()) <= 1) { // PIX's passes ask for 0 and mean 1.
                     const Index shape = values_.shapeOf(*storage->getAllocatedType());
                     values_.place(instruction,
                                   builder_.addObject({Object::Kind::Local, instruction.getName().str(), {}, shape}),

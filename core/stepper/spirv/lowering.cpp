@@ -76,7 +76,7 @@ private:
             builder_.store(module_.scalar(instruction[0]), load(instruction[1]), module_.value(instruction[0]).pointee);
             return {};
         case Op::OpArrayLength: {
-            const Field field = builder_.shape(module_.value(instruction[0]).pointee).fields.at(instruction[1]);
+            const ShapeMember field = builder_.shape(module_.value(instruction[0]).pointee).fields.at(instruction[1]);
             const Term start = builder_.offset(module_.scalar(instruction[0]), field.offset);
             return module_.define(instruction, Terms{builder_.compute({.code = Code::Length,
                                                                        .type = kUint,
@@ -149,7 +149,7 @@ private:
         for (const Id index : instruction.operands.subspan(1)) {
             const Shape whole = builder_.shape(pointee);
             if (whole.kind == Shape::Kind::Struct) {
-                const Field& field = whole.fields.at(module_.constantOf(index));
+                const ShapeMember& field = whole.fields.at(module_.constantOf(index));
                 address = builder_.offset(address, field.offset);
                 pointee = field.shape;
                 continue;

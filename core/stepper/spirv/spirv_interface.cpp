@@ -117,7 +117,7 @@ Index SpirvModule::buildShape(const SpirvInstruction& type, MatrixLayout layout,
 }
 
 Index SpirvModule::buildStruct(const SpirvInstruction& type, int depth) {
-    std::vector<Field> fields;
+    std::vector<ShapeMember> fields;
     std::uint64_t end = 0;
     for (std::uint32_t member = 0; member < type.operands.size(); ++member) {
         const std::optional<std::uint32_t> stride = decoration(type.result, Decoration::MatrixStride, member);

@@ -1,0 +1,91 @@
+#include "tests/support/stepping.h"
+#include "tests/widgets/window_fixture.h"
+#include "widgets/debugger/debug_panel.h"
+
+#include <QTreeWidget>
+
+namespace passlens::test {
+namespace {
+
+using namespace testing;
+
+class DebuggerWindow : public Window {
+protected:
+    void waitForRun() {
+        waitUntil([this] { return !child<ui::DebugPanel>("Debugger")->isBusy(); });
+    }
+
+    std::uint32_t lineAfter(const char* keys) {
+        press(keys);
+        waitForRun();
+        return window.workspace().debug.current.second;
+    }
+
+    void reproduce(const QString& finding) {
+        press("Ctrl+Shift+D");
+        waitForJob();
+        click("Findings", finding);
+        QTest::mouseClick(child<QAbstractButton>("Reproduce"), Qt::LeftButton);
+        waitForRun();
+    }
+};
+
+TEST_F(DebuggerWindow, StepsBothWaysByTheUsualKeys) {
+    open(dataPath("spirv/control_flow.dxc-fcgl.spv"));
+    EXPECT_EQ(lineAfter("F10"), 25U);
+    EXPECT_EQ(lineAfter("F10"), 26U);
+    source()->showLine(32);
+    Q_EMIT source()->lineChosen(32);
+    EXPECT_EQ(lineAfter("Ctrl+F10"), 32U);
+    EXPECT_EQ(lineAfter("F11"), 5U);
+    EXPECT_THAT(rows("Call stack"),
+                IsSupersetOf({"classify|5 in control_flow.cs.hlsl", "main|32 in control_flow.cs.hlsl"}));
+    EXPECT_EQ(lineAfter("Shift+F11"), 32U);
+    EXPECT_EQ(lineAfter("F10"), 29U);
+    EXPECT_EQ(lineAfter("Ctrl+Shift+F11"), 20U);
+    press("F9");
+    EXPECT_EQ(lineAfter("F5"), 20U);
+    EXPECT_THAT(rows("Locals"), Contains(MatchesRegex(R"(amount\|int\|.*\|8\|.*)")));
+    EXPECT_EQ(lineAfter("Shift+F5"), 20U);
+    EXPECT_THAT(rows("Locals"), Contains(MatchesRegex(R"(amount\|int\|.*\|1\|.*)")));
+    EXPECT_EQ(lineAfter("Shift+F10"), 19U);
+}
+
+TEST_F(DebuggerWindow, AnEditedInputShowsInTheLocalsAndOnHover) {
+    open(dataPath("dxil/texture_param.Od.dxil"));
+    lineAfter("F10");
+    child<QTreeWidget>("Inputs")->findItems("input.uv.x", Qt::MatchExactly).at(0)->setText(1, "4");
+    waitForRun();
+    EXPECT_EQ(lineAfter("F5"), 14U);
+    ASSERT_TRUE(source()->find("scaled", QTextDocument::FindBackward));
+    EXPECT_THAT(source()
+                    ->describeExpression(source()->expressionAt(source()->cursorRect().center() - QPoint(9, 0)))
+                    .toStdString(),
+                StartsWith("float2 scaled = (8, "));
+}
+
+TEST_F(DebuggerWindow, ReproduceStopsAtAWrongValueAndMarksIt) {
+    const std::string_view body =
+        "Scope %d_main\nLine 11\n%p = OpFAdd %float %one %one\nValue %x %p\nLine 14\n%q = OpFMul %float %p %p";
+    scratchFile("000-input.spvasm", shader(body));
+    open(folderOf(scratchFile("001-fold.spvasm", shader(replaced(std::string(body), "%x %p", "%x %half")))));
+    reproduce("after fold, at line 14, 'x' shows 0.5; it is 2.0 there");
+    EXPECT_EQ(sourceLine(), "test.hlsl:14");
+    EXPECT_THAT(currentRow("Locals"), StartsWith("x|float|2.0|≠ 0.5"));
+    EXPECT_THAT(rows("Why not shown"), Contains("y|✖ no record describes it"));
+}
+
+TEST_F(DebuggerWindow, EachOfRenderDocsMisreadingsIsReproduced) {
+    for (const Misreading& each : kMisreadings) {
+        open(scratchFile(concat("case", &each - kMisreadings.data(), ".spvasm"), shader(each.body, each.declarations)));
+        reproduce("RenderDoc would show");
+        EXPECT_THAT(child<QComboBox>("Debugger choice")->currentText().toStdString(),
+                    HasSubstr("a model of RenderDoc"));
+        EXPECT_EQ(window.workspace().debug.current.second, each.line);
+        EXPECT_THAT(currentRow("Locals"),
+                    AllOf(StartsWith(each.variable), EndsWith(concat("|≠ ", each.shown, '|', each.right))));
+    }
+}
+
+} // namespace
+} // namespace passlens::test

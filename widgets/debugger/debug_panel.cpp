@@ -1,0 +1,292 @@
+#include "widgets/debugger/debug_panel.h"
+
+#include "core/deep/runnables.h"
+#include "core/stepper/seeds.h"
+#include "widgets/common/appearance.h"
+#include "widgets/common/text.h"
+#include "widgets/debugger/inputs_view.h"
+#include "widgets/debugger/locals_view.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QSplitter>
+#include <QTabWidget>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+namespace passlens::ui {
+namespace {
+
+using stepper::Debuggee;
+using stepper::Debugger;
+using stepper::Lockstep;
+
+QTreeWidget* makeList(const QString& name, const QStringList& headings, int firstWidth) {
+    auto* list = new QTreeWidget;
+    setUpTree(*list, name);
+    list->setHeaderLabels(headings);
+    list->setRootIsDecorated(false);
+    list->setColumnWidth(0, list->fontMetrics().horizontalAdvance(u'0') * firstWidth);
+    return list;
+}
+
+} // namespace
+
+DebugPanel::DebugPanel(Workspace& workspace)
+    : toolbar(new QToolBar), workspace_(workspace), eyes_(new QComboBox), status_(plainLabel()),
+      locals_(new LocalsView), stack_(makeList("Call stack", {tr("Call stack"), tr("Line")}, 16)),
+      inputs_(new InputsView(workspace.debug.inputs)),
+      outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)),
+      visibility_(makeList("Why not shown", {tr("Variable"), {}}, 13)) {
+    layOut();
+    workspace.debug.valueOf = [this](const QString& expression) {
+        return isActive_ ? locals_->describe(expression) : QString();
+    };
+    connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {
+        choosesSeed_ = choosesSeed_ || (isAnother && workspace_.debug.inputs == stepper::Inputs{});
+    });
+    connect(&workspace, &Workspace::pairChanged, this, &DebugPanel::run);
+    connect(&workspace, &Workspace::selectionChanged, this, &DebugPanel::showVisibility);
+    connect(eyes_, &QComboBox::currentIndexChanged, this, &DebugPanel::run);
+    connect(inputs_, &InputsView::edited, this, [this] {
+        choosesSeed_ = false;
+        run();
+    });
+    connect(inputs_, &InputsView::failed, this, [this](const QString& message) { say(message, true); });
+    connect(stack_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
+        if (item != nullptr)
+            showFrame(stack_->indexOfTopLevelItem(item));
+    });
+}
+
+void DebugPanel::layOut() {
+    setObjectName("Debugger");
+    eyes_->setObjectName("Debugger choice");
+    eyes_->setAccessibleName(tr("Whose reading of the debug info"));
+    for (const Debugger each : stepper::kDebuggers)
+        eyes_->addItem(tr("As %1").arg(toQt(describe(each))));
+    status_->setObjectName("Debugger status");
+    status_->setWordWrap(true);
+    visibility_->setUniformRowHeights(false);
+    visibility_->setWordWrap(true);
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("Debugger tabs");
+    tabs->addTab(inputs_, tr("Inputs"));
+    tabs->addTab(outputs_, tr("Outputs"));
+    tabs->addTab(visibility_, tr("Why is it not shown?"));
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(status_, 1);
+    heading->addWidget(eyes_, 0, Qt::AlignTop);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    layout->addWidget(toolbar);
+    layout->addLayout(heading);
+    layout->addWidget(
+        split("debuggerSplitter", Qt::Vertical,
+              {{locals_, 270}, {split("stackSplitter", Qt::Horizontal, {{stack_, 260}, {tabs, 470}}), 170}}),
+        1);
+}
+
+Debugger DebugPanel::debugger() const {
+    return stepper::kDebuggers.at(eyes_->currentIndex());
+}
+
+void DebugPanel::say(const QString& text, bool isTrouble) {
+    status_->setText(text);
+    status_->setStyleSheet(isTrouble ? "color: " + severityColour(Severity::Error).name() : "");
+}
+
+void DebugPanel::setActive(bool active) {
+    if (std::exchange(isActive_, active) != active)
+        run();
+}
+
+DebugPanel::Runs DebugPanel::runBoth(const Inspection& inspection, const std::array<Index, 2>& steps,
+                                     stepper::Inputs inputs, Debugger debugger, bool choosesSeed,
+                                     const std::stop_token& stop) {
+    const deep::Runnables runnables(
+        inspection, steps[Before] == kNone ? std::vector{steps[After]} : std::vector{steps[Before], steps[After]}, {},
+        stop);
+    const stepper::Runnable after = runnables[steps[After]];
+    if (choosesSeed)
+        inputs.seed = chooseSeeds(after, inputs, 1).seeds.front();
+    auto before =
+        steps[Before] == kNone ? nullptr : std::make_unique<Debuggee>(runnables[steps[Before]], inputs, debugger);
+    return {std::make_unique<Lockstep>(std::move(before), std::make_unique<Debuggee>(after, inputs, debugger)),
+            debugger == Debugger::Exact ? nullptr : std::make_unique<Debuggee>(after, inputs, Debugger::Exact)};
+}
+
+void DebugPanel::run() {
+    background_.abandon();
+    if (!isActive_ || !workspace_.isOpen()) {
+        showRun({});
+        return;
+    }
+    showVisibility();
+    if (!reads(debugger(), workspace_.pair().side(After)->snapshot)) {
+        showRun({});
+        say(tr("PIX debugs DXIL, and this is SPIR-V."), true);
+        return;
+    }
+    say(tr("Running…"));
+    background_.run(
+        [inspection = workspace_.inspection(), steps = std::array{workspace_.stepOn(Before), workspace_.stepOn(After)},
+         inputs = workspace_.debug.inputs, eyes = debugger(), choosesSeed = choosesSeed_](const std::stop_token& stop) {
+            return runBoth(*inspection, steps, inputs, eyes, choosesSeed, stop);
+        },
+        [this](Runs runs) { showRun(std::move(runs)); });
+}
+
+void DebugPanel::showRun(Runs runs) {
+    const std::unique_ptr<Lockstep> earlier = std::exchange(lockstep_, std::move(runs.lockstep));
+    exact_ = std::move(runs.exact);
+    states_ = {};
+    locals_->showVariables({}, true);
+    stack_->clear();
+    workspace_.debug.current = {};
+    Q_EMIT workspace_.debug.marksChanged();
+    if (lockstep_ == nullptr)
+        return;
+    const Debuggee& after = *lockstep_->side(After);
+    choosesSeed_ = false;
+    workspace_.debug.inputs.seed = after.inputs.seed;
+    inputs_->showRun(after);
+    showOutputs();
+    const std::optional<Finding> finding = std::exchange(reproducing_, {});
+    if (!hasStops())
+        say(after.ending().isComplete()
+                ? tr("No code has a line, so there is nowhere to stop.")
+                : tr("This stage cannot be run: %1.").arg(toQt(describe(after.ending(), after.snapshot()))),
+            true);
+    else if (finding && finding->reproduction)
+        goTo(lockstep_->stopAt(finding->reproduction->time));
+    else
+        goTo(earlier == nullptr || earlier->stops().empty() ? 0 : lockstep_->counterpartOf(*earlier, stop_));
+    if (finding)
+        locals_->reveal(toQt(finding->variable));
+}
+
+void DebugPanel::goTo(Index stop) {
+    stop_ = stop;
+    Point point = kNowhere;
+    for (const Side side : kSides) {
+        const Index step = lockstep_->stops()[stop][side];
+        states_[side] = step == kNone ? std::nullopt : std::optional(lockstep_->side(side)->stateAt(step));
+        point[side] = step == kNone ? kNone : lockstep_->side(side)->steps()[step].instruction;
+    }
+    states_[LocalsView::kExact] =
+        exact_ != nullptr && states_[After]
+            ? std::optional(exact_->stateAt(lockstep_->side(After)->steps()[lockstep_->stops()[stop][After]]))
+            : std::nullopt;
+    const Side leading = states_[After] ? After : Before;
+    const Snapshot& snapshot = lockstep_->side(leading)->snapshot();
+    workspace_.debug.current = lockstep_->lineOf(stop);
+    Q_EMIT workspace_.debug.marksChanged();
+    workspace_.showRow(workspace_.pair().rowOf(point));
+    stack_->clear();
+    for (const auto& [frame, variables] : states_[leading].value_or(stepper::StepState{}).frames) {
+        const QString name = frame.scope == kNone ? tr("(no scope)") : toQt(snapshot.functionNameOf(frame.scope));
+        auto* item = new QTreeWidgetItem(
+            stack_, {name, toQt(concat(frame.at.line, " in ", fileName(snapshot.pathOf(frame.at.file))))});
+        if (snapshot.isGenerated(frame.scope)) {
+            item->setText(1, tr("generated"));
+            item->setDisabled(true);
+        }
+    }
+    stack_->setCurrentItem(stack_->topLevelItem(0));
+
+    const Debuggee& after = *lockstep_->side(After);
+    const bool isLast = stop + 1 == count(lockstep_->stops());
+    QString text = tr("Step %1 of %2.").arg(stop + 1).arg(lockstep_->stops().size());
+    if (lockstep_->side(Before) != nullptr && !lockstep_->side(Before)->steps().empty() &&
+        (!states_[Before] || !states_[After]))
+        text += tr(" Only %1 stops here.").arg(leading == After ? tr("After") : tr("Before"));
+    if (isLast || !after.ending().isComplete())
+        text += (after.ending().isComplete() ? tr(" Then %1.") : tr(" The run ends early: %1."))
+                    .arg(toQt(describe(after.ending(), after.snapshot())));
+    say(text, !after.ending().isComplete());
+}
+
+void DebugPanel::showFrame(int frame) {
+    LocalsView::Columns columns;
+    for (std::size_t side = 0; side < columns.size(); ++side) {
+        const std::optional<stepper::StepState>& state = states_[side];
+        if (!state || frame >= count(state->frames))
+            continue;
+        const Snapshot& snapshot = lockstep_->side(side == Before ? Before : After)->snapshot();
+        columns[side] = {&snapshot.types, state->frames[frame].variables};
+        std::ranges::copy(state->globals, std::back_inserter(columns[side].variables));
+        if (const Position& at = state->frames[frame].frame.at; side == After || !states_[After])
+            workspace_.showSourceLine(snapshot.pathOf(at.file), at.line);
+    }
+    locals_->showVariables(columns, lockstep_->side(Before) != nullptr && !lockstep_->side(Before)->steps().empty());
+}
+
+void DebugPanel::showOutputs() {
+    const stepper::Outputs none;
+    const stepper::Outputs& before = lockstep_->side(Before) == nullptr ? none : lockstep_->side(Before)->outputs();
+    const auto textOf = [](const stepper::Output& output) {
+        return output.number ? toQt(output.number->text()) : tr("undefined");
+    };
+    outputs_->clear();
+    outputs_->setColumnHidden(1, lockstep_->side(Before) == nullptr);
+    for (const auto& [name, output] : lockstep_->side(After)->outputs()) {
+        const bool differs =
+            before.contains(name) &&
+            !differenceBetween(stepper::Outputs{{name, before.at(name)}}, stepper::Outputs{{name, output}}).empty();
+        new QTreeWidgetItem(outputs_, {toQt(name), before.contains(name) ? textOf(before.at(name)) : "",
+                                       (differs ? "≠ " : "") + textOf(output)});
+    }
+}
+
+void DebugPanel::showVisibility() {
+    const Selection& selection = workspace_.selection();
+    if (!isActive_ || !workspace_.isOpen())
+        return;
+    visibility_->clear();
+    visibility_->headerItem()->setText(1, tr("At line %1, by %2").arg(selection.line).arg(toQt(titleOf(debugger()))));
+    for (const auto& [variable, obstacle] :
+         visibilityAt(*workspace_.pair().side(After), debugger(), selection.file, selection.line))
+        (new QTreeWidgetItem(visibility_, {toQt(variable), obstacle.empty() ? tr("shown") : "✖ " + toQt(obstacle)}))
+            ->setToolTip(1, tooltip(toQt(obstacle)));
+}
+
+void DebugPanel::step(Move move, bool forwards) {
+    if (hasStops() && !isBusy())
+        goTo(lockstep_->destination(stop_, move, forwards, workspace_.debug.breakpoints));
+}
+
+void DebugPanel::runToCursor() {
+    Lockstep::Breakpoints lines = workspace_.debug.breakpoints;
+    const DebugState::Line cursor{workspace_.selection().file, workspace_.selection().line};
+    lines.insert(cursor);
+    if (!hasStops() || isBusy())
+        return;
+    const Index stop = lockstep_->destination(stop_, Move::Continue, true, lines);
+    if (stop != stop_ && lines.contains(lockstep_->lineOf(stop)))
+        goTo(stop);
+    else
+        say(tr("The rest of this run does not stop at line %1.").arg(cursor.second), true);
+}
+
+void DebugPanel::restart() {
+    if (hasStops() && !isBusy())
+        goTo(0);
+}
+
+void DebugPanel::reproduce(Index finding) {
+    const Finding& chosen = workspace_.trace().findings.at(finding);
+    if (!chosen.reproduction)
+        return;
+    const QSignalBlocker quiet(eyes_);
+    eyes_->setCurrentIndex(static_cast<int>(stepper::debuggerNamed(chosen.reproduction->debugger)));
+    workspace_.debug.inputs = workspace_.debug.checkedInputs;
+    workspace_.debug.inputs.seed = chosen.reproduction->seed;
+    choosesSeed_ = false;
+    workspace_.selectFinding(finding);
+    reproducing_ = chosen;
+    run();
+}
+
+} // namespace passlens::ui

@@ -1,0 +1,110 @@
+#include "widgets/debugger/inputs_view.h"
+
+#include "core/deep/values_file.h"
+#include "core/pipeline/files.h"
+#include "widgets/common/text.h"
+
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QTreeWidget>
+
+namespace passlens::ui {
+namespace {
+
+constexpr int kMostRows = 2000;
+
+} // namespace
+
+InputsView::InputsView(stepper::Inputs& inputs) : inputs_(inputs), list_(new QTreeWidget), seed_(new QSpinBox) {
+    setUpTree(*list_, "Inputs");
+    list_->setHeaderLabels({tr("Input"), tr("Value (double-click to change)")});
+    list_->setRootIsDecorated(false);
+    list_->setColumnWidth(0, fontMetrics().horizontalAdvance(u'0') * 20);
+    seed_->setObjectName("Seed");
+    seed_->setAccessibleName(tr("Seed"));
+    seed_->setPrefix(tr("Seed "));
+    seed_->setRange(0, INT_MAX);
+    seed_->setKeyboardTracking(false);
+    seed_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    seed_->setToolTip(tr("Each seed gives other values to the inputs that you have not set"));
+    auto* load = new QPushButton(tr("Load"));
+    auto* files = new QMenu(load);
+    load->setMenu(files);
+    auto* reset = new QPushButton(tr("Reset"));
+    auto* controls = new QVBoxLayout;
+    for (QWidget* each : std::initializer_list<QWidget*>{seed_, load, reset})
+        controls->addWidget(each);
+    controls->addStretch();
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(0, 2, 2, 0);
+    layout->addWidget(list_, 1);
+    layout->addLayout(controls);
+
+    connect(files, &QMenu::aboutToShow, this, [this, files] {
+        files->clear();
+        files->addAction(tr("Values from JSON…"), this, [this] { chooseFile({}); });
+        for (const Object& object : executable_ == nullptr ? std::vector<Object>{} : executable_->objects)
+            if (object.kind == Object::Kind::Buffer)
+                files->addAction(tr("%1 from a raw or CSV file…").arg(withoutMnemonics(toQt(object.name))), this,
+                                 [this, name = toQt(object.name)] { chooseFile(name); });
+    });
+    connect(reset, &QPushButton::clicked, this, [this] {
+        inputs_ = {};
+        Q_EMIT edited();
+    });
+    connect(seed_, &QSpinBox::valueChanged, this, [this](int seed) {
+        inputs_.seed = seed;
+        Q_EMIT edited();
+    });
+    connect(list_, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) { list_->editItem(item, 1); });
+    connect(list_, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
+        const std::string name = item->text(0).toStdString();
+        if (item->text(1).trimmed().isEmpty()) {
+            inputs_.unset(name);
+        } else if (!inputs_.set(name, item->text(1).toStdString())) {
+            Q_EMIT failed(tr("'%1' is not a number.").arg(item->text(1)));
+            return;
+        }
+        Q_EMIT edited();
+    });
+}
+
+void InputsView::showRun(const stepper::Debuggee& debuggee) {
+    const QSignalBlocker quietList(list_);
+    const QSignalBlocker quietSeed(seed_);
+    executable_ = debuggee.runnable.executable;
+    seed_->setValue(static_cast<int>(inputs_.seed));
+    list_->clear();
+    for (const auto& [name, number] : debuggee.inputsRead()) {
+        if (list_->topLevelItemCount() == kMostRows)
+            break;
+        auto* item = new QTreeWidgetItem(list_, {toQt(name), toQt(number.text())});
+        item->setFlags(item->flags() | Qt::ItemIsEditable);
+        QFont emphasis = font();
+        emphasis.setBold(inputs_.given(name, number.type).has_value());
+        item->setFont(1, emphasis);
+    }
+}
+
+void InputsView::chooseFile(const QString& buffer) try {
+    const std::string path = QFileDialog::getOpenFileName(this, buffer.isEmpty() ? tr("Choose a JSON file of values")
+                                                                                 : tr("Choose an exported buffer"))
+                                 .toStdString();
+    if (path.empty() || executable_ == nullptr)
+        return;
+    std::vector<std::string> read;
+    stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path, read) : inputs_;
+    if (!buffer.isEmpty())
+        deep::readBuffer(inputs, buffer.toStdString(), path);
+    deep::requireKnownNames(inputs, *executable_, path);
+    inputs_ = std::move(inputs);
+    Q_EMIT edited();
+} catch (const Refusal& refusal) {
+    Q_EMIT failed(toQt(refusal.error.message));
+}
+
+} // namespace passlens::ui

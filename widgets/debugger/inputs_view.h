@@ -1,0 +1,36 @@
+// The inputs that a run read, which the user can change.
+#pragma once
+
+#include "core/stepper/debuggee.h"
+
+#include <QWidget>
+
+class QLabel;
+class QSpinBox;
+class QTreeWidget;
+
+namespace passlens::ui {
+
+class InputsView : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `inputs` must outlive this.
+    explicit InputsView(stepper::Inputs& inputs);
+
+    void showRun(const stepper::Debuggee& debuggee);
+
+Q_SIGNALS:
+    void edited();
+    void failed(const QString& message);
+
+private:
+    void chooseFile(const QString& buffer);
+
+    stepper::Inputs& inputs_;
+    QTreeWidget* list_;
+    QSpinBox* seed_;
+    std::shared_ptr<const Executable> executable_;
+};
+
+} // namespace passlens::ui
