@@ -4,8 +4,8 @@ target_link_libraries(passlens_options PUBLIC CLI11::CLI11)
 add_executable(passlens-worker worker_main.cpp)
 target_link_libraries(passlens-worker PRIVATE passlens_worker Qt6::Core)
 
-add_executable(passlens-cli cli_main.cpp commands.cpp)
-target_link_libraries(passlens-cli PRIVATE passlens_options passlens_session passlens_report Qt6::Core)
+add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp terminal.cpp)
+target_link_libraries(passlens-cli PRIVATE passlens_options passlens_batch passlens_repro Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
 
 add_executable(passlens window_main.cpp)

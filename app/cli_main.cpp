@@ -1,84 +1,218 @@
 // passlens-cli: PassLens for terminals and build scripts.
 #include "app/commands.h"
 #include "app/input_options.h"
+#include "core/checks/catalogue.h"
+#include "core/report/report.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
 
 #include <iostream>
+#include <thread>
 
-int main(int argc, char** argv) try {
-    using namespace passlens;
-    const QCoreApplication application(argc, argv);
+namespace {
+
+using namespace passlens;
+
+constexpr int kMostJobs = 1024;
+
+CLI::Validator isCheck() {
+    const std::vector<std::string_view> ids = allCheckIds();
+    return CLI::IsMember(std::vector<std::string>(ids.begin(), ids.end())).description("");
+}
+
+/// With the options that every command on a shader has.
+CLI::App* addCommand(CLI::App& app, const char* name, const char* help, CommandOptions& options,
+                     const std::vector<std::string>& formats, const char* requiredOutput = nullptr) {
+    CLI::App* const command = app.add_subcommand(name, help);
+    command
+        ->add_option("INPUT", options.inputs,
+                     "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, a response file, a "
+                     "saved trace or a bundle")
+        ->type_name("");
+    if (!formats.empty())
+        command
+            ->add_option("--format", options.format,
+                         requiredOutput == nullptr ? "Default: text" : "Of the account of changes (default: text)")
+            ->check(CLI::IsMember(formats));
+    command
+        ->add_option("-o,--output", options.output,
+                     requiredOutput == nullptr ? "Write here instead of to standard output" : requiredOutput)
+        ->type_name("PATH")
+        ->required(requiredOutput != nullptr);
+    addInputOptions(*command, options.request, options.toolchain);
+    if (!formats.empty())
+        addConversionOptions(*command, options.request.conversion);
+    return command;
+}
+
+void addFailOn(CLI::App& command, CommandOptions& options) {
+    command.add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")
+        ->check(CLI::IsMember({"error", "warning", "never"}));
+}
+
+void addStage(CLI::App& command, CommandOptions& options) {
+    command.add_option("--stage", options.stage, "Default: last")->type_name("N|last");
+}
+
+std::array<CLI::Option*, 2> addValues(CLI::App& command, CommandOptions& options) {
+    return {
+        command.add_option("--values", options.values, "Inputs by source name, as JSON")->type_name("FILE"),
+        command.add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")->type_name("N")};
+}
+
+/// Returns --deep.
+CLI::Option* addBatchOptions(CLI::App& command, CommandOptions& options) {
+    addFailOn(command, options);
+    command.add_option("-j,--jobs", options.jobs, "Shaders at a time (default: the number of cores)")
+        ->type_name("N")
+        ->check(CLI::Range(1, kMostJobs).description(""));
+    command.add_option("--shard", options.shard, "Take only this part of a folder or a manifest, counting from 1")
+        ->type_name("I/N");
+    command.add_option("--disable", options.disabledChecks, "Switch these checks off")
+        ->type_name("ID,...")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(isCheck());
+    return command.add_flag("--deep", options.deep, "Also run the shader at each stage, and the passes a second time");
+}
+
+CLI::App* addReport(CLI::App& app, CommandOptions& options) {
+    CLI::App* const report = addCommand(app, "report", "Run the checks on shaders, folders of them or a manifest",
+                                        options, {"text", "json", "html", "markdown", "sarif"});
+    CLI::Option* const deep = addBatchOptions(*report, options);
+    for (CLI::Option* const option : addValues(*report, options))
+        option->needs(deep);
+    report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
+    report
+        ->add_option("--baseline", options.baseline,
+                     "Count only findings that this JSON report lacks; --fail-on then defaults to warning")
+        ->type_name("FILE");
+    report
+        ->add_option("--save-trace", options.traceOutput,
+                     "Also save every stage and finding, for someone without this compiler")
+        ->type_name("FILE");
+    return report;
+}
+
+CLI::App* addCompare(CLI::App& app, CommandOptions& options) {
+    CLI::App* const compare = addCommand(app, "compare", "Hold toolchains, targets or modules against each other",
+                                         options, {"text", "json", "html"});
+    addBatchOptions(*compare, options);
+    for (const auto& [flag, kind, value, help] :
+         {std::tuple("--against", "name", "NAME", "A named toolchain. These four may be repeated, oldest first"),
+          {"--against-spirv-opt", "spirv-opt", "PATH", "Another spirv-opt"},
+          {"--against-dxc", "dxc", "PATH|none", "Another DXC, or the built-in glslang"},
+          {"--against-target", "target", "spirv|dxil", "The other target"}})
+        compare
+            ->add_option_function<std::string>(
+                flag, [&options, kind = kind](const std::string& given) { options.rivals.emplace_back(kind, given); },
+                help)
+            ->type_name(value)
+            ->trigger_on_parse();
+    compare->add_option("--check", options.check, "Name the first side with a finding of this check")
+        ->type_name("ID")
+        ->check(isCheck());
+    compare
+        ->add_option("--max-drop", options.mostDrop,
+                     "Exit with 1 if a shader's coverage falls by more percentage points")
+        ->type_name("POINTS")
+        ->check(CLI::Range(0.0, 100.0).description(""));
+    compare
+        ->add_option("--cache", options.cache,
+                     "Where a tree's finished modules are remembered (default: your cache folder)")
+        ->type_name("DIR|none");
+    return compare;
+}
+
+CLI::App* addReduce(CLI::App& app, CommandOptions& options) {
+    CLI::App* const reduce = addCommand(app, "reduce", "Cut an input down to a bug report for one finding", options, {},
+                                        "A new folder for the bundle");
+    reduce->add_option("--check", options.check, "The check whose most serious finding is kept")
+        ->type_name("ID")
+        ->required()
+        ->check(isCheck());
+    reduce->add_option("--pass", options.pass, "Of its findings, keep one that blames this pass")->type_name("NAME");
+    reduce->add_option("--variable", options.variable, "Of its findings, start from one about this variable")
+        ->type_name("NAME");
+    reduce->add_flag("--anonymize", options.anonymize, "Rename identifiers and files, and drop comments and paths");
+    reduce
+        ->add_option("--budget", options.budget,
+                     "Stop cutting after this long, and keep the best so far (default: 300)")
+        ->type_name("SECONDS")
+        ->check(CLI::NonNegativeNumber.description(""));
+    return reduce;
+}
+
+int run(int argc, char** argv) {
     CommandOptions options;
+    options.jobs = std::max(static_cast<Index>(std::thread::hardware_concurrency()), 1);
     CLI::App app("Inspects a shader's debug info pass by pass, and names the pass that breaks it.", "passlens-cli");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
     app.require_subcommand(1);
     app.footer("Exit status: 0 done; 1 findings at or above --fail-on; 2 bad usage or unreadable input.");
 
-    CLI::App* const report = app.add_subcommand("report", "Run the checks and say what they find");
-    CLI::App* const dump = app.add_subcommand("dump", "List a stage's instructions and records with their call stacks");
+    const CLI::App* const report = addReport(app, options);
+    CLI::App* const dump = addCommand(app, "dump", "List a stage's instructions and records with their call stacks",
+                                      options, {"text", "json"});
+    CLI::App* const step = addCommand(
+        app, "step", "Run a stage on the CPU, and list what a debugger shows at each line", options, {"text", "json"});
+    constexpr const char* kModule = "The result; .spvasm, .ll and .bc choose text or binary";
     CLI::App* const convert =
-        app.add_subcommand("convert", "Write a stage in another format or dialect, and list what that drops");
-    CLI::App* const repair = app.add_subcommand("repair", "Write a module with the same code and better debug info");
-    CLI::App* const step =
-        app.add_subcommand("step", "Run a stage on the CPU, and list what a debugger shows at each line");
-    for (CLI::App* const command : {report, dump, convert, repair, step}) {
-        const bool writesModule = command == convert || command == repair;
-        command
-            ->add_option("INPUT", options.inputs,
-                         "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, or a response file")
-            ->type_name("");
-        command
-            ->add_option("--format", options.format,
-                         writesModule ? "Of the account of changes (default: text)" : "Default: text")
-            ->check(CLI::IsMember({"text", "json"}));
-        command
-            ->add_option("-o,--output", options.output,
-                         writesModule ? "The result; .spvasm, .ll and .bc choose text or binary"
-                                      : "Write here instead of to standard output")
-            ->type_name("PATH")
-            ->required(writesModule);
-        if (command != report)
-            command->add_option("--stage", options.stage, "Default: last")->type_name("N|last");
-        if (command != dump && command != step)
-            command->add_option("--fail-on", options.failOn, "Exit with 1 for findings this serious (default: never)")
-                ->check(CLI::IsMember({"error", "warning", "never"}));
-        if (writesModule)
-            command->add_option("--write-pdb", options.pdbOutput, "For DXIL, write a PDB too")->type_name("PATH");
-        addInputOptions(*command, options.request);
-        addConversionOptions(*command, options.request.conversion);
+        addCommand(app, "convert", "Write a stage in another format or dialect, and list what that drops", options,
+                   {"text", "json"}, kModule);
+    CLI::App* const repair = addCommand(app, "repair", "Write a module with the same code and better debug info",
+                                        options, {"text", "json"}, kModule);
+    for (CLI::App* const command : {dump, step, convert, repair})
+        addStage(*command, options);
+    for (CLI::App* const command : {convert, repair}) {
+        addFailOn(*command, options);
+        command->add_option("--write-pdb", options.pdbOutput, "For DXIL, write a PDB too")->type_name("PATH");
     }
-    CLI::Option* const deep =
-        report->add_flag("--deep", options.deep, "Also run the shader at each stage, and the passes a second time");
-    for (CLI::App* const command : {report, step}) {
-        for (CLI::Option* const option :
-             {command->add_option("--values", options.values, "Inputs by source name, as JSON")->type_name("FILE"),
-              command->add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")
-                  ->type_name("N")})
-            if (command == report)
-                option->needs(deep);
-    }
+    convert->get_option("--to")->required();
+    addValues(*step, options);
     step->add_option("--debugger", options.debugger,
                      "The exact reading of the debug info (default), or a model of a debugger's")
         ->check(CLI::IsMember({"exact", "renderdoc", "pix"}));
-    convert->get_option("--to")->required();
-    report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
+    const CLI::App* const compare = addCompare(app, options);
+    const CLI::App* const reduce = addReduce(app, options);
+
+    std::string action = "list";
+    Toolchain named;
+    CLI::App* const toolchain =
+        app.add_subcommand("toolchain", "Keep a named list of toolchains, for --toolchain and --against");
+    toolchain->add_option("ACTION", action, "Default: list")->check(CLI::IsMember({"list", "add", "remove"}));
+    toolchain->add_option("NAME", named.name)->type_name("");
+    toolchain->add_option("--dxc", named.dxc, "Its DXC; none means the built-in glslang")->type_name("PATH|none");
+    toolchain->add_option("--spirv-opt", named.spirvOpt, "Its spirv-opt")->type_name("PATH");
 
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? kExitDone : kExitBadInput;
     }
-    if (!report->parsed() && options.inputs.size() > 1)
+    if (toolchain->parsed())
+        return runToolchain(action, named);
+    if (!options.toolchain.empty())
+        toolchainNamed(options.toolchain).applyTo(options.request);
+    if (report->parsed() || compare->parsed())
+        return report->parsed() ? runReport(options) : runCompare(options);
+    if (options.inputs.size() > 1)
         throw std::runtime_error(app.get_subcommands().front()->get_name() + " takes one input");
     options.request.conversion.repair = options.request.conversion.repair || repair->parsed();
     if (convert->parsed() || repair->parsed())
         return runConvert(options);
-    if (step->parsed())
-        return runStep(options);
-    return report->parsed() ? runReport(options) : runDump(options);
+    if (reduce->parsed())
+        return runReduce(options);
+    return step->parsed() ? runStep(options) : runDump(options);
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const QCoreApplication application(argc, argv);
+    return run(argc, argv);
 } catch (const std::exception& error) {
-    std::cerr << "passlens: " << error.what() << '\n';
+    std::cerr << "passlens: " << passlens::printable(error.what()) << '\n';
     return passlens::kExitBadInput;
 }

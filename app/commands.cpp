@@ -1,6 +1,6 @@
 #include "app/commands.h"
 
-#include "core/deep/deep_checks.h"
+#include "core/deep/runnables.h"
 #include "core/deep/values_file.h"
 #include "core/pipeline/files.h"
 #include "core/report/report.h"
@@ -15,70 +15,19 @@
 namespace passlens {
 namespace {
 
-void printError(const InputError& error) {
-    std::cerr << printable(concat("passlens: ", error.message, '\n'));
-    const std::string file = error.diagnostics.empty() ? "" : error.diagnostics.front().file;
-    if (isFile(file))
-        std::cerr << printable(
-            quoteLine(readSource(file), error.diagnostics.front().line, error.diagnostics.front().column));
-}
-
 /// Adds the files that were read to `read`, and prints the error if it fails.
-InspectionResult inspectAloud(const Request& request, std::vector<std::string>& read) {
-    read.push_back(request.input);
-    InspectionResult result = inspect(request);
-    const auto* failure = std::get_if<Failure>(&result);
-    const RunInfo& info = failure != nullptr ? failure->info : std::get<Inspection>(result).trace.info;
-    read.insert(read.end(), info.dependencies.begin(), info.dependencies.end());
-    if (failure != nullptr)
-        printError(failure->error);
-    return result;
-}
-
-Request requestFor(const CommandOptions& options, const std::string& input) {
+std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vector<std::string>& read) {
     Request request = options.request;
-    request.input = input;
-    return request;
-}
-
-stepper::Inputs valuesOf(const CommandOptions& options, std::vector<std::string>& read) {
-    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : deep::readValues(options.values, read);
-    inputs.seed = options.seed.value_or(inputs.seed);
-    return inputs;
-}
-
-/// Stage 0 has inputs that the passes go on to remove.
-void requireKnownValues(const CommandOptions& options, const stepper::Inputs& inputs, const Inspection& inspection) {
-    if (!options.values.empty())
-        deep::requireKnownNames(inputs, *deep::Runnables(inspection, {0}, options.request.limits, {})[0].executable,
-                                options.values);
-}
-
-ReportEntry inspectInput(const CommandOptions& options, const std::string& input, std::vector<std::string>& read) {
-    const stepper::Inputs inputs = valuesOf(options, read);
-    InspectionResult result = inspectAloud(requestFor(options, input), read);
+    request.input = inputsOf(options).front();
+    InspectionResult result = inspect(request);
     auto* inspection = std::get_if<Inspection>(&result);
-    if (inspection == nullptr)
-        return UnreadableInput{input, std::get<Failure>(result).error};
-    if (options.inputs.size() == 1)
-        requireKnownValues(options, inputs, *inspection);
-    if (options.deep)
-        deep::runDeepChecks(*inspection, requestFor(options, input), inputs);
-    return std::move(inspection->trace);
-}
-
-void deliver(const CommandOptions& options, const std::string& text, const std::vector<std::string>& read) {
-    if (!options.output.empty() && options.output != "-")
-        writeOutput(options.output, text, read);
-    else if (!(std::cout << text << std::flush))
-        throw Refusal("standard output", "cannot be written");
-}
-
-/// With --command, the input may be left to the command.
-std::vector<std::string> inputsOf(const CommandOptions& options) {
-    if (options.inputs.empty() && options.request.command.empty())
-        throw Refusal("INPUT", "name a shader, a module or a log, or give --command");
-    return options.inputs.empty() ? std::vector<std::string>{""} : options.inputs;
+    if (inspection == nullptr) {
+        printError(std::get<Failure>(result).error);
+        return std::nullopt;
+    }
+    read.push_back(request.input);
+    std::ranges::copy(inspection->trace.info.dependencies, std::back_inserter(read));
+    return std::move(*inspection);
 }
 
 /// kNone for the last.
@@ -100,59 +49,54 @@ Index stepNumbered(Index number, const Trace& trace) {
     return trace.stepOf(number == kNone ? last : number);
 }
 
-int statusOf(const ReportEntry& entry, const std::string& failOn) {
-    const Trace* trace = std::get_if<Trace>(&entry);
-    if (trace == nullptr || !trace->complete)
-        return kExitBadInput;
-    const Severity least = failOn == "error" ? Severity::Error : Severity::Warning;
-    return failOn != "never" && !trace->groups.empty() && trace->groups.front().severity <= least ? kExitFindings
-                                                                                                  : kExitDone;
-}
-
 } // namespace
 
-int runReport(const CommandOptions& options) {
-    std::vector<ReportEntry> entries;
-    std::vector<std::string> read;
-    std::vector<std::string> texts;
-    int status = kExitDone;
-    for (const std::string& input : inputsOf(options)) {
-        ReportEntry& entry = entries.emplace_back(inspectInput(options, input, read));
-        status = std::max(status, statusOf(entry, options.failOn));
-        if (auto* trace = std::get_if<Trace>(&entry)) {
-            texts.push_back(options.format == "text" ? textReport(*trace, options.everyFinding) : "");
-            // A report needs stage 0 at most, and a batch would otherwise hold every stage of every shader.
-            for (Stage& stage : trace->stages)
-                stage.snapshot = trace->stages.front().snapshot;
-        }
-    }
-    if (options.format == "json" && entries.size() > 1)
-        deliver(options, jsonReport(entries), read);
-    else if (!texts.empty())
-        deliver(options, options.format == "json" ? jsonReport(std::get<Trace>(entries.front())) : join(texts, "\n"),
-                read);
-    return status;
+void printError(const InputError& error) {
+    std::cerr << printable(concat("passlens: ", error.message, '\n'));
+    const std::string file = error.diagnostics.empty() ? "" : error.diagnostics.front().file;
+    if (isFile(file))
+        std::cerr << printable(
+            quoteLine(readSource(file), error.diagnostics.front().line, error.diagnostics.front().column));
+}
+
+std::vector<std::string> inputsOf(const CommandOptions& options) {
+    if (options.inputs.empty() && options.request.command.empty())
+        throw Refusal("INPUT", "name a shader, a module or a log, or give --command");
+    return options.inputs.empty() ? std::vector<std::string>{""} : options.inputs;
+}
+
+stepper::Inputs valuesOf(const CommandOptions& options, std::vector<std::string>& read) {
+    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : deep::readValues(options.values, read);
+    inputs.seed = options.seed.value_or(inputs.seed);
+    return inputs;
+}
+
+void deliver(const CommandOptions& options, const std::string& text, const std::vector<std::string>& read) {
+    writeOutput(options.output, text, read);
+}
+
+bool fails(Severity severity, const std::string& failOn) {
+    return (failOn == "error" && severity == Severity::Error) || (failOn == "warning" && severity <= Severity::Warning);
 }
 
 int runDump(const CommandOptions& options) {
     const Index number = stageNumberOf(options);
     std::vector<std::string> read;
-    const ReportEntry entry = inspectInput(options, inputsOf(options).front(), read);
-    const Trace* trace = std::get_if<Trace>(&entry);
-    if (trace == nullptr)
+    const std::optional<Inspection> inspection = inspectAloud(options, read);
+    if (!inspection)
         return kExitBadInput;
-    const Index step = stepNumbered(number, *trace);
-    deliver(options, options.format == "json" ? jsonDump(*trace, step) : textDump(*trace, step), read);
-    return statusOf(entry, "never");
+    const Trace& trace = inspection->trace;
+    const Index step = stepNumbered(number, trace);
+    deliver(options, options.format == "json" ? jsonDump(trace, step) : textDump(trace, step), read);
+    return trace.complete ? kExitDone : kExitBadInput;
 }
 
 int runStep(const CommandOptions& options) {
     const Index number = stageNumberOf(options);
     std::vector<std::string> read;
     stepper::Inputs inputs = valuesOf(options, read);
-    const InspectionResult result = inspectAloud(requestFor(options, inputsOf(options).front()), read);
-    const auto* inspection = std::get_if<Inspection>(&result);
-    if (inspection == nullptr)
+    const std::optional<Inspection> inspection = inspectAloud(options, read);
+    if (!inspection)
         return kExitBadInput;
     const Trace& trace = inspection->trace;
     const Index step = stepNumbered(number, trace);
@@ -164,7 +108,10 @@ int runStep(const CommandOptions& options) {
                              runnable.executable->obstacle));
     if (!reads(debugger, runnable.stage->snapshot))
         throw Refusal(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
-    requireKnownValues(options, inputs, *inspection);
+    // Stage 0 has inputs that the passes go on to remove.
+    if (!options.values.empty())
+        deep::requireKnownNames(inputs, *deep::Runnables(*inspection, {0}, options.request.limits, {})[0].executable,
+                                options.values);
     if (!options.seed && inputs.seed == 0)
         inputs.seed = chooseSeeds(runnable, inputs, 1).seeds.front();
     stepper::Debuggee debuggee(runnable, inputs, debugger);
@@ -177,10 +124,10 @@ int runConvert(CommandOptions options) {
     options.request.conversion.stage = stageNumberOf(options);
     options.request.conversion.pdbName = fileName(options.pdbOutput);
     std::vector<std::string> read;
-    ReportEntry entry = inspectInput(options, inputsOf(options).front(), read);
-    Trace* trace = std::get_if<Trace>(&entry);
-    if (trace == nullptr)
+    std::optional<Inspection> inspection = inspectAloud(options, read);
+    if (!inspection)
         return kExitBadInput;
+    const Trace* trace = &inspection->trace;
     const bool toStandardOutput = options.output == "-";
     if (trace->product && !options.pdbOutput.empty() && trace->product->pdb.empty())
         throw Refusal(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
@@ -197,8 +144,10 @@ int runConvert(CommandOptions options) {
         std::cerr << printable(concat("passlens: ", trace->info.input, ": nothing was written: ", cause, '\n'));
         return trace->complete ? kExitFindings : kExitBadInput;
     }
-    std::erase_if(trace->groups, std::mem_fn(&FindingGroup::healed));
-    return statusOf(entry, options.failOn);
+    const auto isLeft = [&](const FindingGroup& group) {
+        return !group.healed && fails(group.severity, options.failOn);
+    };
+    return std::ranges::any_of(trace->groups, isLeft) ? kExitFindings : kExitDone;
 }
 
 } // namespace passlens

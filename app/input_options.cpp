@@ -4,7 +4,7 @@
 
 namespace passlens {
 
-void addInputOptions(CLI::App& app, Request& request) {
+void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
     constexpr int kLongestTimeout = 86'400;
     const auto add = [&app](const char* names, auto& target, const char* value, const char* help) {
         return app.add_option(names, target, help)->type_name(value)->allow_extra_args(false)->group("Input options");
@@ -23,6 +23,7 @@ void addInputOptions(CLI::App& app, Request& request) {
         "a module)");
     add("--spirv-opt", request.spirvOpt, "PATH", "Use this spirv-opt instead of the built-in one");
     add("--dxc", request.dxc, "PATH|none", "Use this DXC; none means the built-in glslang (default: DXC if found)");
+    add("--toolchain", toolchain, "NAME", "Use the programs that `passlens-cli toolchain add` gave this name");
     add("--source-map", request.sourceFolders, "DIR|PREFIX=DIR",
         "Look here for source that a module names but does not embed");
     app.add_flag("--recompile", request.recompile, "Rebuild a module from its embedded source, to show its passes")

@@ -10,7 +10,7 @@ class App;
 namespace passlens {
 
 /// Adds all but the input itself.
-void addInputOptions(CLI::App& app, Request& request);
+void addInputOptions(CLI::App& app, Request& request, std::string& toolchain);
 
 void addConversionOptions(CLI::App& app, Conversion& conversion);
 

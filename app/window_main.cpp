@@ -15,9 +15,11 @@ int main(int argc, char** argv) try {
     CLI::App app("Shows a shader's debug info before and after each compiler pass.", "passlens");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
     app.add_option("INPUT", request.input,
-                   "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, or a response file")
+                   "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder, a response file, a manifest, a "
+                   "saved trace or a bundle")
         ->type_name("");
-    addInputOptions(app, request);
+    std::string toolchain;
+    addInputOptions(app, request, toolchain);
     addConversionOptions(app, request.conversion);
     // Before Qt starts, so that --help works without a display.
     try {
@@ -28,6 +30,9 @@ int main(int argc, char** argv) try {
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     QApplication::setApplicationName("PassLens");
+
+    if (!toolchain.empty())
+        toolchainNamed(toolchain).applyTo(request);
 
     // What belongs to this one input does not carry over to the files that are opened later.
     Request defaults = request;

@@ -10,14 +10,16 @@ passlens_layer(convert convert PUBLIC passlens_checks passlens_spirv passlens_dx
 passlens_layer(stepper stepper PUBLIC passlens_analysis)
 passlens_layer(spirv_stepper stepper/spirv PUBLIC passlens_stepper PRIVATE SPIRV-Headers::SPIRV-Headers)
 passlens_layer(llvm_stepper stepper/llvm PUBLIC passlens_stepper passlens_dxil PRIVATE passlens_llvm_library)
-passlens_layer(report report PUBLIC passlens_stepper PRIVATE nlohmann_json::nlohmann_json)
-passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core)
+passlens_layer(report report PUBLIC passlens_stepper passlens_checks PRIVATE nlohmann_json::nlohmann_json)
+passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(worker pipeline/worker
     PUBLIC passlens_pipeline passlens_convert passlens_llvm_stepper Threads::Threads
     PRIVATE Qt6::Core glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
 passlens_layer(deep deep PUBLIC passlens_checks passlens_pipeline passlens_spirv_stepper Threads::Threads
     PRIVATE nlohmann_json::nlohmann_json)
 passlens_layer(session session PUBLIC passlens_deep)
+passlens_layer(batch batch PUBLIC passlens_session passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+passlens_layer(repro repro PUBLIC passlens_session passlens_report PRIVATE Qt6::Core)
 
 if(PASSLENS_HAVE_PRESERVE_INTERFACE)
     set_source_files_properties(spirv/tools.cpp PROPERTIES COMPILE_DEFINITIONS PASSLENS_HAVE_PRESERVE_INTERFACE)

@@ -3,7 +3,7 @@ list(PREPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/.deps/spirv ${PROJECT_SOURC
 
 find_package(Qt6 6.2 REQUIRED COMPONENTS Core Widgets)
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(SPIRV-Headers REQUIRED)
 find_package(SPIRV-Tools REQUIRED)

@@ -10,7 +10,7 @@ if(NOT MSVC)
 endif()
 
 passlens_layer(test_support support
-    PUBLIC passlens_session passlens_report passlens_worker GTest::gmock Qt6::Core)
+    PUBLIC passlens_batch passlens_repro passlens_worker GTest::gmock Qt6::Core)
 
 function(passlens_tests folder main)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -78,7 +78,11 @@ StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_pt
 }
 
 bool StagePair::spansFormats() const {
-    return (side(Before)->snapshot.binaryExtension == "spv") != (side(After)->snapshot.binaryExtension == "spv");
+    const Snapshot& old = side(Before)->snapshot;
+    const Snapshot& now = side(After)->snapshot;
+    const bool isByTwoCompilers = !old.provenance.producer.empty() && !now.provenance.producer.empty() &&
+                                  old.provenance.producer != now.provenance.producer;
+    return isByTwoCompilers || (old.binaryExtension == "spv") != (now.binaryExtension == "spv");
 }
 
 void StagePair::alignFunctions(const Function* old, const Function* now) {

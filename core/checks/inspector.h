@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/coverage.h"
+#include "core/checks/catalogue.h"
 #include "core/checks/check.h"
 
 #include <map>

@@ -17,16 +17,14 @@ using stepper::Debugger;
 using stepper::Runnable;
 
 constexpr Index kMostSeeds = 6;
-constexpr std::array<std::string_view, 4> kChecks{"wrong-value", "debug-changes-code", "nondeterministic",
-                                                  "debugger-mismatch"};
 
 void addFinding(Trace& trace, std::string_view check, Finding finding) {
     finding.check = check;
     // What a user has seen go wrong leads, and what is not the module's fault comes last.
     finding.priority =
-        check == kChecks.front()
+        check == kDeepChecks.front()
             ? -1
-            : count(allChecks()) + static_cast<Index>(std::ranges::find(kChecks, check) - kChecks.begin());
+            : count(allChecks()) + static_cast<Index>(std::ranges::find(kDeepChecks, check) - kDeepChecks.begin());
     finding.stage = trace.stages[finding.step].number;
     finding.pass = trace.stages[finding.step].pass;
     finding.cause = finding.cause.empty() ? finding.check : finding.cause;
@@ -197,7 +195,7 @@ void runDeepChecks(Inspection& inspection, const Request& request, const stepper
     checkByRunning(inspection, request.limits, inputs, stop);
     std::size_t check = 0;
     for (RerunResult& result : reruns.get()) {
-        const std::string_view name = kChecks.at(++check);
+        const std::string_view name = kDeepChecks.at(++check);
         if (result.finding)
             addFinding(inspection.trace, name, std::move(*result.finding));
         if (!result.obstacle.empty())

@@ -43,7 +43,7 @@ std::vector<Digest> digestsOf(const Inspection& inspection) {
 }
 
 /// Empty unless it ran to its end.
-std::vector<Digest> rerun(Request request, bool stripsFirst, const std::stop_token& stop) {
+std::vector<Digest> rerun(Request request, Job::Purpose purpose, const std::stop_token& stop) {
     request.conversion = {};
     std::vector<Digest> digests;
     Digest last;
@@ -58,15 +58,14 @@ std::vector<Digest> rerun(Request request, bool stripsFirst, const std::stop_tok
         if (stage != nullptr && isTheirs(stage->kind, stage->work, stage->isRealResult))
             digests.push_back(last);
     };
-    failed = runWorker({.request = std::move(request), .validate = false, .stripsFirst = stripsFirst}, stop, receive,
-                       [] {}) ||
+    failed = runWorker({.request = std::move(request), .validate = false, .purpose = purpose}, stop, receive, [] {}) ||
              failed;
     return failed || stop.stop_requested() ? std::vector<Digest>{} : digests;
 }
 
 std::string obstacleToRerun(const Trace& trace, const Request& request) {
-    if (trace.info.kind == RunInfo::InputKind::Log)
-        return "a log cannot be run again";
+    if (trace.info.kind == RunInfo::InputKind::Log || trace.info.isSaved || trace.info.isComparison)
+        return "saved stages cannot be run again";
     if (!trace.complete || trace.stages.back().kind == Stage::Kind::Failed)
         return "the pipeline did not finish";
     if (request.conversion.stage != kNone ||
@@ -96,7 +95,7 @@ RerunResult checkNondeterministic(const Inspection& inspection, const Request& r
     if (std::string obstacle = obstacleToRerun(inspection.trace, request); !obstacle.empty())
         return {{}, std::move(obstacle)};
     const std::vector<Digest> first = digestsOf(inspection);
-    const std::vector<Digest> second = rerun(request, false, stop);
+    const std::vector<Digest> second = rerun(request, Job::Purpose::Trace, stop);
     if (second.empty())
         return {{}, "a second run did not finish"};
     const auto differing = std::ranges::mismatch(first, second, {}, &Digest::debugInfo, &Digest::debugInfo).in1;
@@ -126,7 +125,7 @@ RerunResult checkDebugChangesCode(const Inspection& inspection, const Request& r
     if (!obstacle.empty())
         return {{}, obstacle};
     const std::vector<Digest> with = digestsOf(inspection);
-    const std::vector<Digest> without = rerun(request, true, stop);
+    const std::vector<Digest> without = rerun(request, Job::Purpose::Strip, stop);
     if (without.empty())
         return {{}, "the run without debug info did not finish"};
     if (with.back().code == without.back().code)

@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -15,19 +16,21 @@ using nlohmann::json;
 
 constexpr int kDeepestValues = 64;
 
-std::vector<std::string> cellsOf(std::string_view row) {
+std::vector<std::string> cellsOf(std::string_view row, char separator) {
     std::vector<std::string> cells(1);
     bool isQuoted = false;
     for (const char character : row) {
         if (character == '"')
             isQuoted = !isQuoted;
-        else if (character == ',' && !isQuoted)
+        else if (character == separator && !isQuoted)
             cells.emplace_back();
         else
             cells.back() += character;
     }
     for (std::string& cell : cells)
         cell = std::string(trimmed(cell));
+    while (cells.size() > 1 && cells.back().empty())
+        cells.pop_back();
     return cells;
 }
 
@@ -35,18 +38,23 @@ std::vector<std::string> cellsOf(std::string_view row) {
 void readTable(stepper::Inputs& inputs, const std::string& name, const std::string& path) {
     const std::string text = readSource(path);
     const std::vector<std::string_view> rows = splitLines(text);
-    const std::vector<std::string> heading = cellsOf(rows.empty() ? "" : rows.front());
+    std::string first(rows.empty() ? "" : rows.front());
+    std::ranges::transform(first, first.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::size_t mark = first.find_first_of(";\t");
+    const char separator = mark == std::string::npos ? ',' : first[mark];
+    const std::vector<std::string> heading = cellsOf(first, separator);
     const bool hasHeading = !stepper::parseNumber(heading.front(), kFloat);
-    const bool listsMembers = heading.size() > 1 && heading[0] == "Name" && heading[1] == "Value";
+    const bool listsMembers = heading.size() > 1 && heading[0] == "name" && heading[1] == "value";
     std::vector<std::string> scalars;
     for (std::size_t row = hasHeading ? 1 : 0; row < rows.size(); ++row) {
-        std::vector<std::string> cells = cellsOf(rows[row]);
+        std::vector<std::string> cells = cellsOf(rows[row], separator);
+        const bool isBlank = cells.size() == 1 && cells.front().empty();
         if (listsMembers)
-            cells = cellsOf(cells.size() > 1 ? cells[1] : "");
-        else if (heading.front() == "Element")
+            cells = cellsOf(cells.size() > 1 ? cells[1] : "", ',');
+        else if (heading.front() == "element")
             cells.erase(cells.begin());
         // A struct, an array or a matrix has a row of its own above those of its parts.
-        if (trimmed(rows[row]).empty() || (listsMembers && !stepper::parseNumber(cells.front(), kFloat)))
+        if (isBlank || (listsMembers && !stepper::parseNumber(cells.front(), kFloat)))
             continue;
         for (std::string& cell : cells) {
             if (!stepper::parseNumber(cell, kFloat))

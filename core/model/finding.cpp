@@ -22,6 +22,8 @@ std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings) {
     std::vector<FindingGroup> groups;
     std::map<std::pair<std::string_view, std::string_view>, Index> groupOfCause;
     for (Index index = 0; index < count(findings); ++index) {
+        if (findings[index].isKnown)
+            continue;
         const auto [entry, isNew] =
             groupOfCause.try_emplace({findings[index].pass, findings[index].cause}, count(groups));
         if (isNew)

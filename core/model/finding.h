@@ -42,6 +42,7 @@ struct Finding {
     Index step = 0;  ///< Position in `Trace::stages`.
     Index stage = 0; ///< That stage's number.
     std::string pass;
+    bool isKnown = false;          ///< A baseline has it too, so it is in no group.
     bool mayBeOlder = false;       ///< Something hid it at the stage before, so its pass may be innocent.
     std::optional<Index> healedAt; ///< The step from which it no longer shows.
 

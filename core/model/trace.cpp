@@ -21,6 +21,9 @@ std::string describe(const Stage& stage) {
 }
 
 std::string blameFor(const Finding& finding, const Trace& trace) {
+    if (trace.info.isComparison)
+        return concat(finding.pass == kInputPass ? "already so in the input" : "caused by " + finding.pass, " with ",
+                      trace.stages[finding.healedAt ? 0 : 1].pass);
     if (finding.isMisreading())
         return concat("the debugger's misreading of a module that is right",
                       finding.step == 0 ? "" : concat(", from ", describe(trace.stages[finding.step]), " on"));

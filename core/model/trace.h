@@ -82,6 +82,11 @@ struct RunInfo {
     bool canRecompile = false;
     Locals locals = Locals::Present;
     std::string target;
+    std::string targetEnvironment;
+    std::vector<std::string> compilerArguments; ///< In DXC's spelling, apart from those above, includes and defines.
+    std::string permutation;                    ///< Its name in a manifest.
+    bool isSaved = false;                       ///< It was run earlier, or elsewhere, and has been read from a file.
+    bool isComparison = false;                  ///< Its two stages are the results of two toolchains.
 };
 
 struct SkippedCheck {
@@ -114,6 +119,8 @@ struct Trace {
     std::vector<SkippedCheck> skippedChecks;
     std::optional<Product> product;
     std::optional<Runs> runs;
+    std::optional<Index> knownFindings;    ///< How many a baseline has too, if there is one.
+    Index openingFinding = kNone;          ///< What a bundle is about.
     std::optional<bool> matchesLoadedCode; ///< Set after a recompile.
     bool complete = false; ///< False while stages are arriving, and if the run was cancelled or the worker died.
     std::string log;

@@ -1,13 +1,43 @@
 #include "core/pipeline/files.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QSaveFile>
 #include <QStringDecoder>
 
 #include <filesystem>
+#include <iostream>
 
 namespace passlens {
-namespace {
+OutputStream::OutputStream(std::string path) : path_(std::move(path)) {
+    if (path_.empty() || path_ == "-")
+        return;
+    file_ = std::make_unique<QSaveFile>(QString::fromStdString(path_));
+    require(file_->open(QIODevice::WriteOnly));
+}
+
+OutputStream::~OutputStream() = default;
+
+void OutputStream::require(bool hasSucceeded) const {
+    if (!hasSucceeded)
+        throw file_ == nullptr ? Refusal("standard output", "cannot be written")
+                               : Refusal(path_, "cannot be written: " + file_->errorString().toStdString());
+}
+
+void OutputStream::write(std::string_view content) {
+    const auto size = static_cast<qint64>(content.size());
+    require(file_ == nullptr ? (std::cout << content << std::flush).good()
+                             : file_->write(content.data(), size) == size);
+}
+
+void OutputStream::commit() {
+    require(file_ == nullptr || (file_->flush() && file_->commit()));
+}
+
+void makeFolder(const std::string& path) {
+    if (!QDir().mkpath(QString::fromStdString(path)))
+        throw Refusal(path, "this folder cannot be made");
+}
 
 void refuseInput(const std::string& path, const std::vector<std::string>& inputs) {
     std::error_code missing;
@@ -15,8 +45,6 @@ void refuseInput(const std::string& path, const std::vector<std::string>& inputs
         if (std::filesystem::equivalent(path, input, missing))
             throw Refusal(path, "this is an input, and will not be overwritten");
 }
-
-} // namespace
 
 bool isFile(const std::string& path) {
     return QFileInfo(QString::fromStdString(path)).isFile();
@@ -48,10 +76,9 @@ std::string readSource(const std::string& path) {
 }
 
 void writeFile(const std::string& path, std::string_view content) {
-    QSaveFile file(QString::fromStdString(path));
-    const QByteArray bytes = QByteArray::fromRawData(content.data(), static_cast<qsizetype>(content.size()));
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-        throw Refusal(path, "cannot be written: " + file.errorString().toStdString());
+    OutputStream file(path);
+    file.write(content);
+    file.commit();
 }
 
 void writeOutput(const std::string& path, std::string_view content, const std::vector<std::string>& inputs) {

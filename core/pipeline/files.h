@@ -3,6 +3,8 @@
 
 #include "core/model/trace.h"
 
+class QSaveFile;
+
 namespace passlens {
 
 inline constexpr std::int64_t kLargestInputBytes = std::int64_t{1} << 30;
@@ -17,7 +19,29 @@ struct Refusal : std::exception {
     InputError error;
 };
 
+/// A file that is written in parts and appears whole, or standard output for "" and "-". Throws a `Refusal`.
+class OutputStream {
+public:
+    explicit OutputStream(std::string path);
+    ~OutputStream();
+    OutputStream(const OutputStream&) = delete;
+    OutputStream& operator=(const OutputStream&) = delete;
+
+    void write(std::string_view content);
+    void commit();
+
+private:
+    void require(bool hasSucceeded) const;
+
+    std::string path_;
+    std::unique_ptr<QSaveFile> file_;
+};
+
 bool isFile(const std::string& path);
+/// With those above it. Throws a `Refusal`.
+void makeFolder(const std::string& path);
+/// Throws a `Refusal` if `path` is one of the files that `inputs` name.
+void refuseInput(const std::string& path, const std::vector<std::string>& inputs);
 /// Throws a `Refusal`.
 std::string readBytes(const std::string& path, std::int64_t mostBytes = kLargestInputBytes);
 /// Honours a byte order mark, and gives UTF-8 with LF line ends.

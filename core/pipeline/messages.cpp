@@ -33,7 +33,9 @@ PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, 
                 operands, opcodes, glosses, records, writes, defects, declarations, listing, binary, binaryExtension);
 PASSLENS_FIELDS(Tool, name, version, path);
 PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies,
-                remarks, canRecompile, locals, target);
+                remarks, canRecompile, locals, target, targetEnvironment, compilerArguments, permutation, isSaved,
+                isComparison);
+PASSLENS_FIELDS(SavedResults, text);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
 PASSLENS_FIELDS(Edit, kind, reason, variable, function, file, line);
@@ -41,7 +43,7 @@ PASSLENS_FIELDS(Product, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
                 command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);
-PASSLENS_FIELDS(Job, request, scratchFolder, validate, stripsFirst, modulesToLower, finishedModule);
+PASSLENS_FIELDS(Job, request, scratchFolder, validate, purpose, modulesToLower, finishedModule);
 PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);

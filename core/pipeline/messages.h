@@ -13,7 +13,13 @@ struct Job {
     Request request;
     std::string scratchFolder; ///< Owned by the caller, so that it is removed however the worker ends.
     bool validate = true;
-    bool stripsFirst = false; ///< The passes are given stage 0 without its debug info.
+    enum class Purpose : std::uint8_t {
+        Trace,
+        Strip,   ///< The passes are given stage 0 without its debug info.
+        Finish,  ///< Only the last stage matters.
+        Flatten, ///< The source with its includes and defines, as a `Product`, and no compile.
+    };
+    Purpose purpose = Purpose::Trace;
     /// In place of a request: LLVM text to make into an `Executable` each, and the last stage of its pipeline.
     std::vector<std::string> modulesToLower;
     std::string finishedModule;
@@ -47,10 +53,15 @@ struct Activity {
     std::string pass;        ///< Set while a pass runs inside the worker, and is to blame for a crash.
 };
 
+/// What was found when a saved trace was made. It follows that trace's stages.
+struct SavedResults {
+    std::string text;
+};
+
 struct Finished {};
 
-using Message =
-    std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Executable, Finished>;
+using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Executable,
+                             SavedResults, Finished>;
 
 std::string encode(const Job& job);
 Job decodeJob(std::string_view bytes);

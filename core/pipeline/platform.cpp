@@ -33,6 +33,14 @@ void killGroup(std::int64_t leader) {
         killpg(static_cast<pid_t>(leader), SIGKILL);
 }
 
+bool standardOutputIsTerminal() {
+    return isatty(STDOUT_FILENO) != 0;
+}
+
+bool standardErrorIsTerminal() {
+    return isatty(STDERR_FILENO) != 0;
+}
+
 std::string describeSignal(int signal) {
     return strsignal(signal);
 }

@@ -13,6 +13,8 @@ namespace passlens::platform {
 /// everything that it starts.
 void confine(QProcess& process, std::int32_t memoryMegabytes, bool ownGroup);
 void killGroup(std::int64_t leader);
+bool standardOutputIsTerminal();
+bool standardErrorIsTerminal();
 /// "Segmentation fault"
 std::string describeSignal(int signal);
 /// Returns standard output for this caller alone. What libraries print goes to standard error from then on.

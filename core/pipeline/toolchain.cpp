@@ -7,6 +7,8 @@
 #include <QSettings>
 #include <QStandardPaths>
 
+#include <algorithm>
+
 namespace passlens {
 namespace {
 
@@ -14,7 +16,59 @@ constexpr const char* kProduct = "PassLens";
 constexpr const char* kPdbKey = "toolchain/pdbFolders";
 constexpr const char* kDxcKey = "toolchain/dxc";
 
+constexpr const char* kNamedKey = "toolchain/named";
+
+void storeToolchains(const std::vector<Toolchain>& toolchains) {
+    QStringList fields;
+    for (const Toolchain& each : toolchains)
+        for (const std::string& field : {each.name, each.dxc, each.spirvOpt})
+            fields << QString::fromStdString(field);
+    QSettings(kProduct, kProduct).setValue(kNamedKey, fields);
+}
+
 } // namespace
+
+void Toolchain::applyTo(Request& request) const {
+    request.dxc = dxc.empty() ? request.dxc : dxc;
+    request.spirvOpt = spirvOpt.empty() && (name.empty() || dxc.empty()) ? request.spirvOpt : spirvOpt;
+}
+
+std::vector<Toolchain> savedToolchains() {
+    const QStringList fields = QSettings(kProduct, kProduct).value(kNamedKey).toStringList();
+    std::vector<Toolchain> toolchains;
+    for (qsizetype at = 0; at + 2 < fields.size(); at += 3)
+        toolchains.push_back({fields[at].toStdString(), fields[at + 1].toStdString(), fields[at + 2].toStdString()});
+    return toolchains;
+}
+
+Toolchain toolchainNamed(const std::string& name) {
+    std::vector<std::string> names;
+    for (const Toolchain& each : savedToolchains()) {
+        if (each.name == name)
+            return each;
+        names.push_back(each.name);
+    }
+    throw Refusal(name, names.empty() ? "no toolchain has a name yet; give one with `passlens-cli toolchain add`"
+                                      : "there is no such toolchain; there are " + join(names, ", "));
+}
+
+void saveToolchain(Toolchain toolchain) {
+    if (toolchain.name.empty() || (toolchain.dxc.empty() && toolchain.spirvOpt.empty()))
+        throw Refusal("toolchain add",
+                      "give a name, and --dxc or --spirv-opt; `--dxc none` alone names the built-in tools");
+    for (std::string* program : {&toolchain.dxc, &toolchain.spirvOpt})
+        *program = program->empty() || *program == kNoDxc ? *program : namedProgram(*program);
+    std::vector<Toolchain> toolchains = savedToolchains();
+    const auto same = std::ranges::find(toolchains, toolchain.name, &Toolchain::name);
+    (same == toolchains.end() ? toolchains.emplace_back() : *same) = toolchain;
+    storeToolchains(toolchains);
+}
+
+void forgetToolchain(const std::string& name) {
+    std::vector<Toolchain> toolchains = savedToolchains();
+    std::erase_if(toolchains, [&](const Toolchain& each) { return each.name == name; });
+    storeToolchains(toolchains);
+}
 
 std::string savedDxc() {
     return QSettings(kProduct, kProduct).value(kDxcKey).toString().toStdString();

@@ -1,9 +1,25 @@
 // Finding the programs that PassLens can use in place of its built-in ones.
 #pragma once
 
-#include "core/model/basics.h"
+#include "core/pipeline/request.h"
 
 namespace passlens {
+
+/// What is empty is left to the request.
+struct Toolchain {
+    std::string name;
+    std::string dxc;
+    std::string spirvOpt;
+
+    void applyTo(Request& request) const;
+};
+
+/// The user's named list, in the order in which they were added.
+std::vector<Toolchain> savedToolchains();
+/// These throw a `Refusal`. Saving replaces one of the same name.
+Toolchain toolchainNamed(const std::string& name);
+void saveToolchain(Toolchain toolchain);
+void forgetToolchain(const std::string& name);
 
 /// The user's saved choice of DXC: a path, "none", or empty to search.
 std::string savedDxc();

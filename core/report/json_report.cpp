@@ -71,28 +71,6 @@ Json runsJson(const std::optional<Runs>& runs) {
     return {{"stage", runs->stage}, {"seeds", runs->seeds}, {"unreached_lines", unreached}};
 }
 
-Json findingJson(const Finding& finding, Index group, const Trace& trace) {
-    return {{"check", finding.check},
-            {"severity", nameOf(finding.severity)},
-            {"stage", finding.stage},
-            {"pass", finding.pass},
-            {"file", orNull(finding.file)},
-            {"line", orNull(finding.line)},
-            {"column", orNull(finding.column)},
-            {"function", orNull(finding.function)},
-            {"variable", orNull(finding.variable)},
-            {"inlined_at", orNull(finding.inlinedAt)},
-            {"message", finding.message},
-            {"explanation", finding.consequence},
-            {"detail", orNull(finding.detail)},
-            {"before", placeJson(finding.before)},
-            {"after", placeJson(finding.after)},
-            {"healed_at", finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json()},
-            {"may_be_older", finding.mayBeOlder},
-            {"group", group},
-            {"reproduce", reproductionJson(finding.reproduction)}};
-}
-
 Json reportJson(const Trace& trace) {
     const RunInfo& info = trace.info;
     std::vector<Index> groupOfFinding(trace.findings.size());
@@ -107,8 +85,13 @@ Json reportJson(const Trace& trace) {
                           {"findings", group.findings}});
     }
     Json findings = Json::array();
-    for (Index index = 0; index < count(trace.findings); ++index)
-        findings.push_back(findingJson(trace.findings[index], groupOfFinding[index], trace));
+    for (const Finding& finding : trace.findings) {
+        Json entry = findingJson(finding);
+        entry["healed_at"] = finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json();
+        entry["group"] = finding.isKnown ? Json() : Json(groupOfFinding[findings.size()]);
+        entry["in_baseline"] = trace.knownFindings ? Json(finding.isKnown) : Json();
+        findings.push_back(std::move(entry));
+    }
     Json skipped = Json::array();
     for (const SkippedCheck& each : trace.skippedChecks)
         skipped.push_back({{"check", each.check}, {"reason", each.reason}});
@@ -117,6 +100,7 @@ Json reportJson(const Trace& trace) {
         remarks.push_back(next);
     return {{"schema", kSchemaVersion},
             {"input", info.input},
+            {"permutation", orNull(info.permutation)},
             {"verdict", verdictOf(trace)},
             {"complete", trace.complete},
             {"tools",
@@ -144,19 +128,33 @@ std::string jsonReport(const Trace& trace) {
     return serialise(reportJson(trace));
 }
 
-std::string jsonReport(const std::vector<ReportEntry>& entries) {
-    Json reports = Json::array();
-    for (const ReportEntry& entry : entries) {
-        if (const auto* unreadable = std::get_if<UnreadableInput>(&entry))
-            reports.push_back({{"schema", kSchemaVersion},
-                               {"input", unreadable->input},
-                               {"error", unreadable->error.message},
-                               {"stages", Json::array()},
-                               {"findings", Json::array()}});
-        else
-            reports.push_back(reportJson(std::get<Trace>(entry)));
-    }
-    return serialise({{"schema", kSchemaVersion}, {"reports", reports}});
+Json findingJson(const Finding& finding) {
+    return {{"check", finding.check},
+            {"severity", nameOf(finding.severity)},
+            {"stage", finding.stage},
+            {"pass", finding.pass},
+            {"file", orNull(finding.file)},
+            {"line", orNull(finding.line)},
+            {"column", orNull(finding.column)},
+            {"function", orNull(finding.function)},
+            {"variable", orNull(finding.variable)},
+            {"inlined_at", orNull(finding.inlinedAt)},
+            {"message", finding.message},
+            {"explanation", finding.consequence},
+            {"detail", orNull(finding.detail)},
+            {"before", placeJson(finding.before)},
+            {"after", placeJson(finding.after)},
+            {"may_be_older", finding.mayBeOlder},
+            {"reproduce", reproductionJson(finding.reproduction)}};
+}
+
+std::string jsonReport(const UnreadableInput& input) {
+    return serialise({{"schema", kSchemaVersion},
+                      {"input", input.input},
+                      {"permutation", orNull(input.permutation)},
+                      {"error", input.error.message},
+                      {"stages", Json::array()},
+                      {"findings", Json::array()}});
 }
 
 } // namespace passlens

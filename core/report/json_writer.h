@@ -1,6 +1,7 @@
 // Writes JSON with keys in the order given, so that output is the same from run to run and reads well.
 #pragma once
 
+#include "core/model/finding.h"
 #include "core/model/snapshot.h"
 
 #include <nlohmann/json.hpp>
@@ -32,6 +33,9 @@ inline Json frameJson(const Snapshot& snapshot, const StackFrame& frame) {
             {"column", orNull(frame.at.column)},
             {"generated", snapshot.isGenerated(frame.scope)}};
 }
+
+/// The keys that need no trace.
+Json findingJson(const Finding& finding);
 
 /// Names in a module need not be valid UTF-8.
 inline std::string serialise(const Json& json) {

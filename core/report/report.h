@@ -3,24 +3,23 @@
 
 #include "core/model/trace.h"
 
-#include <variant>
-
 namespace passlens {
 
 struct UnreadableInput {
     std::string input;
+    std::string permutation;
     InputError error;
 };
-
-using ReportEntry = std::variant<Trace, UnreadableInput>;
 
 /// The verdict, then one entry for each cause. With `everyFinding`, each finding of a cause is listed too.
 std::string textReport(const Trace& trace, bool everyFinding = false);
 /// After a conversion or repair: what each of its stages changed and dropped, and the findings that are left.
 std::string conversionReport(const Trace& trace);
 std::string jsonReport(const Trace& trace);
-/// For several inputs.
-std::string jsonReport(const std::vector<ReportEntry>& entries);
+/// For one of several inputs.
+std::string jsonReport(const UnreadableInput& input);
+/// For pasting into an issue.
+std::string markdownReport(const Trace& trace);
 
 std::string textDump(const Trace& trace, Index step);
 std::string jsonDump(const Trace& trace, Index step);

@@ -6,7 +6,30 @@
 
 namespace passlens {
 
+namespace {
+
+std::string comparisonVerdict(const Trace& trace) {
+    const auto went =
+        std::ranges::count_if(trace.findings, [](const Finding& finding) { return finding.healedAt.has_value(); });
+    const Stage& before = trace.stages.front();
+    const Stage& after = trace.stages.back();
+    return concat("From ", before.pass, " to ", after.pass, ": ", counted(count(trace.findings) - went, "finding"),
+                  " came and ", went, " went. Lines ", percent(before.lineCoverage), " to ",
+                  percent(after.lineCoverage), ", variables ", percent(before.variableCoverage), " to ",
+                  percent(after.variableCoverage), '.');
+}
+
+} // namespace
+
 std::string verdictOf(const Trace& trace) {
+    if (trace.info.isComparison)
+        return comparisonVerdict(trace);
+    if (trace.knownFindings.value_or(0) > 0) {
+        Trace news = trace;
+        news.knownFindings.reset();
+        return concat(trace.groups.empty() ? "No new findings." : "New: " + verdictOf(news), " The baseline has ",
+                      counted(trace.knownFindings.value_or(0), "other"), '.');
+    }
     if (trace.groups.empty() && trace.stages.front().snapshot->debugLevel == DebugLevel::None) {
         switch (trace.info.locals) {
         case Locals::PdbMissing:
@@ -35,6 +58,8 @@ std::string verdictOf(const Trace& trace) {
 
 std::string toolsOf(const Trace& trace) {
     const RunInfo& info = trace.info;
+    if (info.isComparison)
+        return "Coverage is of all that either side has, at its first stage or its last.";
     std::string text = info.kind == RunInfo::InputKind::Log ? "Read from saved stages" : "Loaded as it is";
     if (const std::string& producer = trace.stages.front().snapshot->provenance.producer; !producer.empty())
         text += concat(" (", producer, "'s output)");
@@ -51,7 +76,8 @@ std::string toolsOf(const Trace& trace) {
 }
 
 std::string nextStepOf(const Trace& trace) {
-    if (trace.stages.size() > 1 || trace.info.optimiser.ran() || trace.info.kind == RunInfo::InputKind::Log)
+    if (trace.stages.size() > 1 || trace.info.isSaved || trace.info.optimiser.ran() ||
+        trace.info.kind == RunInfo::InputKind::Log)
         return {};
     return concat("No pass was run. To run some on this module, add --passes optimize",
                   trace.info.canRecompile ? "; to rebuild it from its embedded source and see its own, add --recompile."
@@ -105,6 +131,13 @@ std::string howToSee(const Finding& finding) {
     return concat("To see it: step --stage ", finding.stage, " --seed ", run.seed,
                   run.debugger == "exact" ? "" : " --debugger " + run.debugger,
                   inputs.empty() ? "." : concat(", which has ", join(inputs, ", ")));
+}
+
+std::string progressOf(Index done, Index total, double seconds) {
+    constexpr int kLongestInSeconds = 90;
+    const auto left = static_cast<int>(std::ceil(seconds / std::max(done, 1) * (total - done)));
+    return concat(done, " of ", total, ", about ",
+                  left > kLongestInSeconds ? concat((left + 30) / 60, " min") : concat(left, " s"), " left");
 }
 
 std::string percent(const std::optional<double>& share) {

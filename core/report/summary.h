@@ -19,6 +19,8 @@ std::vector<std::string> skippedChecksOf(const Trace& trace);
 std::string reachOf(const Trace& trace);
 /// The command and the inputs that show a finding. Empty unless a run found it.
 std::string howToSee(const Finding& finding);
+/// "12 of 500, about 3 min left"
+std::string progressOf(Index done, Index total, double seconds);
 /// "87%", or "n/a"
 std::string percent(const std::optional<double>& share);
 

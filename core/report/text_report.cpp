@@ -159,7 +159,8 @@ std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t c
 
 std::string textReport(const Trace& trace, bool everyFinding) {
     std::string text =
-        concat(trace.info.input, ": ", verdictOf(trace), '\n', toolsOf(trace), '\n', wrapped(describeRun(trace), ""));
+        concat(trace.info.input, trace.info.permutation.empty() ? "" : concat(" [", trace.info.permutation, ']'), ": ",
+               verdictOf(trace), '\n', toolsOf(trace), '\n', wrapped(describeRun(trace), ""));
     for (const std::string& remark : trace.info.remarks)
         text += wrapped(remark, "");
     text += describeEdits(trace);

@@ -1,5 +1,6 @@
 #include "core/session/session.h"
 
+#include "core/pipeline/saved_trace.h"
 #include "core/pipeline/worker_client.h"
 
 #include <algorithm>
@@ -84,6 +85,7 @@ public:
     }
     void operator()(Product message) { product_ = std::move(message); }
     void operator()(const Executable& /*message*/) {}
+    void operator()(SavedResults message) { savedResults = std::move(message.text); }
     void operator()(Finished /*message*/) {}
 
     void operator()(StageMessage message) {
@@ -132,6 +134,7 @@ public:
 
     RunInfo info;
     std::optional<InputError> error;
+    std::string savedResults;
     Activity activity{"starting", {}};
     bool hasStages = false;
 
@@ -186,6 +189,13 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
             remarks.insert(remarks.begin(), concat(trouble ? what : "Cancelled", ". The stages after ",
                                                    inspection.trace.stages.back().number, " are missing."));
         inspection.trace.complete = !trouble && !stop.stop_requested();
+        try {
+            if (!collector.savedResults.empty())
+                restoreResults(collector.savedResults, inspection.trace);
+        } catch (const FormatError& error) {
+            return Failure{{concat(request.input, ": this cannot be read as a saved trace: ", error.what()), {}, {}},
+                           collector.info};
+        }
         return inspection;
     }
 }

@@ -83,7 +83,7 @@ std::string disassemble(const Words& words) {
     return listing;
 }
 
-bool optimise(const Words& words, const std::vector<std::string>& flags, std::ostream& out) {
+std::optional<Words> optimise(const Words& words, const std::vector<std::string>& flags, std::ostream& out) {
     std::vector<std::string> passes = flags;
     spv_target_env environment = SPV_ENV_UNIVERSAL_1_6; // As in spirv-opt.
     constexpr std::string_view kEnvironmentFlag = "--target-env=";
@@ -91,6 +91,7 @@ bool optimise(const Words& words, const std::vector<std::string>& flags, std::os
         return flag.starts_with(kEnvironmentFlag) &&
                spvParseTargetEnv(flag.c_str() + kEnvironmentFlag.size(), &environment);
     });
+    const bool printsAll = takeFlag(passes, "--print-all");
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
     options.set_preserve_bindings(takeFlag(passes, "--preserve-bindings"));
@@ -107,10 +108,11 @@ bool optimise(const Words& words, const std::vector<std::string>& flags, std::os
 #else
     if (!optimiser.RegisterPassesFromFlags(passes))
 #endif
-        return false;
-    optimiser.SetPrintAll(&out);
+        return std::nullopt;
+    optimiser.SetPrintAll(printsAll ? &out : nullptr);
     Words result;
-    return optimiser.Run(words.data(), words.size(), &result, options);
+    return optimiser.Run(words.data(), words.size(), &result, options) ? std::optional(std::move(result))
+                                                                       : std::nullopt;
 }
 
 } // namespace passlens::spirv

@@ -31,6 +31,6 @@ Words assemble(std::string_view text, std::uint32_t version);
 std::string disassemble(const Words& words);
 
 /// Does what `spirv-opt --print-all --skip-validation FLAGS` does. Messages go to `out` as well. Returns success.
-bool optimise(const Words& words, const std::vector<std::string>& flags, std::ostream& out);
+std::optional<Words> optimise(const Words& words, const std::vector<std::string>& flags, std::ostream& out);
 
 } // namespace passlens::spirv

@@ -152,7 +152,7 @@ Cell move(const Operation& operation, const Cell& pointer, const Cell& index) {
     Address address = Address::of(pointer.bits);
     const std::int64_t steps = signExtended(index.bits, operation.from.bits);
     const bool leaves = address.offset == Address::kOutOfBounds || !std::in_range<std::int32_t>(steps) ||
-                        (operation.detail != 0 && (steps < 0 || steps >= operation.detail));
+                        (operation.detail != 0 && (steps < 0 || std::cmp_greater_equal(steps, operation.detail)));
     const std::int64_t offset = leaves ? -1 : address.offset + (steps * operation.c);
     if (leaves || (operation.code == Code::Offset ? !std::in_range<std::uint32_t>(offset)
                                                   : address.binding + (steps * operation.c) >= Address::kMostBindings))

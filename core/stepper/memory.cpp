@@ -69,7 +69,8 @@ void Memory::reach(Region& region, std::uint64_t end) {
                                  region.object->name.empty() ? "a variable" : region.object->name, region.binding));
     if (end <= region.bytes.size())
         return;
-    if ((bytesInUse_ += end - region.bytes.size()) > kMostBytes)
+    bytesInUse_ += end - region.bytes.size();
+    if (bytesInUse_ > kMostBytes)
         throw OutOfBounds(concat("the run touches more than ", kMostBytes >> 20U, " MB of memory"));
     region.bytes.resize(end);
     region.states.resize(end);

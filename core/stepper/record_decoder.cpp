@@ -97,7 +97,8 @@ const RecordDecoder::Target& RecordDecoder::targetOf(Index record) {
             target.positions.push_back(static_cast<Index>(at));
     const std::optional<Numeric> first =
         target.positions.empty() ? std::nullopt : scalars[target.positions.front()].type;
-    const bool isPartOfScalar = first && piece.sizeBits != 0 && piece.sizeBits < first->bits && first->kind != Float;
+    const bool isPartOfScalar =
+        first && piece.sizeBits != 0 && std::cmp_less(piece.sizeBits, first->bits) && first->kind != Float;
     target.isReadable = resolvePiece(snapshot_.types, type, piece).fit == ResolvedPiece::Fit::Inside &&
                         !isPartOfScalar && (literal_ || source.expression.empty());
     return target;

@@ -1,4 +1,4 @@
-#include "tests/support/environment.h"
+#include "tests/app/cli.h"
 
 #include <QCoreApplication>
 #include <QProcess>
@@ -8,29 +8,6 @@ namespace passlens::test {
 namespace {
 
 using namespace testing;
-
-using nlohmann::json;
-
-struct Result {
-    int status = -1;
-    std::string out;
-    std::string err;
-};
-
-Result cli(const std::vector<std::string>& arguments) {
-    QStringList words;
-    for (const std::string& argument : arguments)
-        words << QString::fromStdString(argument);
-    QProcess process;
-    process.start(QCoreApplication::applicationDirPath() + "/passlens-cli", words);
-    process.waitForFinished(-1);
-    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-            process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
-}
-
-std::string oldLog() {
-    return examplePath("texture_param.spirv-opt-2025.1.log");
-}
 
 TEST(Report, TextLeadsWithItsVerdictAndQuotesTheSource) {
     const Result result = cli({"report", oldLog()});

@@ -75,6 +75,11 @@ std::string recordedDxc() {
                                         dataPath("logs/texture_param.dxc-spirv.log"), "' >&2;;\nesac"));
 }
 
+std::string oldSpirvOpt(std::string_view version) {
+    const std::string path = concat(PASSLENS_SOURCE_DIR "/.deps/spirv-tools-", version, "/bin/spirv-opt");
+    return isFile(path) ? path : "";
+}
+
 std::string realDxc() {
     return qEnvironmentVariable("PASSLENS_TEST_DXC").toStdString();
 }

@@ -28,6 +28,8 @@ std::string scratchProgram(std::string_view name, std::string_view script);
 std::string optimiserThatEndsWith(std::string_view ending);
 /// Stands in for DXC, with what the real one wrote for texture_param. It lists its arguments in "dxc-arguments".
 std::string recordedDxc();
+/// The spirv-opt of an old release, which packaging/test installs where micromamba is present, or empty.
+std::string oldSpirvOpt(std::string_view version);
 /// The DXC that PASSLENS_TEST_DXC names, or empty.
 std::string realDxc();
 

@@ -26,9 +26,14 @@ public:
     }
 
     void abandon() {
+        stop();
+        ++current_;
+    }
+
+    /// Asks the work to end early, and still takes its result.
+    void stop() {
         if (isBusy())
             threads_[current_].request_stop();
-        ++current_;
     }
 
     [[nodiscard]] bool isBusy() const { return threads_.contains(current_); }

@@ -1,4 +1,5 @@
 // The Debug menu, whose commands are the debugger's toolbar too, and the deep checks.
+#include "core/deep/deep_checks.h"
 #include "widgets/debugger/debug_panel.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/panel_area.h"
@@ -77,7 +78,15 @@ void MainWindow::runDeepChecks() {
     workspace_.debug.checkedInputs = workspace_.debug.inputs;
     userNavigated_ = false;
     toolbar_->setBusy(true);
-    jobs_.startDeepChecks(shallow_, shown_, workspace_.debug.inputs);
+    jobs_.startWork(
+        [inspection = shallow_, request = shown_, inputs = workspace_.debug.inputs](const std::stop_token& stop) {
+            Inspection checked = *inspection;
+            if (!checked.trace.runs)
+                deep::runDeepChecks(checked, request, inputs, stop);
+            checked.trace.openingFinding = kNone;
+            return stop.stop_requested() ? *inspection : checked;
+        },
+        false);
 }
 
 } // namespace passlens::ui

@@ -1,37 +1,24 @@
 #include "widgets/window/job_runner.h"
 
-#include "core/deep/deep_checks.h"
-
 namespace passlens::ui {
 
 void JobRunner::start(const Request& request) {
-    cancel();
-    const int job = ++current_;
-    delivered_ = false;
-    threads_[job] = std::jthread([this, job, request](const std::stop_token& stop) {
-        const auto onProgress = [this, job](Inspection inspection) {
-            QMetaObject::invokeMethod(this,
-                                      [this, job, shared = std::make_shared<const Inspection>(std::move(inspection))] {
-                                          deliver(job, shared);
-                                      });
-        };
-        auto result = std::make_shared<InspectionResult>(inspect(request, stop, onProgress));
-        QMetaObject::invokeMethod(this, [this, job, result] { finish(job, result); });
-    });
+    const auto onProgress = [this, job = current_ + 1](Inspection inspection) {
+        QMetaObject::invokeMethod(
+            this,
+            [this, job, shared = std::make_shared<const Inspection>(std::move(inspection))] { deliver(job, shared); });
+    };
+    startWork([request, onProgress](const std::stop_token& stop) { return inspect(request, stop, onProgress); }, true);
 }
 
-void JobRunner::startDeepChecks(std::shared_ptr<const Inspection> inspection, const Request& request,
-                                const stepper::Inputs& inputs) {
+void JobRunner::startWork(std::function<InspectionResult(const std::stop_token&)> work, bool isAnother) {
     cancel();
     const int job = ++current_;
-    delivered_ = true;
-    threads_[job] =
-        std::jthread([this, job, request, inputs, inspection = std::move(inspection)](const std::stop_token& stop) {
-            Inspection checked = *inspection;
-            deep::runDeepChecks(checked, request, inputs, stop);
-            auto result = std::make_shared<InspectionResult>(stop.stop_requested() ? *inspection : checked);
-            QMetaObject::invokeMethod(this, [this, job, result] { finish(job, result); });
-        });
+    delivered_ = !isAnother;
+    threads_[job] = std::jthread([this, job, work = std::move(work)](const std::stop_token& stop) {
+        QMetaObject::invokeMethod(
+            this, [this, job, result = std::make_shared<InspectionResult>(work(stop))] { finish(job, result); });
+    });
 }
 
 void JobRunner::cancel() {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/session/session.h"
-#include "core/stepper/inputs.h"
 
 #include <QObject>
 
@@ -17,9 +16,8 @@ class JobRunner : public QObject {
 public:
     /// Abandons the job before.
     void start(const Request& request);
-    /// Adds their findings to a copy of `inspection`, which arrives as more stages do. Cancelled, it adds none.
-    void startDeepChecks(std::shared_ptr<const Inspection> inspection, const Request& request,
-                         const stepper::Inputs& inputs);
+    /// Unless it `isAnother` trace, the result arrives as more stages of the open one do.
+    void startWork(std::function<InspectionResult(const std::stop_token&)> work, bool isAnother);
     /// The job ends with the stages that it has.
     void cancel();
     [[nodiscard]] bool isBusy() const { return threads_.contains(current_); }

@@ -2,6 +2,7 @@
 
 #include "core/pipeline/files.h"
 #include "core/pipeline/toolchain.h"
+#include "widgets/batch/batch_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/options_dialog.h"
@@ -51,6 +52,7 @@ MainWindow::MainWindow(Request defaults)
     makeViewMenu();
     makeDebugMenu(reload);
     makeConvertMenu();
+    makeToolsMenu();
     makeHelpMenu();
     setZoom(preferences::zoom());
     toolbar_->showRequest(request_, {});
@@ -78,6 +80,7 @@ void MainWindow::connectJobs() {
     connect(&watcher_, &FileWatcher::changed, this, [this] { reopen(request_); });
     connect(&workspace_, &Workspace::selectionChanged, this, [this] { userNavigated_ = true; });
     connect(toolbar_, &RequestBar::requestEdited, this, &MainWindow::reopen);
+    connect(toolbar_, &RequestBar::failed, banner_, &Banner::showError);
     connect(toolbar_, &RequestBar::cancelRequested, &jobs_, &JobRunner::cancel);
     connect(banner_, &Banner::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
     connect(banner_, &Banner::pdbRequested, this, &MainWindow::choosePdb);
@@ -95,6 +98,10 @@ void MainWindow::connectJobs() {
 }
 
 void MainWindow::open(const Request& request) {
+    if (request.workingFolder.empty() && batch::isBatch(request.input)) {
+        showBatch()->start(toQt(request.input));
+        return;
+    }
     request_ = request;
     resumeAt_.reset();
     banner_->showError({});
@@ -133,7 +140,7 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
         shown_ = request_;
         pages_->setCurrentWidget(panels_);
         setWindowTitle(toQt(fileName(info.input)).replace("[*]", "[*][*]") + " – PassLens");
-        if (!request_.input.empty())
+        if (!request_.input.empty() && request_.workingFolder.empty())
             preferences::addRecentFile(toQt(request_.input));
         for (QAction* action : traceActions_)
             action->setEnabled(true);
@@ -153,6 +160,10 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
     if (resumeAt_) {
         workspace_.selectStep(std::min(resumeAt_->step, count(inspection->trace.stages) - 1));
         workspace_.selectSourceLine(resumeAt_->file, resumeAt_->line);
+    } else if (inspection->trace.openingFinding != kNone) {
+        workspace_.selectFinding(inspection->trace.openingFinding);
+    } else if (info.isComparison) {
+        workspace_.selectStep(1);
     } else if (inspection->trace.product) {
         workspace_.selectStep(count(inspection->trace.stages) - 1);
         panels_->showChanges();
@@ -202,7 +213,7 @@ void MainWindow::browse() {
 
 void MainWindow::browseFolder() {
     if (const QString folder =
-            QFileDialog::getExistingDirectory(this, tr("Choose a folder of modules named like 001-pass.ext"));
+            QFileDialog::getExistingDirectory(this, tr("Choose a bundle, or a folder of shaders or of stages"));
         !folder.isEmpty())
         openFile(folder);
 }

@@ -1,6 +1,7 @@
 // The window: opens requests, and wires the toolbar, the menus and the panels to the workspace.
 #pragma once
 
+#include "core/batch/compare.h"
 #include "widgets/common/workspace.h"
 #include "widgets/window/file_watcher.h"
 #include "widgets/window/job_runner.h"
@@ -12,6 +13,7 @@ class QStackedWidget;
 namespace passlens::ui {
 
 class Banner;
+class BatchDialog;
 class PanelArea;
 class RequestBar;
 
@@ -26,6 +28,8 @@ public:
     /// What is open stays open until the new request has its first stage.
     void open(const Request& request);
     void openFile(const QString& path);
+    /// Shows the open input's result as Before, and the rival's as After.
+    void compareWith(const batch::Rival& rival);
 
     [[nodiscard]] Workspace& workspace() { return workspace_; }
     [[nodiscard]] bool isBusy() const { return jobs_.isBusy(); }
@@ -64,6 +68,11 @@ private:
     void makeConvertMenu();
     void saveProduct();
 
+    // These are in tools_menu.cpp.
+    void makeToolsMenu();
+    BatchDialog* showBatch();
+    void findFirstToolchain();
+
     // These are in debug_menu.cpp.
     void makeDebugMenu(QAction* reload);
     void runDeepChecks();
@@ -81,6 +90,7 @@ private:
     QStackedWidget* pages_;
     PanelArea* panels_;
     RequestBar* toolbar_ = nullptr;
+    BatchDialog* batch_ = nullptr;
     JobRunner jobs_; // Last, so that its threads end first.
 };
 

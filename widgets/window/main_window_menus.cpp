@@ -1,5 +1,7 @@
 #include "core/pipeline/files.h"
-#include "core/report/report.h"
+#include "core/pipeline/saved_trace.h"
+#include "core/report/html_report.h"
+#include "core/report/report_series.h"
 #include "widgets/common/text.h"
 #include "widgets/listing/listing_panel.h"
 #include "widgets/passes/pass_panel.h"
@@ -58,7 +60,7 @@ QAction* MainWindow::addCommand(QMenu* menu, const QString& text, const QKeySequ
 QAction* MainWindow::makeFileMenuAndToolbar() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     QAction* openAction = addCommand(menu, tr("&Open…"), QKeySequence::Open, [this] { browse(); }, false);
-    addCommand(menu, tr("Open a &folder of stages…"), {}, [this] { browseFolder(); }, false);
+    addCommand(menu, tr("Open a &folder or a bundle…"), {}, [this] { browseFolder(); }, false);
     addCommand(menu, tr("Paste a &DXC command line…"), {"Ctrl+Shift+O"}, [this] { pasteCommand(); }, false);
     QMenu* recent = menu->addMenu(tr("Open &recent"));
     recent->setObjectName("Recent");
@@ -105,6 +107,15 @@ QMenu* MainWindow::makeExportMenu() {
               [](const Trace& trace, Index) { return std::pair(".report.txt", textReport(trace, true)); });
     addExport(tr("Report as &JSON…"),
               [](const Trace& trace, Index) { return std::pair(".report.json", jsonReport(trace)); });
+    addExport(tr("Report as &HTML…"),
+              [this](const Trace&, Index) { return std::pair(".report.html", htmlReport(*workspace_.inspection())); });
+    addExport(tr("Report as Mar&kdown…"),
+              [](const Trace& trace, Index) { return std::pair(".report.md", markdownReport(trace)); });
+    addExport(tr("Report as &SARIF…"), [](const Trace& trace, Index) {
+        return std::pair(".sarif", sarifOpening() + sarifResults(trace) + sarifEnding({}, trace.complete));
+    });
+    addExport(tr("The &whole trace, to open elsewhere…"),
+              [](const Trace& trace, Index) { return std::pair(std::string(kTraceExtension), encodeTrace(trace)); });
     addCommand(menu, tr("&Copy the report"), {},
                [this] { QApplication::clipboard()->setText(toQt(textReport(workspace_.trace()))); });
     menu->addSeparator();

@@ -1,10 +1,12 @@
 #include "widgets/window/request_bar.h"
 
+#include "core/pipeline/files.h"
 #include "core/pipeline/toolchain.h"
 #include "widgets/common/text.h"
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -132,11 +134,33 @@ void RequestBar::fillToolchainMenu(QMenu& menu) {
                   if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose spirv-opt")); !path.isEmpty())
                       change(&Request::spirvOpt, path.toStdString());
               });
+    menu.addSection(tr("Named toolchains"));
+    auto* forget = new QMenu(tr("Forget"), &menu);
+    for (const Toolchain& each : savedToolchains()) {
+        Request chosen = request_;
+        each.applyTo(chosen);
+        addOption(toQt(each.name), chosen == request_, [this, chosen] { Q_EMIT requestEdited(chosen); });
+        forget->addAction(withoutMnemonics(toQt(each.name)), [name = each.name] { forgetToolchain(name); });
+    }
+    menu.addAction(tr("Give this toolchain a name…"), [this] {
+        const std::string name =
+            QInputDialog::getText(this, tr("Name this toolchain"), tr("Name, such as SDK 1.4.309:"))
+                .trimmed()
+                .toStdString();
+        try {
+            const std::string dxc = findDxc(request_.dxc);
+            if (!name.empty())
+                saveToolchain({name, dxc.empty() ? std::string(kNoDxc) : dxc, request_.spirvOpt});
+        } catch (const Refusal& refusal) {
+            Q_EMIT failed(toQt(refusal.error.message));
+        }
+    });
+    menu.addMenu(forget)->setEnabled(!forget->isEmpty());
 }
 
 void RequestBar::showRequest(const Request& request, const RunInfo& info) {
     request_ = request;
-    const bool compiles = info.kind == RunInfo::InputKind::Source || request.recompile;
+    const bool compiles = !info.isSaved && (info.kind == RunInfo::InputKind::Source || request.recompile);
     const auto shown = [](const std::string& asked, const std::string& chosen) {
         return toQt(asked.empty() ? chosen : asked);
     };
@@ -150,7 +174,7 @@ void RequestBar::showRequest(const Request& request, const RunInfo& info) {
     showChoice(target_, shown(request.targetEnvironment, request.target.empty() ? info.target : request.target),
                compiles);
     showChoice(passes_, shown(request.passes, info.passes),
-               !info.input.empty() && info.kind != RunInfo::InputKind::Log);
+               !info.input.empty() && !info.isSaved && info.kind != RunInfo::InputKind::Log);
 }
 
 void RequestBar::setBusy(bool busy) {

@@ -25,6 +25,7 @@ public:
 Q_SIGNALS:
     void requestEdited(const passlens::Request& request);
     void cancelRequested();
+    void failed(const QString& message);
 
 private:
     QComboBox* addChoice(const QString& label, int characters, std::string Request::* option);

@@ -4,6 +4,7 @@
 #include "core/llvm/module.h"
 #include "core/pipeline/dxc_arguments.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/saved_trace.h"
 #include "core/spirv/assembly_text.h"
 #include "core/spirv/print_all_stream.h"
 #include "core/spirv/tools.h"
@@ -31,6 +32,8 @@ bool looksBinary(std::string_view text) {
 } // namespace
 
 Input loadInput(const std::string& path) {
+    if (const std::string trace = concat(path, '/', kBundleTrace); isFile(trace))
+        return loadInput(trace);
     if (std::error_code absent; std::filesystem::is_directory(path, absent))
         return {Input::Kind::Folder, {}};
     std::string bytes = readBytes(path);
@@ -45,6 +48,8 @@ Input loadInput(const std::string& path) {
         throw Refusal(path, "the file is empty");
     if (looksBinary(text))
         throw Refusal(path, concat("this is binary data of no known kind; ", kSupported));
+    if (isSavedTrace(text))
+        return {Input::Kind::SavedTrace, std::move(text)};
     if (spirv::PrintAllStream::looksLikeLog(text))
         return {Input::Kind::PrintAllLog, std::move(text)};
     if (spirv::looksLikeAssembly(text) || text.starts_with("; SPIR-V"))

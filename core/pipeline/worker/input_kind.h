@@ -14,7 +14,9 @@ struct Input {
         CommandLine,
         Container,
         Ir,
-        Folder
+        Folder,
+        SavedTrace
+
     };
     Kind kind = Kind::Source;
     std::string content; ///< Decoded, unless it is binary.

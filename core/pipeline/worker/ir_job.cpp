@@ -108,6 +108,8 @@ void runLlvmPasses(Run& run, Program& program, const std::string& pipeline) {
             run.send(Activity{"reading the output of " + pass});
             program.codeIsOriginal = false;
             program.file.clear();
+            if (run.purpose == Job::Purpose::Finish)
+                return;
             run.stages().addRead({Stage::Kind::Pass,
                                   pass,
                                   true,
@@ -123,6 +125,8 @@ void runLlvmPasses(Run& run, Program& program, const std::string& pipeline) {
         throw Refusal(run.info.input, error.what());
     }
     run.send(Activity{"finishing"});
+    if (run.purpose == Job::Purpose::Finish)
+        run.stages().addRead({Stage::Kind::Pass, pipeline, true, dxil::read(*program.module, false, program.sources)});
 }
 
 void lowerModules(const Job& job, const Channel& channel) {
@@ -156,7 +160,7 @@ void inspectIr(Run& run, const Input& input) {
     if (const Conversion& wanted = run.request.conversion;
         (wanted.to == "spirv" || wanted.isToSource()) && wanted.stage == kNone)
         prepareForSpirv(run, program);
-    if (run.stripsFirst)
+    if (run.purpose == Job::Purpose::Strip)
         ir::stripDebugInfo(program.module->get());
     if (run.info.passes != "none")
         runLlvmPasses(run, program, pipelineFor(run.info.passes));

@@ -1,6 +1,7 @@
 // From a request to the right kind of run. Modules and logs are handled here, and source in source_job.cpp.
 #include "core/llvm/module.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/saved_trace.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/input_kind.h"
 #include "core/pipeline/worker/run.h"
@@ -100,6 +101,8 @@ void inspectLog(Run& run, const Input& input) {
 }
 
 std::string_view formatOf(Input::Kind kind, const Run& run) {
+    if (kind == Input::Kind::SavedTrace)
+        return "a saved trace";
     if (kind == Input::Kind::Container || run.info.target == "dxil")
         return "DXIL";
     return kind == Input::Kind::Ir ? "LLVM IR" : "SPIR-V";
@@ -147,6 +150,38 @@ void inspectFolder(Run& run) {
             run.stages().addRead({Stage::Kind::Pass, pass, true, std::move(snapshot)});
         }
     }
+}
+
+/// What was found then is not looked for again, so nothing is validated.
+void inspectSaved(Run& run, const Input& input) {
+    run.send(Activity{"reading the input"});
+    if (run.request.recompile || run.request.conversion.wanted() ||
+        (!run.request.passes.empty() && run.request.passes != "none"))
+        throw Refusal(
+            run.info.input,
+            "a saved trace is shown as it was; export one of its stages to run passes on it or to convert it");
+    for (const std::string& path : {run.info.input, concat(run.info.input, '/', kBundleTrace)})
+        run.info.dependencies.push_back(path);
+    bool hasBegun = false;
+    const std::string results =
+        decodeTrace(input.content, [&](const SavedModule& saved, const std::function<void(Snapshot&)>& restore) {
+            StageMessage message{saved.kind, saved.pass, !saved.listing.empty()};
+            if (message.hasSnapshot) {
+                message.snapshot =
+                    saved.extension == "spv"
+                        ? spirv::read(spirv::Module(spirv::wordsFromBytes(saved.binary), saved.listing), std::nullopt)
+                        : readIr(run, {Input::Kind::Ir, saved.listing});
+                std::tie(message.snapshot.binary, message.snapshot.binaryExtension) =
+                    std::tie(saved.binary, saved.extension);
+                restore(message.snapshot);
+            }
+            if (std::exchange(hasBegun, true))
+                run.stages().addRead(std::move(message));
+            else
+                run.begin(std::move(message.snapshot));
+        });
+    run.stages().release();
+    run.send(SavedResults{results});
 }
 
 /// A response file's paths lead from the working folder, as for DXC, or failing that from its own.
@@ -212,6 +247,8 @@ void runJob(Job job, const Channel& channel) {
             inspectFolder(run);
         else if (input->kind == Input::Kind::Container || input->kind == Input::Kind::Ir)
             inspectIr(run, *input);
+        else if (input->kind == Input::Kind::SavedTrace)
+            inspectSaved(run, *input);
         else if (input->kind == Input::Kind::PrintAllLog)
             inspectLog(run, *input);
         else if (input->kind == Input::Kind::SpirvBinary || input->kind == Input::Kind::SpirvAssembly)

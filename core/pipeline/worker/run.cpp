@@ -45,7 +45,7 @@ spirv::Words withoutDebugInfo(const spirv::Words& words) {
 } // namespace
 
 Run::Run(Job job, Channel channel)
-    : request(std::move(job.request)), stripsFirst(job.stripsFirst), channel_(std::move(channel)),
+    : request(std::move(job.request)), purpose(job.purpose), channel_(std::move(channel)),
       scratchFolder_(std::move(job.scratchFolder)), validate_(job.validate),
       spirvOpt_(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt)), workingFolder_(absolutePath(".")) {
     info.input = request.input;
@@ -88,14 +88,25 @@ void Run::optimise(const spirv::Words& words) {
     if (arguments.empty())
         return;
     const std::string input = scratchPath("input.spv");
-    writeFile(input, spirv::bytesOf(stripsFirst ? withoutDebugInfo(words) : words));
+    writeFile(input, spirv::bytesOf(purpose == Job::Purpose::Strip ? withoutDebugInfo(words) : words));
     if (spirvOpt_.empty()) {
         info.optimiser = {"SPIRV-Tools", spirv::toolsVersion(), {}};
         arguments.insert(arguments.begin(), {std::string(kOptimiserMode), input});
     } else {
         info.optimiser = {"spirv-opt", versionOfSpirvOpt(spirvOpt_, request.limits), spirvOpt_};
-        arguments.insert(arguments.end(), {"--skip-validation", "--print-all", input, "-o", scratchPath("output.spv")});
+        arguments.insert(arguments.end(), {"--skip-validation", input});
     }
+    const std::string output = scratchPath("output.spv");
+    arguments.insert(arguments.end(), {"-o", output});
+    if (purpose == Job::Purpose::Finish) {
+        const Outcome outcome = runProgram(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments, request.limits);
+        if (!outcome.succeeded() || !isFile(output))
+            throw rejection(info, outcome, outcome.output);
+        stages_->addRead({Stage::Kind::Pass, info.passes, true,
+                          spirv::read(spirv::Module(spirv::wordsFromBytes(readBytes(output))), std::nullopt)});
+        return;
+    }
+    arguments.emplace_back("--print-all");
     const Ending ending = follow(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments);
     const Outcome::Kind kind = ending.outcome.kind;
     if (!ending.printedStages &&
@@ -133,6 +144,8 @@ void Run::conclude(const Ending& ending) {
 
 void Run::finish() {
     send(info);
+    if (stages_ == nullptr)
+        return;
     stages_->release();
     stages_->finish();
     if (request.conversion.wanted())

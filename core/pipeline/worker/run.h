@@ -18,7 +18,7 @@ public:
     Run(Job job, Channel channel);
 
     const Request request;
-    const bool stripsFirst;
+    const Job::Purpose purpose;
     RunInfo info;
     Subject subject{request.conversion}; ///< Kept up only when a conversion is wanted.
 

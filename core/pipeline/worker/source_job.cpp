@@ -5,6 +5,7 @@
 #include "core/pipeline/worker/compile_log.h"
 #include "core/pipeline/worker/glslang_compiler.h"
 #include "core/pipeline/worker/run.h"
+#include "core/spirv/reader.h"
 #include "core/spirv/tools.h"
 
 #include <QRegularExpression>
@@ -99,7 +100,19 @@ void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const st
         std::erase_if(arguments.other, [](const std::string& word) { return word.starts_with("-O"); });
         arguments.other.emplace_back(run.info.target == "dxil" ? "-Od" : "-O0");
     }
+    run.info.compilerArguments = arguments.other;
+    run.info.targetEnvironment = arguments.targetEnvironment;
     std::vector<std::string> command = dxcCommand(arguments, entry, run.info.target == "spirv");
+    const bool runsItsOwnPasses = (run.request.spirvOpt.empty() || run.info.target == "dxil") &&
+                                  (run.info.passes == "optimize" || run.info.passes == "legalize");
+    if (run.purpose == Job::Purpose::Finish && runsItsOwnPasses) {
+        command.insert(command.end(), {"-Fo", run.scratchPath("result")});
+        requireCompiled(run, runProgram(dxc, command, run.request.limits), entry, command.back());
+        const std::string bytes = readBytes(command.back());
+        run.begin(run.info.target == "dxil" ? readIr(run, {Input::Kind::Container, bytes})
+                                            : spirv::read(spirv::Module(spirv::wordsFromBytes(bytes)), std::nullopt));
+        return;
+    }
     run.send(LogText{concat("dxc ", joinCommandLine(command), '\n')});
     if (run.info.target == "dxil") {
         replayDxilPasses(run, command, entry);
@@ -113,7 +126,7 @@ void runDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry, const st
     spirv::ValidationOptions validation = validationFor(arguments, true);
     validation.beforeLegalisation = true;
     run.begin(module, validation);
-    if (!run.request.spirvOpt.empty() || (run.info.passes != "optimize" && run.info.passes != "legalize")) {
+    if (!runsItsOwnPasses) {
         run.send(LogText{outcome.output});
         run.optimise(module.words());
         return;
@@ -164,6 +177,12 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
     run.info.entry = entry.profile.starts_with("lib") ? "" : entry.name;
     run.info.profile = entry.profile;
     run.info.entryPoints = entry.candidates;
+    run.info.compilerArguments = arguments.other;
+    run.info.targetEnvironment = arguments.targetEnvironment;
+    if (run.purpose == Job::Purpose::Flatten) {
+        run.send(Product{entry.isGlsl ? "glsl" : "hlsl", flattened(arguments)});
+        return;
+    }
     run.info.passes = run.request.passes.empty() ? "optimize" : run.request.passes;
     if (!run.request.target.empty())
         run.info.target = run.request.target;

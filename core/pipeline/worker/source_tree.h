@@ -21,6 +21,8 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
 /// Writes `files` below `root` under their own paths, makes that copy the working folder, and points `arguments` at
 /// it. No path can lead outside `root`. Absolute paths appear to the compiler with `root` before them.
 void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments);
+/// The source as one file, with its includes in their places and its defines at the top. Throws a `Refusal`.
+std::string flattened(const DxcArguments& arguments);
 
 /// Gives a module's files their text from disk, where they have none, and notes where the two differ.
 class SourceLocator {

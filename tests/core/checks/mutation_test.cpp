@@ -11,7 +11,8 @@ namespace {
 using namespace testing;
 
 /// The modules that the real optimiser prints, the first as it was loaded.
-std::vector<std::string> stagesOf(std::string_view module, const std::vector<std::string>& passes) {
+std::vector<std::string> stagesOf(std::string_view module, std::vector<std::string> passes) {
+    passes.emplace_back("--print-all");
     std::ostringstream log;
     EXPECT_TRUE(spirv::optimise(spirv::wordsFromBytes(readBytes(dataPath(concat("spirv/", module)))), passes, log));
     std::vector<std::string> stages;

@@ -123,7 +123,7 @@ struct Tally {
 
 void mutateEveryStage(const Request& request, std::mt19937& random, std::array<Tally, 4>& tallies) {
     Inspector inspector;
-    for (Stage stage : traceFor(request).stages) {
+    for (const Stage& stage : traceFor(request).stages) {
         if (!stage.changed)
             continue;
         inspector.add(stage);

@@ -30,8 +30,8 @@ TEST(KnownAnswers, The2025_1LogBlamesSingleStore) {
 }
 
 TEST(KnownAnswers, TheReal2025_1DoesTheSame) {
-    const std::string old = PASSLENS_SOURCE_DIR "/.deps/spirv-tools-2025.1/bin/spirv-opt";
-    if (!isFile(old))
+    const std::string old = oldSpirvOpt("2025.1");
+    if (old.empty())
         GTEST_SKIP() << "needs spirv-opt 2025.1, which packaging/test installs where micromamba is present";
     const Trace trace = traceFor({.input = dataPath("hlsl/texture_param.ps.hlsl"), .spirvOpt = old});
     EXPECT_EQ(trace.info.optimiser.version, "2025.1");

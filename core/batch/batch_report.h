@@ -1,0 +1,38 @@
+// Reports on a list of shaders, for the command line and the window.
+#pragma once
+
+#include "core/batch/baseline.h"
+#include "core/batch/work_list.h"
+#include "core/report/report_series.h"
+#include "core/session/session.h"
+#include "core/stepper/inputs.h"
+
+namespace passlens::batch {
+
+struct ReportOptions {
+    std::string format = "text"; ///< Empty for no document.
+    std::string output;          ///< Empty or "-" for standard output. For HTML of several, a folder or its index.
+    Index jobs = 1;
+    bool everyFinding = false;
+    bool deep = false;
+    stepper::Inputs inputs;
+    std::string valuesFile; ///< Where those came from.
+    std::vector<std::string> disabledChecks;
+    std::string baseline;
+    std::string traceOutput;         ///< For one input, where to save its trace.
+    std::vector<std::string> spared; ///< Further files that must not be overwritten.
+};
+
+struct Outcome {
+    Digest digest;
+    std::optional<InputError> error;
+    bool isComplete = false;
+};
+
+/// Calls `listener` for each item, in order. Returns false if it was stopped; the document then has those that were
+/// finished. Throws a `Refusal` for what concerns them all.
+bool report(const WorkList& list, const ReportOptions& options, const std::stop_token& stop,
+            const std::function<void(Index, const Outcome&)>& listener);
+void disableChecks(Trace& trace, const std::vector<std::string>& checks);
+
+} // namespace passlens::batch

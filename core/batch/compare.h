@@ -1,0 +1,43 @@
+// Holds toolchains, targets or modules against each other.
+#pragma once
+
+#include "core/analysis/comparison.h"
+#include "core/batch/work_list.h"
+#include "core/pipeline/toolchain.h"
+#include "core/session/session.h"
+
+namespace passlens::batch {
+
+/// How a side differs from the first. What is empty stays as it is there.
+struct Rival {
+    std::string input;
+    std::string target;
+    std::optional<Toolchain> toolchain;
+
+    [[nodiscard]] Request applyTo(Request request) const;
+    /// Empty unless the user has given it a name.
+    [[nodiscard]] std::string name() const { return toolchain ? toolchain->name : ""; }
+};
+
+struct Contest {
+    Comparison comparison;
+    std::vector<Inspection> sides;
+};
+
+/// The first rival is usually empty. Throws a `Refusal` if a side cannot be read.
+Contest compareSides(const Request& request, const std::vector<Rival>& rivals, bool deep,
+                     const std::vector<std::string>& disabledChecks, const std::stop_token& stop);
+/// The last stages of the first two sides as a trace, so that the window can show them as Before and After.
+Inspection asInspection(const Contest& contest);
+
+struct TreeOptions {
+    Index jobs = 1;
+    std::string cacheFolder;
+    std::vector<std::string> disabledChecks;
+};
+
+/// Compares finished modules, and traces only those that have regressed. `progress` is told how many are done.
+TreeComparison compareTree(const WorkList& list, const std::array<Rival, 2>& rivals, const TreeOptions& options,
+                           const std::stop_token& stop, const std::function<void(Index)>& progress);
+
+} // namespace passlens::batch

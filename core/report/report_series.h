@@ -1,0 +1,70 @@
+// The reports of many inputs as one document, written a piece at a time so that none has to stay in memory.
+#pragma once
+
+#include "core/checks/inspector.h"
+#include "core/report/report.h"
+
+namespace passlens {
+
+/// What an index or a table says of one input.
+struct Digest {
+    struct Cause {
+        Severity severity = Severity::Note;
+        std::string check;
+        std::string pass;
+        std::string message;
+    };
+
+    std::string name;
+    std::string verdict; ///< Or why it could not be read.
+    bool isReadable = false;
+    std::vector<Cause> causes; ///< The most serious first.
+    std::optional<double> lineCoverage;
+    std::optional<double> variableCoverage;
+
+    [[nodiscard]] Index causesOf(Severity severity) const;
+};
+
+Digest digestOf(const std::string& name, const Trace& trace);
+
+class ReportSeries {
+public:
+    enum class Format : std::uint8_t { Text, Json, Html, Markdown, Sarif };
+    static constexpr std::array<std::string_view, 5> kFormatNames{"text", "json", "html", "markdown", "sarif"};
+
+    /// For several inputs, HTML is an index, and each piece is a page in `pageFolder`, which the index is beside.
+    ReportSeries(std::string_view format, bool isSeveral, bool everyFinding, std::string pageFolder = {});
+
+    // Any thread may call these two.
+    [[nodiscard]] std::string pieceOf(const Inspection& inspection) const;
+    [[nodiscard]] std::string pieceOf(const UnreadableInput& input) const;
+
+    [[nodiscard]] bool hasPages() const { return format_ == Format::Html && isSeveral_; }
+    /// Of the piece that was added last, from the index.
+    [[nodiscard]] std::string lastPage() const;
+    /// These give the document's next part.
+    [[nodiscard]] std::string opening() const;
+    std::string add(const std::string& piece, Digest digest);
+    [[nodiscard]] std::string ending(bool isComplete) const;
+
+private:
+    [[nodiscard]] std::string index(bool isComplete) const;
+    [[nodiscard]] std::string pageOf(std::size_t position) const;
+
+    Format format_;
+    bool isSeveral_;
+    bool everyFinding_;
+    std::string pageFolder_;
+    bool hasPiece_ = false;
+    std::vector<Digest> digests_;
+};
+
+// In sarif_report.cpp.
+std::string sarifOpening();
+/// Separated by commas.
+std::string sarifResults(const Trace& trace);
+std::string sarifEnding(const std::vector<Digest>& digests, bool isComplete);
+/// For a link to a file.
+std::string percentEncoded(std::string_view path);
+
+} // namespace passlens

@@ -1,0 +1,51 @@
+#include "core/pipeline/saved_trace.h"
+#include "tests/widgets/window_fixture.h"
+
+#include <QTreeWidget>
+
+namespace passlens::test {
+namespace {
+
+using namespace testing;
+
+TEST_F(Window, ComparesTwoModulesAsBeforeAndAfter) {
+    open(dataPath("spirv/texture_param.glslang.spv"));
+    window.compareWith({dataPath("spirv/texture_param.glslang.opt-2025.1.spv"), {}, {}});
+    waitForJob();
+    EXPECT_THAT(rows("Passes"), ElementsAre(HasSubstr("texture_param.glslang.spv"), HasSubstr("opt-2025.1.spv")));
+    EXPECT_THAT(rows("Findings"), Contains(HasSubstr("came: parameter 'map'")));
+    EXPECT_EQ(window.workspace().selection().step, 1);
+}
+
+TEST_F(Window, OpensAFolderAsASortableBatchWhoseRowsOpen) {
+    scratchFile("tree/a.spv", readBytes(dataPath("spirv/texture_param.glslang.spv")));
+    scratchFile("tree/b.ll", readBytes(dataPath("llvm/bad_clone.ll")));
+    scratchFile("tree/c.spv", "");
+    open(scratchPath("tree"));
+    waitUntil([this] { return contains(label("Batch status"), "3 of 3 done"); });
+    EXPECT_THAT(rows("Batch results"),
+                UnorderedElementsAre(StartsWith("b.ll|1|"), StartsWith("a.spv|0|"), HasSubstr("Not read")));
+    EXPECT_THAT(rows("Batch results").front(), StartsWith("b.ll"));
+    child<QTreeWidget>("Batch results")->sortByColumn(0, Qt::AscendingOrder);
+    EXPECT_THAT(rows("Batch results").front(), StartsWith("a.spv"));
+    click("Batch results", "b.ll");
+    QTest::keyClick(tree("Batch results"), Qt::Key_Return);
+    waitForJob();
+    EXPECT_THAT(rows("Findings"), Contains(HasSubstr("share one description")));
+}
+
+TEST_F(Window, CutsTheSelectedFindingDownAndOpensTheBundleAtIt) {
+    open(dataPath("llvm/bad_clone.ll"));
+    press("Ctrl+B");
+    child<QLineEdit>("Bundle folder")->setText(QString::fromStdString(scratchPath("bundle")));
+    child<QAbstractButton>("Anonymize")->click();
+    child<QAbstractButton>("Start reducing")->click();
+    waitUntil([this] { return child<QAbstractButton>("Open the bundle")->isEnabled(); });
+    EXPECT_TRUE(isFile(concat(scratchPath("bundle/"), kBundleTrace)));
+    child<QAbstractButton>("Open the bundle")->click();
+    waitForJob();
+    EXPECT_THAT(currentRow("Findings"), HasSubstr("the functions 'n1' and"));
+}
+
+} // namespace
+} // namespace passlens::test

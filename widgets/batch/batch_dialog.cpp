@@ -1,0 +1,175 @@
+#include "widgets/batch/batch_dialog.h"
+
+#include "core/pipeline/files.h"
+#include "core/report/summary.h"
+#include "widgets/common/appearance.h"
+#include "widgets/common/text.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QHideEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QThread>
+#include <QTreeWidget>
+
+namespace passlens::ui {
+namespace {
+
+enum Column : std::uint8_t { Shader, Errors, Warnings, Lines, Variables, Verdict };
+
+} // namespace
+
+BatchDialog::BatchDialog(Request common, QWidget* parent)
+    : QDialog(parent), common_(std::move(common)), input_(new QLineEdit), format_(new QComboBox),
+      output_(new QLineEdit), baseline_(new QLineEdit), jobs_(new QSpinBox), run_(new QPushButton(tr("Run"))),
+      table_(new QTreeWidget), progress_(new QProgressBar), status_(plainLabel()) {
+    setWindowTitle(tr("Report on many shaders"));
+    resize(1000, 520);
+    layOut();
+    connect(run_, &QPushButton::clicked, this, [this] { isBusy() ? background_.stop() : start(input_->text()); });
+    connect(format_, &QComboBox::currentIndexChanged, output_, [this](int index) { output_->setEnabled(index > 0); });
+    connect(table_, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
+        Q_EMIT shaderChosen(list_.items.at(item->data(Shader, Qt::UserRole).toInt()).request);
+    });
+}
+
+void BatchDialog::layOut() {
+    constexpr int kMostJobs = 256;
+    setUpTree(*table_, "Batch results");
+    table_->setHeaderLabels(
+        {tr("Shader"), tr("Errors"), tr("Warnings"), tr("Lines %"), tr("Variables %"), tr("Verdict")});
+    table_->setRootIsDecorated(false);
+    table_->setSortingEnabled(true);
+    table_->sortByColumn(Errors, Qt::DescendingOrder);
+    table_->setColumnWidth(Shader, fontMetrics().horizontalAdvance(u'0') * 30);
+    for (const int column : {Errors, Warnings, Lines, Variables})
+        table_->header()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
+    format_->setObjectName("Export format");
+    format_->addItem(tr("No export"));
+    for (const auto& [label, format] :
+         {std::pair("HTML", "html"), {"Markdown", "markdown"}, {"SARIF", "sarif"}, {"JSON", "json"}, {"text", "text"}})
+        format_->addItem(tr("Export as %1 to").arg(label), format);
+    output_->setObjectName("Export path");
+    output_->setEnabled(false);
+    input_->setPlaceholderText(tr("A folder, or a manifest in JSON"));
+    baseline_->setPlaceholderText(tr("An earlier JSON report, to count only new findings"));
+    jobs_->setRange(1, kMostJobs);
+    jobs_->setValue(QThread::idealThreadCount());
+    jobs_->setSuffix(tr(" at a time"));
+    run_->setObjectName("Run batch");
+    status_->setObjectName("Batch status");
+    status_->setWordWrap(true);
+    progress_->hide();
+
+    auto* grid = new QGridLayout(this);
+    const auto addBrowser = [this, grid](const QString& label, int row, int column, QLineEdit* target,
+                                         const std::function<QString()>& choose) {
+        auto* button = new QPushButton(label);
+        button->setAutoDefault(false);
+        grid->addWidget(button, row, column);
+        connect(button, &QPushButton::clicked, this, [target, choose] {
+            if (const QString path = choose(); !path.isEmpty())
+                target->setText(path);
+        });
+    };
+    const auto chooseJson = [this] { return QFileDialog::getOpenFileName(this, {}, {}, "JSON (*.json)"); };
+    int row = 0;
+    for (const auto& [label, field, name] :
+         {std::tuple<QWidget*, QWidget*, QString>(plainLabel(tr("Shaders")), input_, tr("Shaders")),
+          {plainLabel(tr("Baseline")), baseline_, tr("Baseline")},
+          {format_, output_, tr("Export to")}}) {
+        field->setAccessibleName(name);
+        grid->addWidget(label, row, 0);
+        grid->addWidget(field, row++, 1);
+    }
+    addBrowser(tr("Folder…"), 0, 2, input_, [this] { return QFileDialog::getExistingDirectory(this); });
+    addBrowser(tr("Manifest…"), 0, 3, input_, chooseJson);
+    addBrowser(tr("Choose…"), 1, 2, baseline_, chooseJson);
+    addBrowser(tr("Choose…"), 2, 2, output_, [this] { return QFileDialog::getSaveFileName(this); });
+    grid->addWidget(jobs_, 1, 3);
+    grid->addWidget(run_, 2, 3);
+    grid->addWidget(table_, 3, 0, 1, 4);
+    grid->addWidget(status_, 4, 0, 1, 2);
+    grid->addWidget(progress_, 4, 2, 1, 2);
+    grid->setColumnStretch(1, 1);
+}
+
+void BatchDialog::start(const QString& input) try {
+    input_->setText(input);
+    if (input.isEmpty() || (output_->isEnabled() && output_->text().isEmpty()))
+        throw Refusal(
+            InputError{input.isEmpty() ? "Choose a folder or a manifest." : "Say where to export to.", {}, {}});
+    batch::WorkList list = batch::listWork({input.toStdString()}, common_);
+    table_->clear();
+    list_ = std::move(list);
+    progress_->setRange(0, count(list_.items));
+    progress_->setValue(0);
+    progress_->show();
+    run_->setText(tr("Stop"));
+    status_->setText(tr("Starting…"));
+    clock_.start();
+    const batch::ReportOptions options{.format = format_->currentData().toString().toStdString(),
+                                       .output = output_->text().toStdString(),
+                                       .jobs = jobs_->value(),
+                                       .baseline = baseline_->text().toStdString(),
+                                       .spared = {input.toStdString()}};
+    background_.run(
+        [this, list = list_, options](const std::stop_token& stop) -> QString {
+            try {
+                batch::report(list, options, stop, [this](Index item, const batch::Outcome& outcome) {
+                    QMetaObject::invokeMethod(this, [this, item, outcome] { addRow(item, outcome); });
+                });
+                return {};
+            } catch (const Refusal& refusal) {
+                return toQt(refusal.error.message);
+            }
+        },
+        [this](const QString& trouble) { finish(trouble); });
+} catch (const Refusal& refusal) {
+    status_->setText(toQt(refusal.error.message));
+}
+
+void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
+    const Digest& digest = outcome.digest;
+    auto* row = new QTreeWidgetItem({toQt(digest.name).remove(input_->text() + '/')});
+    row->setData(Shader, Qt::UserRole, item);
+    row->setText(Verdict, (digest.isReadable ? "" : tr("Not read: ")) + toQt(digest.verdict));
+    for (const int column : {Shader, Verdict})
+        row->setToolTip(column, tooltip(row->text(column)));
+    if (digest.isReadable) {
+        row->setData(Errors, Qt::DisplayRole, digest.causesOf(Severity::Error));
+        row->setData(Warnings, Qt::DisplayRole, digest.causesOf(Severity::Warning));
+    }
+    for (const auto& [column, share] : {std::pair(Lines, digest.lineCoverage), {Variables, digest.variableCoverage}})
+        if (share)
+            row->setData(column, Qt::DisplayRole, toQt(percent(share)).chopped(1).toInt());
+    if (!digest.isReadable || digest.causesOf(Severity::Error) > 0)
+        row->setForeground(Verdict, severityColour(Severity::Error));
+    table_->addTopLevelItem(row);
+    progress_->setValue(table_->topLevelItemCount());
+    status_->setText(
+        toQt(progressOf(progress_->value(), progress_->maximum(), static_cast<double>(clock_.elapsed()) / 1000)));
+}
+
+void BatchDialog::finish(const QString& trouble) {
+    run_->setText(tr("Run"));
+    progress_->hide();
+    status_->setText(trouble.isEmpty() ? tr("%1 of %2 done. Double-click a shader to open it.")
+                                             .arg(table_->topLevelItemCount())
+                                             .arg(list_.items.size())
+                                       : trouble);
+}
+
+void BatchDialog::hideEvent(QHideEvent* event) {
+    if (!event->spontaneous())
+        background_.stop();
+    QDialog::hideEvent(event);
+}
+
+} // namespace passlens::ui

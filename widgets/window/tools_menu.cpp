@@ -1,0 +1,109 @@
+// The Tools menu: comparisons, bug reports and batches.
+#include "core/pipeline/files.h"
+#include "core/report/comparison_report.h"
+#include "widgets/batch/batch_dialog.h"
+#include "widgets/batch/reduce_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/window/banner.h"
+#include "widgets/window/main_window.h"
+#include "widgets/window/request_bar.h"
+
+#include <QFileDialog>
+#include <QMenuBar>
+
+namespace passlens::ui {
+
+void MainWindow::makeToolsMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Tools"));
+    addCommand(menu, tr("Compare with another &file…"), {}, [this] {
+        if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose what to compare with")); !path.isEmpty())
+            compareWith({path.toStdString(), {}, {}});
+    });
+    addCommand(menu, tr("Compare its SPIR-V with its &DXIL"), {},
+               [this] { compareWith({{}, workspace_.trace().info.target == "dxil" ? "spirv" : "dxil", {}}); });
+    QMenu* toolchains = menu->addMenu(tr("Compare with a &toolchain"));
+    toolchains->setObjectName("Compare with a toolchain");
+    connect(toolchains, &QMenu::aboutToShow, this, [this, toolchains] {
+        toolchains->clear();
+        for (const Toolchain& each : savedToolchains())
+            toolchains
+                ->addAction(withoutMnemonics(toQt(each.name)), this, [this, each] { compareWith({{}, {}, each}); })
+                ->setEnabled(workspace_.isOpen());
+        if (toolchains->isEmpty())
+            toolchains->addAction(tr("None yet: name one in the toolbar's Toolchain menu"))->setEnabled(false);
+    });
+    menu->addSeparator();
+    QAction* first =
+        addCommand(menu, tr("Find the f&irst toolchain with this finding"), {}, [this] { findFirstToolchain(); });
+    QAction* reduce = addCommand(menu, tr("&Cut this finding down to a bug report…"), {"Ctrl+B"}, [this] {
+        auto* dialog = new ReduceDialog(shown_, workspace_.trace().findings.at(workspace_.selection().finding), this);
+        connect(dialog, &ReduceDialog::openRequested, this, &MainWindow::openFile);
+        dialog->show();
+    });
+    connect(&workspace_, &Workspace::selectionChanged, this, [=, this] {
+        for (QAction* action : {first, reduce})
+            action->setEnabled(workspace_.selection().finding != kNone && !workspace_.trace().info.isComparison);
+    });
+    menu->addSeparator();
+    addCommand(menu, tr("Report on &many shaders…"), {"Ctrl+M"}, [this] { showBatch(); }, false);
+}
+
+BatchDialog* MainWindow::showBatch() {
+    if (batch_ == nullptr || !batch_->isVisible()) {
+        delete batch_;
+        Request common = defaults_;
+        std::tie(common.dxc, common.spirvOpt) = std::tie(request_.dxc, request_.spirvOpt);
+        batch_ = new BatchDialog(common, this);
+        connect(batch_, &BatchDialog::shaderChosen, this, [this](const Request& request) {
+            open(request);
+            activateWindow();
+        });
+    }
+    batch_->show();
+    return batch_;
+}
+
+void MainWindow::compareWith(const batch::Rival& rival) {
+    request_ = shown_;
+    resumeAt_.reset();
+    banner_->showError({});
+    toolbar_->setBusy(true);
+    jobs_.startWork(
+        [request = shown_, rival](const std::stop_token& stop) -> InspectionResult {
+            try {
+                return asInspection(batch::compareSides(request, {{}, rival}, false, {}, stop));
+            } catch (const Refusal& refusal) {
+                return Failure{refusal.error, {}};
+            }
+        },
+        true);
+}
+
+void MainWindow::findFirstToolchain() {
+    std::vector<batch::Rival> rivals;
+    for (const Toolchain& each : savedToolchains())
+        rivals.push_back({{}, {}, each});
+    if (rivals.size() < 2) {
+        banner_->showError(tr("Name at least two toolchains first, oldest first, in the toolbar's Toolchain menu."));
+        return;
+    }
+    toolbar_->setBusy(true);
+    jobs_.startWork(
+        [request = shown_, rivals, inspection = workspace_.inspection(),
+         check = workspace_.trace().findings.at(workspace_.selection().finding).check](
+            const std::stop_token& stop) -> InspectionResult {
+            try {
+                Inspection answered = *inspection;
+                answered.trace.info.remarks.push_back(describeFirstWith(
+                    batch::compareSides(request, rivals, std::ranges::count(kDeepChecks, check) > 0, {}, stop)
+                        .comparison,
+                    check));
+                return answered;
+            } catch (const Refusal& refusal) {
+                return Failure{refusal.error, {}};
+            }
+        },
+        false);
+}
+
+} // namespace passlens::ui
