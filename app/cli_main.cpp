@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/input_options.h"
 #include "core/checks/catalogue.h"
+#include "core/pipeline/platform.h"
 #include "core/report/report.h"
 
 #include <CLI/CLI.hpp>
@@ -210,6 +211,7 @@ int run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) try {
+    passlens::platform::prepareProcess();
     const QCoreApplication application(argc, argv);
     return run(argc, argv);
 } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/input_options.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/platform.h"
 #include "widgets/window/main_window.h"
 
 #include <CLI/CLI.hpp>
@@ -11,6 +12,7 @@
 
 int main(int argc, char** argv) try {
     using namespace passlens;
+    platform::prepareProcess();
     Request request;
     CLI::App app("Shows a shader's debug info before and after each compiler pass.", "passlens");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
@@ -30,6 +32,7 @@ int main(int argc, char** argv) try {
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     QApplication::setApplicationName("PassLens");
+    QApplication::setDesktopFileName("passlens");
 
     if (!toolchain.empty())
         toolchainNamed(toolchain).applyTo(request);

@@ -11,7 +11,7 @@ passlens_layer(stepper stepper PUBLIC passlens_analysis)
 passlens_layer(spirv_stepper stepper/spirv PUBLIC passlens_stepper PRIVATE SPIRV-Headers::SPIRV-Headers)
 passlens_layer(llvm_stepper stepper/llvm PUBLIC passlens_stepper passlens_dxil PRIVATE passlens_llvm_library)
 passlens_layer(report report PUBLIC passlens_stepper passlens_checks PRIVATE nlohmann_json::nlohmann_json)
-passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
 passlens_layer(worker pipeline/worker
     PUBLIC passlens_pipeline passlens_convert passlens_llvm_stepper Threads::Threads
     PRIVATE Qt6::Core glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)

@@ -12,6 +12,13 @@ endif()
 passlens_layer(test_support support
     PUBLIC passlens_batch passlens_repro passlens_worker GTest::gmock Qt6::Core)
 
+passlens_layer(fuzz_targets fuzz PUBLIC passlens_batch passlens_spirv passlens_dxil Qt6::Core)
+add_library(passlens_fuzz_main OBJECT fuzz/libfuzzer/main.cpp)
+if(PASSLENS_FUZZ)
+    add_executable(passlens-fuzz)
+    target_link_libraries(passlens-fuzz PRIVATE passlens_fuzz_main passlens_fuzz_targets -fsanitize=fuzzer)
+endif()
+
 function(passlens_tests folder main)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${folder}-tests ${main} ${sources})
@@ -21,10 +28,10 @@ function(passlens_tests folder main)
         PROPERTIES TIMEOUT 300)
 endfunction()
 
-passlens_tests(core console_main.cpp passlens_llvm_library Vulkan::Vulkan)
+passlens_tests(core console_main.cpp passlens_fuzz_targets passlens_llvm_library Vulkan::Vulkan)
 passlens_tests(app console_main.cpp nlohmann_json::nlohmann_json)
 passlens_tests(widgets window_main.cpp passlens_widgets Qt6::Test)
 
-add_executable(passlens-benchmark benchmark/benchmark.cpp)
+add_executable(passlens-benchmark benchmark/benchmark.cpp benchmark/process_cost.cpp benchmark/window_cost.cpp)
 target_link_libraries(passlens-benchmark PRIVATE passlens_widgets)
-add_dependencies(passlens-benchmark passlens-cli)
+add_dependencies(passlens-benchmark passlens passlens-cli)

@@ -1,6 +1,7 @@
 #include "core/analysis/instruction_text.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace passlens {
 namespace {
@@ -13,11 +14,12 @@ std::string_view resultName(std::string_view text) {
 
 } // namespace
 
-InstructionText::InstructionText(const Snapshot& snapshot) : snapshot_(snapshot) {
-    for (Index index = 0; index < count(snapshot.records); ++index)
+InstructionText::InstructionText(const Snapshot& snapshot)
+    : snapshot_(snapshot), recordOfValue_(snapshot.instructions.size(), kNone) {
+    for (Index index = count(snapshot.records) - 1; index >= 0; --index)
         if (const Record& record = snapshot.records[index];
             record.value >= 0 && record.variable != kNone && record.expression.empty())
-            recordOfValue_.try_emplace(record.value, index);
+            recordOfValue_[record.value] = index;
 }
 
 std::string InstructionText::named(Index instruction, Length length) const {
@@ -37,11 +39,11 @@ std::string InstructionText::named(Index instruction, Length length) const {
 
     std::unordered_map<std::string_view, Index> recordOfName;
     const auto consider = [&](Index value) {
-        const auto record = recordOfValue_.find(value);
+        const Index record = value < 0 ? kNone : recordOfValue_[value];
         const std::string_view name =
-            record == recordOfValue_.end() ? "" : resultName(snapshot_.text(snapshot_.instructions[value].text));
-        if (!name.empty() && !contains(name, snapshot_.variables[snapshot_.records[record->second].variable].name))
-            recordOfName.emplace(name, record->second);
+            record == kNone ? "" : resultName(snapshot_.text(snapshot_.instructions[value].text));
+        if (!name.empty() && !contains(name, snapshot_.variables[snapshot_.records[record].variable].name))
+            recordOfName.emplace(name, record);
     };
     consider(instruction);
     for (const Index operand : snapshot_.operandsOf(instruction))

@@ -3,8 +3,6 @@
 
 #include "core/model/snapshot.h"
 
-#include <unordered_map>
-
 namespace passlens {
 
 class InstructionText {
@@ -19,7 +17,7 @@ public:
 
 private:
     const Snapshot& snapshot_;
-    std::unordered_map<Index, Index> recordOfValue_;
+    std::vector<Index> recordOfValue_;
 };
 
 /// "%57", "memory at %12", "constant 0.5" or "optimised out"

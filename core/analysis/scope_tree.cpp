@@ -1,18 +1,22 @@
 #include "core/analysis/scope_tree.h"
 
-#include <map>
+#include <unordered_map>
 
 namespace passlens {
 namespace {
 
 class TreeBuilder {
 public:
-    TreeBuilder(const StagePair& pair, std::vector<ScopeNode>& nodes) : pair_(pair), nodes_(nodes) {}
+    TreeBuilder(const StagePair& pair, std::vector<ScopeNode>& nodes) : pair_(pair), nodes_(nodes) {
+        for (const Side side : kSides)
+            claimed_[side].resize(pair.side(side) == nullptr ? 0 : pair.side(side)->frames.all.size());
+    }
 
     /// `line` names a block that has no position of its own.
     Index nodeFor(Side side, Index frameIndex, Index scopeIndex, std::uint32_t line) {
-        if (const auto known = claimed_[side].find({frameIndex, scopeIndex}); known != claimed_[side].end())
-            return known->second;
+        for (const auto& [scope, node] : claimed_[side][frameIndex])
+            if (scope == scopeIndex)
+                return node;
         const StageAnalysis& stage = *pair_.side(side);
         const Frame& frame = stage.frames.all[frameIndex];
         const Scope& scope = stage.snapshot.scopes[scopeIndex];
@@ -28,8 +32,8 @@ public:
             label += stage.snapshot.isGenerated(site.scope) ? "" : concat(" @", site.call.line);
         }
         // Equal-looking blocks are paired in the order in which the rows reach them.
-        const auto key = std::tuple(parent, stage.calls.paths()[stage.calls.pathsOf(frameIndex).front()].id,
-                                    stage.keys.scope(scopeIndex), frame.site == kNone);
+        const auto key = hashOf(parent, stage.calls.paths()[stage.calls.pathsOf(frameIndex).front()].id,
+                                stage.keys.scope(scopeIndex), frame.site == kNone);
         Index node = kNone;
         if (const auto waiting = unclaimed_[side].find(key); waiting != unclaimed_[side].end()) {
             node = waiting->second;
@@ -39,14 +43,15 @@ public:
             if (parent != kNone)
                 nodes_[parent].children.push_back(node);
         }
-        return claimed_[side][{frameIndex, scopeIndex}] = node;
+        return claimed_[side][frameIndex].emplace_back(scopeIndex, node).second;
     }
 
 private:
     const StagePair& pair_;
     std::vector<ScopeNode>& nodes_;
-    std::array<std::map<std::pair<Index, Index>, Index>, 2> claimed_;
-    std::array<std::map<std::tuple<Index, Hash, Hash, bool>, Index>, 2> unclaimed_;
+    std::array<std::vector<std::vector<std::pair<Index, Index>>>, 2>
+        claimed_; // For each frame, its scopes and their nodes.
+    std::array<std::unordered_map<Hash, Index>, 2> unclaimed_;
 };
 
 } // namespace
@@ -64,11 +69,16 @@ ScopeTree::ScopeTree(const StagePair& pair) {
             const Location& location = pair.side(side)->snapshot.instructions[index].location;
             ofInstruction[side][index] =
                 builder.nodeFor(side, pair.side(side)->frames.ofInstruction[index], location.scope, location.at.line);
-            for (Index node = ofInstruction[side][index]; node != kNone; node = nodes[node].parent)
-                if (nodes[node].instructions[side]++ == 0)
-                    nodes[node].first[side] = index;
+            ++nodes[ofInstruction[side][index]].instructions[side];
+            for (Index node = ofInstruction[side][index]; node != kNone && nodes[node].first[side] == kNone;
+                 node = nodes[node].parent)
+                nodes[node].first[side] = index;
         }
     }
+    for (Index node = count(nodes) - 1; node >= 0; --node)
+        for (const Side side : kSides)
+            if (nodes[node].parent != kNone)
+                nodes[nodes[node].parent].instructions[side] += nodes[node].instructions[side];
 }
 
 bool ScopeTree::contains(Index ancestor, Side side, Index instruction) const {

@@ -55,6 +55,8 @@ std::vector<IndexPair> findAnchors(std::span<const KeyTier> tiers, const Gap& ga
 } // namespace
 
 std::vector<IndexPair> longestChain(const std::vector<IndexPair>& pairs) {
+    if (std::ranges::adjacent_find(pairs, std::greater_equal(), &IndexPair::second) == pairs.end())
+        return pairs;
     std::vector<Index> tails;
     std::vector<Index> previous(pairs.size());
     for (Index index = 0; index < count(pairs); ++index) {

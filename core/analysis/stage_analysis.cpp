@@ -1,6 +1,6 @@
 #include "core/analysis/stage_analysis.h"
 
-#include <algorithm>
+#include <unordered_set>
 
 namespace passlens {
 namespace {
@@ -12,14 +12,31 @@ CallTree buildCallTree(const StageAnalysis& stage, const StageAnalysis* previous
     return {stage.snapshot, stage.keys, stage.frames, &earlier};
 }
 
+std::vector<Position> linesOf(const Snapshot& snapshot) {
+    std::vector<Position> lines;
+    std::unordered_set<Hash> seen;
+    for (const Instruction& instruction : snapshot.instructions)
+        if (const Position& at = instruction.location.at;
+            instruction.isExecutable() && at.file != kNone && seen.insert(hashOf(at.file, at.line)).second)
+            lines.push_back({at.file, at.line, 0});
+    return lines;
+}
+
 } // namespace
 
 StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
     : shared(std::move(analysed)), snapshot(*shared), keys(snapshot), fingerprint(fingerprintOf(snapshot, keys)),
       matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)),
-      flow(snapshot), frames(snapshot), calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow) {
+      flow(snapshot), frames(snapshot), calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow),
+      linesWithCode(linesOf(snapshot)) {
     outlineSources(previous);
     indexInstances();
+    std::unordered_set<Hash> looks;
+    for (Index index = 0; previous != nullptr && index < count(snapshot.instructions); ++index)
+        looks.insert(look(index));
+    looks_.assign(looks.begin(), looks.end());
+    std::ranges::sort(looks_);
+    lineages_.reserve(snapshot.instructions.size());
     if (previous != nullptr)
         instructionOfLineage_.assign(previous->instructionOfLineage_.size(), kNone);
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
@@ -59,6 +76,11 @@ void StageAnalysis::indexInstances() {
         if (id == instanceOfId_[next].first && instance != instanceOfId_[next].second)
             ambiguous_[instance] = ambiguous_[instanceOfId_[next].second] = true;
     }
+}
+
+Hash StageAnalysis::look(Index instruction) const {
+    const Instruction& subject = snapshot.instructions[instruction];
+    return hashOf(subject.operation, keys.line(subject.location.at), keys.scope(subject.location.scope));
 }
 
 Hash StageAnalysis::instanceId(Index instance, Index path) const {

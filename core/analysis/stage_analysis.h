@@ -4,6 +4,7 @@
 #include "core/analysis/variable_locations.h"
 #include "core/source/outline.h"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -23,6 +24,7 @@ public:
     const Frames frames;
     const CallTree calls;
     const VariableLocations variables;
+    const std::vector<Position> linesWithCode; ///< Each once, without a column.
 
     /// Null when the file has no text.
     [[nodiscard]] const SourceOutline* outline(Index file) const {
@@ -41,6 +43,11 @@ public:
     /// Whether a debugger stopped in `run` of the instance's frame should know the variable.
     [[nodiscard]] bool isInScope(const Instance& instance, const CodeRun& run) const;
 
+    /// Whether some instruction has this `look`. Not for stage 0.
+    [[nodiscard]] bool hasLook(Hash look) const { return std::ranges::binary_search(looks_, look); }
+    /// What an instruction does, with its line and scope: all that its inlined copies share.
+    [[nodiscard]] Hash look(Index instruction) const;
+
     /// A number that an instruction keeps from stage to stage for as long as it survives.
     [[nodiscard]] Index lineage(Index instruction) const { return lineages_[instruction]; }
     [[nodiscard]] Index findLineage(Index lineage) const {
@@ -54,6 +61,7 @@ private:
     std::vector<std::shared_ptr<const SourceOutline>> outlines_;
     std::vector<std::pair<Hash, Index>> instanceOfId_; // Sorted.
     std::vector<bool> ambiguous_;
+    std::vector<Hash> looks_; // Sorted.
     std::vector<Index> lineages_;
     std::vector<Index> instructionOfLineage_;
 };

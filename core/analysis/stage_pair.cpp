@@ -47,6 +47,7 @@ StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_pt
                      bool adjacent, bool raw)
     : sides_{std::move(before), std::move(after)} {
     const Snapshot& now = side(After)->snapshot;
+    rows_.reserve(now.instructions.size() + (side(Before) == nullptr ? 0 : side(Before)->snapshot.instructions.size()));
     if (side(Before) == nullptr) {
         for (Index index = 0; index < count(now.instructions); ++index)
             rows_.push_back({{kNone, index}});

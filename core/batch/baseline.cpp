@@ -2,6 +2,7 @@
 
 #include "core/analysis/finding_match.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/json_text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -45,7 +46,7 @@ Index sharedTail(const std::string& one, const std::string& other) {
 } // namespace
 
 Baseline::Baseline(const std::string& path) try {
-    const json file = json::parse(decodeText(readBytes(path)));
+    const json file = parseJson(decodeText(readBytes(path)));
     for (const json& report : file.contains("reports") ? file["reports"] : json::array({file})) {
         std::vector<Finding> findings;
         std::ranges::transform(report.at("findings"), std::back_inserter(findings), findingOf);
@@ -54,8 +55,8 @@ Baseline::Baseline(const std::string& path) try {
             std::move(findings));
     }
 } catch (const json::exception& error) {
-    const std::string_view message = error.what();
-    throw Refusal(path, concat("this is not a report from --format json: ", message.substr(message.find(']') + 2)));
+
+    throw Refusal(path, concat("this is not a report from --format json: ", causeOf(error)));
 }
 
 void Baseline::applyTo(Trace& trace, bool isOnlyInput) const {

@@ -1,6 +1,7 @@
 #include "core/batch/work_list.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/json_text.h"
 #include "core/pipeline/saved_trace.h"
 
 #include <QDir>
@@ -62,7 +63,7 @@ public:
     Manifest(std::string path, std::vector<WorkItem>& items) : path_(std::move(path)), items_(items) {}
 
     void read(Request common) try {
-        const json file = json::parse(readSource(path_));
+        const json file = parseJson(readSource(path_));
         const json& shaders = file.is_array() || !file.contains("shaders") ? file : file["shaders"];
         if (!shaders.is_array() || shaders.empty())
             throw Refusal(
@@ -81,8 +82,8 @@ public:
             addShader(shader.is_string() ? json{{"input", shader}} : shader, common);
         }
     } catch (const json::exception& error) {
-        const std::string_view message = error.what();
-        throw Refusal(path_, concat(where_, "this is not a valid manifest: ", message.substr(message.find(']') + 2)));
+
+        throw Refusal(path_, concat(where_, "this is not a valid manifest: ", causeOf(error)));
     }
 
 private:

@@ -110,17 +110,10 @@ std::function<bool(const StageAnalysis&)> whileItStaysPut(const StageAnalysis& s
     // A function's code lives on in its inlined copies, which have no lineage, so those are recognised by their looks.
     const Instruction& subject = stage.snapshot.instructions[instruction];
     const bool mayBeInlined = stage.snapshot.functions[subject.function].entryName.empty();
-    return [mayBeInlined, lineage = stage.lineage(instruction), operation = subject.operation,
-            line = stage.keys.line(subject.location.at),
-            scope = stage.keys.scope(subject.location.scope)](const StageAnalysis& later) {
-        const auto looksTheSame = [&](const Instruction& each) {
-            return each.operation == operation && later.keys.line(each.location.at) == line &&
-                   later.keys.scope(each.location.scope) == scope;
-        };
+    return [mayBeInlined, lineage = stage.lineage(instruction),
+            look = stage.look(instruction)](const StageAnalysis& later) {
         const Index survivor = later.findLineage(lineage);
-        if (survivor != kNone)
-            return looksTheSame(later.snapshot.instructions[survivor]);
-        return mayBeInlined && std::ranges::any_of(later.snapshot.instructions, looksTheSame);
+        return survivor == kNone ? mayBeInlined && later.hasLook(look) : later.look(survivor) == look;
     };
 }
 

@@ -1,6 +1,7 @@
 #include "core/deep/values_file.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/json_text.h"
 #include "core/source/lines.h"
 
 #include <nlohmann/json.hpp>
@@ -13,8 +14,6 @@ namespace passlens::deep {
 namespace {
 
 using nlohmann::json;
-
-constexpr int kDeepestValues = 64;
 
 std::vector<std::string> cellsOf(std::string_view row, char separator) {
     std::vector<std::string> cells(1);
@@ -68,15 +67,13 @@ void readTable(stepper::Inputs& inputs, const std::string& name, const std::stri
 }
 
 void addValues(stepper::Inputs& inputs, const std::string& name, const json& value, const std::string& path,
-               std::vector<std::string>& read, int depth) {
-    if (depth > kDeepestValues)
-        throw Refusal(path, concat("its values are nested more than ", kDeepestValues, " deep"));
+               std::vector<std::string>& read) {
     if (value.is_structured()) {
         for (const auto& item : value.items())
             addValues(inputs,
                       value.is_array() ? concat(name, '[', item.key(), ']')
                                        : concat(name, name.empty() ? "" : ".", item.key()),
-                      item.value(), path, read, depth + 1);
+                      item.value(), path, read);
     } else if (name == "seed" && value.is_number_unsigned()) {
         inputs.seed = value.get<std::uint32_t>();
     } else if (!inputs.set(name, value.is_string() ? value.get<std::string>() : value.dump())) {
@@ -100,15 +97,15 @@ void readBuffer(stepper::Inputs& inputs, const std::string& name, const std::str
 
 stepper::Inputs readValues(const std::string& path, std::vector<std::string>& read) try {
     read.push_back(path);
-    const json values = json::parse(readSource(path));
+    const json values = parseJson(readSource(path));
     if (!values.is_object())
         throw Refusal(path, R"(values are a JSON object, such as {"uv": [0.5, 0.25], "bones": "bones.csv"})");
     stepper::Inputs inputs;
-    addValues(inputs, {}, values, path, read, 0);
+    addValues(inputs, {}, values, path, read);
     return inputs;
 } catch (const json::exception& error) {
-    const std::string_view message = error.what();
-    throw Refusal(path, concat("this is not JSON: ", message.substr(message.find(']') + 2)));
+
+    throw Refusal(path, concat("this is not JSON: ", causeOf(error)));
 }
 
 void requireKnownNames(const stepper::Inputs& inputs, const Executable& executable, const std::string& path) {

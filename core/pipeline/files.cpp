@@ -5,10 +5,12 @@
 #include <QSaveFile>
 #include <QStringDecoder>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
 namespace passlens {
+
 OutputStream::OutputStream(std::string path) : path_(std::move(path)) {
     if (path_.empty() || path_ == "-")
         return;
@@ -97,6 +99,20 @@ void saveProductAs(const Product& product, const std::string& path, const std::s
     if (!product.pdb.empty())
         writeOutput(pdbPath, product.pdb, inputs);
     writeFile(path, asOther ? product.otherContent : product.content);
+}
+
+bool isAbsolute(const std::string& path) {
+    return path.starts_with('/') || std::filesystem::path(path).is_absolute();
+}
+
+bool isBelowAny(const std::string& path, const std::vector<std::string>& folders) {
+    const auto real = [](const std::string& given) {
+        return QFileInfo(QString::fromStdString(given)).canonicalFilePath();
+    };
+    // A program that the desktop starts may work in the root, which is near everything.
+    return std::ranges::any_of(folders, [&](const std::string& folder) {
+        return !real(folder).isEmpty() && real(path).startsWith(real(folder) + u'/');
+    });
 }
 
 std::string absolutePath(const std::string& path) {

@@ -54,6 +54,9 @@ void writeOutput(const std::string& path, std::string_view content, const std::v
 /// In the form that the path's ending asks for, and with its PDB, if it has one. Refuses as `writeOutput` does.
 void saveProductAs(const Product& product, const std::string& path, const std::string& pdbPath,
                    const std::vector<std::string>& inputs);
+bool isAbsolute(const std::string& path);
+/// Whether the file, with its links followed, lies in or below one of `folders`.
+bool isBelowAny(const std::string& path, const std::vector<std::string>& folders);
 std::string absolutePath(const std::string& path);
 std::string folderOf(const std::string& path);
 

@@ -53,6 +53,7 @@ PASSLENS_FIELDS(Executable, obstacle, shapes, objects, constants, operations, re
 PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult, work,
                 edits);
 PASSLENS_FIELDS(LoadedModule, snapshot);
+PASSLENS_FIELDS(Preview, snapshot);
 PASSLENS_FIELDS(LogText, text);
 PASSLENS_FIELDS(Activity, description, pass);
 

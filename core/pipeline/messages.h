@@ -15,6 +15,7 @@ struct Job {
     bool validate = true;
     enum class Purpose : std::uint8_t {
         Trace,
+        Watch,   ///< The same for someone who is waiting, so a large module has a `Preview`.
         Strip,   ///< The passes are given stage 0 without its debug info.
         Finish,  ///< Only the last stage matters.
         Flatten, ///< The source with its includes and defines, as a `Product`, and no compile.
@@ -43,6 +44,11 @@ struct LoadedModule {
     Snapshot snapshot;
 };
 
+/// Stage 0, before it has been validated.
+struct Preview {
+    Snapshot snapshot;
+};
+
 struct LogText {
     std::string text;
 };
@@ -61,7 +67,7 @@ struct SavedResults {
 struct Finished {};
 
 using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Executable,
-                             SavedResults, Finished>;
+                             SavedResults, Preview, Finished>;
 
 std::string encode(const Job& job);
 Job decodeJob(std::string_view bytes);

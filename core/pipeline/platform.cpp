@@ -4,13 +4,71 @@
 
 #include <csignal>
 #include <cstring>
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+#else
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
 
 namespace passlens::platform {
+
+#ifdef _WIN32
+
+void prepareProcess() {
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX); // Children inherit it, so a crash opens no dialog.
+    SetConsoleOutputCP(CP_UTF8);
+}
+
+/// A job ends all its processes when its last handle is closed, with `process` or with this program.
+void confine(QProcess& process, std::int32_t memoryMegabytes, bool /*ownGroup*/) {
+    HANDLE job = CreateJobObjectW(nullptr, nullptr);
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | (memoryMegabytes > 0 ? JOB_OBJECT_LIMIT_PROCESS_MEMORY : 0);
+    limits.ProcessMemoryLimit = static_cast<SIZE_T>(memoryMegabytes) << 20U;
+    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    QObject::connect(&process, &QProcess::started, [&process, job] {
+        HANDLE child =
+            OpenProcess(PROCESS_SET_QUOTA | PROCESS_TERMINATE, FALSE, static_cast<DWORD>(process.processId()));
+        AssignProcessToJobObject(job, child);
+        CloseHandle(child);
+    });
+    QObject::connect(&process, &QObject::destroyed, [job] { CloseHandle(job); });
+}
+
+void killGroup(std::int64_t /*leader*/) {} // Its job does that.
+
+bool standardOutputIsTerminal() {
+    return _isatty(_fileno(stdout)) != 0;
+}
+
+bool standardErrorIsTerminal() {
+    return _isatty(_fileno(stderr)) != 0;
+}
+
+std::string describeSignal(int signal) {
+    return "exception 0x" + QString::number(static_cast<unsigned>(signal), 16).toStdString();
+}
+
+std::FILE* claimStandardOutput() {
+    const int claimed = _dup(_fileno(stdout));
+    for (const int stream : {claimed, _fileno(stdin)})
+        _setmode(stream, _O_BINARY);
+    _dup2(_fileno(stderr), _fileno(stdout));
+    return _fdopen(claimed, "wb");
+}
+
+#else
+
+void prepareProcess() {
+    std::signal(SIGXFSZ, SIG_IGN);
+}
 
 void confine(QProcess& process, std::int32_t memoryMegabytes, bool ownGroup) {
     process.setChildProcessModifier([memoryMegabytes, ownGroup] {
@@ -50,5 +108,7 @@ std::FILE* claimStandardOutput() {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     return claimed;
 }
+
+#endif
 
 } // namespace passlens::platform

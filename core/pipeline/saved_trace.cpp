@@ -1,10 +1,12 @@
 #include "core/pipeline/saved_trace.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/json_text.h"
 
 #include <QByteArray>
 #include <QtEndian>
 #include <nlohmann/json.hpp>
+#include <zlib.h>
 
 #include <algorithm>
 #include <map>
@@ -49,19 +51,47 @@ using nlohmann::json;
 
 constexpr std::string_view kFormat = "passlens-trace";
 constexpr int kVersion = 1;
+constexpr qsizetype kSizeBytes = 4;
+constexpr std::size_t kLargestModuleBytes = std::size_t{512} << 20U;
+constexpr std::size_t kLargestTraceBytes = std::size_t{4096} << 20U;
 
 std::string packed(const std::string& bytes) {
     constexpr int kQuickest = 1;
     return bytes.empty() ? "" : qCompress(QByteArray::fromStdString(bytes), kQuickest).toBase64().toStdString();
 }
 
+/// What it claims to hold.
+std::size_t sizeOf(const QByteArray& compressed) {
+    return compressed.size() > kSizeBytes ? qFromBigEndian<quint32>(compressed.data()) : 0;
+}
+
+/// qUncompress would go past the size that is claimed.
 std::string unpacked(const std::string& text) {
     const QByteArray compressed = QByteArray::fromBase64(QByteArray::fromStdString(text));
-    const bool isPlausible = compressed.size() > 4 && qFromBigEndian<quint32>(compressed.data()) <= kLargestInputBytes;
-    const QByteArray bytes = isPlausible ? qUncompress(compressed) : QByteArray();
-    if (bytes.isEmpty() && !text.empty())
+    std::string bytes(sizeOf(compressed), '\0');
+    uLongf size = bytes.size();
+    if (!text.empty() && (bytes.empty() ||
+                          uncompress(reinterpret_cast<Bytef*>(bytes.data()), &size,
+                                     reinterpret_cast<const Bytef*>(compressed.data()) + kSizeBytes,
+                                     compressed.size() - kSizeBytes) != Z_OK ||
+                          size != bytes.size()))
         throw FormatError("one of its modules is damaged");
-    return bytes.toStdString();
+    return bytes;
+}
+
+void requireSaneSizes(const json& modules) {
+    constexpr std::size_t kCharactersOfSize = 8;
+    std::size_t total = 0;
+    for (const json& module : modules) {
+        for (const char* key : {"listing", "binary"}) {
+            const std::size_t size = sizeOf(
+                QByteArray::fromBase64(QByteArray::fromStdString(module.value(key, "").substr(0, kCharactersOfSize))));
+            total += size;
+            if (size > kLargestModuleBytes || total > kLargestTraceBytes)
+                throw FormatError(concat("its modules would expand past the limit of ", kLargestModuleBytes >> 20U,
+                                         " MB each and ", kLargestTraceBytes >> 20U, " MB in all"));
+        }
+    }
 }
 
 json moduleJson(const Snapshot& snapshot) {
@@ -110,7 +140,7 @@ bool fits(Finding& finding, const std::vector<Stage>& stages) {
 }
 
 [[noreturn]] void refuse(const json::exception& error) {
-    throw FormatError(concat("it is damaged or cut short (", error.what(), ')'));
+    throw FormatError(concat("it is damaged or cut short (", causeOf(error), ')'));
 }
 
 } // namespace
@@ -142,7 +172,7 @@ bool isSavedTrace(std::string_view text) {
 std::string
 decodeTrace(std::string_view text,
             const std::function<void(const SavedModule&, const std::function<void(Snapshot&)>&)>& visit) try {
-    const json file = json::parse(text);
+    const json file = parseJson(text);
     if (file.at("version").get<int>() > kVersion)
         throw FormatError(concat("it is of version ", file.at("version").dump(),
                                  ", from a newer PassLens; this one reads up to ", kVersion));
@@ -150,6 +180,7 @@ decodeTrace(std::string_view text,
     const auto sources = file.at("sources").get<std::vector<SourceFile>>();
     if (stages.empty() || file.at("modules").at(0).value("listing", "").empty())
         throw FormatError("it has no stage");
+    requireSaneSizes(file.at("modules"));
     for (std::size_t step = 0; step < stages.size(); ++step) {
         const json& module = file.at("modules").at(step);
         visit({std::min(stages[step].kind, Stage::Kind::Failed), stages[step].pass,

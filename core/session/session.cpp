@@ -65,6 +65,14 @@ void compareWithLoaded(const Snapshot& loaded, Inspection& inspection) {
                               concat("Recompiled from the embedded source. The result ", verdict, "."));
 }
 
+struct TooLarge : std::exception {};
+
+/// With its analysis, roughly.
+std::size_t footprintOf(const Snapshot& snapshot) {
+    constexpr std::size_t kBytesForAnInstruction = 300;
+    return snapshot.listing.size() + snapshot.binary.size() + (snapshot.instructions.size() * kBytesForAnInstruction);
+}
+
 /// Gathers the messages of one run of the worker.
 class Collector {
 public:
@@ -88,10 +96,21 @@ public:
     void operator()(SavedResults message) { savedResults = std::move(message.text); }
     void operator()(Finished /*message*/) {}
 
+    void operator()(Preview message) {
+        const auto snapshot = std::make_shared<const Snapshot>(std::move(message.snapshot));
+        Inspection unchecked{{.info = info}, {std::make_shared<const StageAnalysis>(snapshot, nullptr)}};
+        unchecked.trace.stages = {
+            {.kind = Stage::Kind::Input, .pass = std::string(kInputPass), .snapshot = snapshot, .changed = true}};
+        listener_(std::move(unchecked));
+    }
+
     void operator()(StageMessage message) {
         if (message.isRealResult && fingerprintOf(message.snapshot, SourceKeys(message.snapshot)).debugInfo ==
                                         inspector_.lastFingerprint().debugInfo)
             return;
+        keptBytes_ += footprintOf(message.snapshot);
+        if (const std::size_t limit = request_.limits.memoryMegabytes; limit > 0 && keptBytes_ >> 20U > limit)
+            throw TooLarge{};
         replayDiffers_ = replayDiffers_ || message.isRealResult;
         Stage stage;
         stage.kind = message.kind;
@@ -151,10 +170,21 @@ private:
     std::optional<Snapshot> loaded_;
     std::optional<Product> product_;
     std::string log_;
+    std::size_t keptBytes_ = 0;
     bool hasNews_ = false;
     bool replayDiffers_ = false;
     std::chrono::steady_clock::time_point nextProgress_;
 };
+
+/// Returns why the worker ended early.
+std::optional<std::string> collect(Collector& collector, const Job& job, const std::stop_token& stop) try {
+    return runWorker(
+        job, stop, [&](Message message) { std::visit(collector, std::move(message)); },
+        [&] { collector.reportProgress(); });
+} catch (const TooLarge&) {
+    collector.activity = {"sending stages", {}};
+    return concat("went past the limit of ", job.request.limits.memoryMegabytes, " MB (--memory-limit)");
+}
 
 } // namespace
 
@@ -162,9 +192,11 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
     std::string validatorTrouble;
     while (true) {
         Collector collector(request, listener);
-        std::optional<std::string> trouble = runWorker(
-            {.request = request, .validate = validatorTrouble.empty()}, stop,
-            [&](Message message) { std::visit(collector, std::move(message)); }, [&] { collector.reportProgress(); });
+        std::optional<std::string> trouble = collect(collector,
+                                                     {.request = request,
+                                                      .validate = validatorTrouble.empty(),
+                                                      .purpose = listener ? Job::Purpose::Watch : Job::Purpose::Trace},
+                                                     stop);
         if (trouble && !collector.activity.pass.empty()) {
             collector(StageMessage{Stage::Kind::Failed, collector.activity.pass, false, {}, *trouble});
             trouble.reset();

@@ -2,6 +2,7 @@
 
 #include "core/spirv/assembly_text.h"
 #include "core/spirv/debug_enums.h"
+#include "core/spirv/quick_listing.h"
 #include "core/spirv/tools.h"
 #include "core/spirv/tools_context.h"
 
@@ -10,6 +11,8 @@
 
 namespace passlens::spirv {
 namespace {
+
+constexpr std::size_t kUsualWords = 4;
 
 bool isIdOperand(spv_operand_type_t type) {
     return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID ||
@@ -80,7 +83,10 @@ bool Op::isType() const {
 
 Module::Module(Words words, std::string text) : words_(std::move(words)), listing_(std::move(text)) {
     parse();
-    if (attachText())
+    if (!listing_.empty() && attachText())
+        return;
+    listing_ = quickListing(*this, ops_);
+    if (!listing_.empty())
         return;
     listing_ = disassemble(words_);
     if (!attachText())
@@ -90,6 +96,7 @@ Module::Module(Words words, std::string text) : words_(std::move(words)), listin
 void Module::parse() {
     if (endsMidInstruction(words_))
         throw FormatError("it is cut short, in the middle of an instruction");
+    ops_.reserve(words_.size() / kUsualWords);
     idWords_.reserve(words_.size()); // Never grows past this, so the spans into it stay valid.
     ParseState state{std::span(words_).subspan(kHeaderWords), ops_, idWords_, {}};
     ToolsContext context;

@@ -132,11 +132,16 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
     rebuildRenumberedFiles(snapshot.files);
 
     std::ranges::move(findDebugOnlyCapabilities(module), std::back_inserter(snapshot.defects));
-    if (validation)
-        std::ranges::move(validate(module, *validation), std::back_inserter(snapshot.defects));
-    snapshot.validated = validation.has_value();
     placeDefects(snapshot);
+    if (validation)
+        addValidation(snapshot, module, *validation);
     return snapshot;
+}
+
+void addValidation(Snapshot& snapshot, const Module& module, const ValidationOptions& options) {
+    std::ranges::move(validate(module, options), std::back_inserter(snapshot.defects));
+    snapshot.validated = true;
+    placeDefects(snapshot);
 }
 
 } // namespace passlens::spirv

@@ -9,6 +9,9 @@ namespace passlens::spirv {
 /// Keeps what it can of a broken module and lists the rest as defects. Validates unless `validation` is absent.
 Snapshot read(const Module& module, const std::optional<ValidationOptions>& validation, Origins* origins = nullptr);
 
+/// For a snapshot that was read without.
+void addValidation(Snapshot& snapshot, const Module& module, const ValidationOptions& options);
+
 /// What the module says about its own compilation. `mainFile` is left to `read`.
 Provenance provenanceOf(const Module& module);
 

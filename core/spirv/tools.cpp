@@ -61,6 +61,12 @@ std::string bytesOf(const Words& words) {
     return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)};
 }
 
+bool isWellFormed(const Words& words) {
+    ToolsContext context;
+    return spvBinaryParse(context.get(), nullptr, words.data(), words.size(), nullptr, nullptr, context.diagnostic()) ==
+           SPV_SUCCESS;
+}
+
 Words assemble(std::string_view text, std::uint32_t version) {
     ToolsContext context;
     spv_binary binary = nullptr;

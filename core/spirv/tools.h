@@ -26,11 +26,13 @@ bool hasMagicNumber(std::string_view bytes);
 Words wordsFromBytes(std::string_view bytes);
 std::string bytesOf(const Words& words);
 
+/// Whether the disassembler could print it.
+bool isWellFormed(const Words& words);
 /// Numeric ids keep their numbers.
 Words assemble(std::string_view text, std::uint32_t version);
 std::string disassemble(const Words& words);
 
-/// Does what `spirv-opt --print-all --skip-validation FLAGS` does. Messages go to `out` as well. Returns success.
+/// Does what `spirv-opt --skip-validation FLAGS` does, and writes to `out` what that prints.
 std::optional<Words> optimise(const Words& words, const std::vector<std::string>& flags, std::ostream& out);
 
 } // namespace passlens::spirv

@@ -5,6 +5,7 @@
 
 #include <QDir>
 #include <QTemporaryDir>
+#include <QThread>
 
 namespace passlens::test {
 namespace {
@@ -82,6 +83,16 @@ std::string oldSpirvOpt(std::string_view version) {
 
 std::string realDxc() {
     return qEnvironmentVariable("PASSLENS_TEST_DXC").toStdString();
+}
+
+bool hasEnded(const std::string& pidFile) {
+    for (int attempt = 0; attempt < 500; ++attempt) {
+        QFile status(QString::fromStdString(concat("/proc/", trimmed(readBytes(pidFile)), "/stat")));
+        if (!status.open(QIODevice::ReadOnly) || status.readAll().contains(") Z "))
+            return true;
+        QThread::msleep(10);
+    }
+    return false;
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {

@@ -33,6 +33,9 @@ std::string oldSpirvOpt(std::string_view version);
 /// The DXC that PASSLENS_TEST_DXC names, or empty.
 std::string realDxc();
 
+/// Whether the process whose id is in this file ends within a few seconds.
+bool hasEnded(const std::string& pidFile);
+
 /// Replaces the first `from`, and fails the test if there is none.
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 

@@ -8,6 +8,21 @@ namespace {
 
 using namespace testing;
 
+TEST(ClosingTheWindow, InTheMiddleOfAJobLeavesNoProcess) {
+    const std::string pidFile = scratchPath("pid");
+    {
+        ui::MainWindow window;
+        window.show();
+        window.open({.input = dataPath("hlsl/texture_param.ps.hlsl"),
+                     .spirvOpt = optimiserThatEndsWith(concat("echo $$ >'", pidFile, "'; exec sleep 100"))});
+        ASSERT_TRUE(QTest::qWaitFor(
+            [&] { return window.workspace().isOpen() && isFile(pidFile) && !readBytes(pidFile).empty(); },
+            kPatienceMilliseconds));
+        window.close();
+    }
+    EXPECT_TRUE(hasEnded(pidFile));
+}
+
 TEST_F(Window, ComparesTwoModulesAsBeforeAndAfter) {
     open(dataPath("spirv/texture_param.glslang.spv"));
     window.compareWith({dataPath("spirv/texture_param.glslang.opt-2025.1.spv"), {}, {}});

@@ -21,9 +21,12 @@ void Workspace::open(std::shared_ptr<const Inspection> inspection) {
 }
 
 void Workspace::extend(std::shared_ptr<const Inspection> inspection) {
-    // A worker that is run again starts its stages anew.
+    // A preview gives way to the checked stage, and a worker that is run again starts its stages anew.
     if (inspection->analyses.front() != inspection_->analyses.front()) {
+        const Index row = selection_.step == 0 && following_ ? selection_.row : kNone;
         open(std::move(inspection));
+        if (row != kNone)
+            selectRow(row);
         return;
     }
     if (inspection_->trace.complete)
@@ -36,7 +39,7 @@ void Workspace::rebuildPair() {
     const Index before = stepOn(Before);
     pair_ = std::make_unique<StagePair>(before == kNone ? nullptr : inspection_->analyses[before],
                                         inspection_->analyses[selection_.step], before == selection_.step - 1, raw_);
-    scopes_ = std::make_unique<ScopeTree>(*pair_);
+    scopes_ = std::make_shared<const ScopeTree>(*pair_);
     selection_.row = selection_.scope = kNone;
     selection_.point = kNowhere;
     Q_EMIT pairChanged();

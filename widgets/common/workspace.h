@@ -33,6 +33,7 @@ public:
     [[nodiscard]] const Trace& trace() const { return inspection_->trace; }
     [[nodiscard]] const StagePair& pair() const { return *pair_; }
     [[nodiscard]] const ScopeTree& scopes() const { return *scopes_; }
+    [[nodiscard]] const std::shared_ptr<const ScopeTree>& sharedScopes() const { return scopes_; }
     [[nodiscard]] const StageAnalysis& analysis(Index step) const { return *inspection_->analyses[step]; }
 
     [[nodiscard]] const Selection& selection() const { return selection_; }
@@ -74,7 +75,7 @@ private:
 
     std::shared_ptr<const Inspection> inspection_;
     std::unique_ptr<StagePair> pair_;
-    std::unique_ptr<ScopeTree> scopes_;
+    std::shared_ptr<const ScopeTree> scopes_;
     Selection selection_;
     bool raw_ = false;
     bool following_ = false; // The user chose the instruction, so it stays selected from pass to pass.

@@ -10,10 +10,24 @@
 
 namespace passlens::ui {
 
-DetailPanel::DetailPanel(Workspace& workspace, const QStringList& headers)
-    : workspace_(workspace), model_(new QStandardItemModel(this)), view_(makeTree(headers.front())) {
+namespace {
+
+class TooltipModel : public QStandardItemModel {
+public:
+    using QStandardItemModel::QStandardItemModel;
+
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
+        const QVariant own = QStandardItemModel::data(index, role);
+        return role == Qt::ToolTipRole && !own.isValid() ? tooltip(index.data().toString()) : own;
+    }
+};
+
+} // namespace
+
+DetailPanel::DetailPanel(Workspace& workspace, const QStringList& headers, QAbstractItemModel* other)
+    : workspace_(workspace), model_(new TooltipModel(this)), view_(makeTree(headers.front())) {
     model_->setHorizontalHeaderLabels(headers);
-    view_->setModel(model_);
+    view_->setModel(other == nullptr ? model_ : other);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(view_);
@@ -31,10 +45,8 @@ DetailPanel::DetailPanel(Workspace& workspace, const QStringList& headers)
 
 QList<QStandardItem*> DetailPanel::makeRow(const QStringList& texts) {
     QList<QStandardItem*> row;
-    for (const QString& text : texts) {
+    for (const QString& text : texts)
         row << new QStandardItem(text);
-        row.back()->setToolTip(tooltip(text));
-    }
     return row;
 }
 

@@ -7,22 +7,26 @@
 #include <QSet>
 #include <QWidget>
 
+class QAbstractItemModel;
 class QStandardItem;
 class QStandardItemModel;
 class QTreeView;
 
 namespace passlens::ui {
 
+class ScopeModel;
+
 class DetailPanel : public QWidget {
     Q_OBJECT
 
 protected:
-    DetailPanel(Workspace& workspace, const QStringList& headers);
+    /// It shows `model_`, unless it is given another.
+    DetailPanel(Workspace& workspace, const QStringList& headers, QAbstractItemModel* other = nullptr);
 
     /// The user chose a row; `index` is in its first column.
     virtual void choose(const QModelIndex& index) = 0;
 
-    /// A row of cells, each with its text as its tooltip.
+    /// Each cell has its text as its tooltip.
     static QList<QStandardItem*> makeRow(const QStringList& texts);
     void clear();
     /// A grey line across all columns.
@@ -45,7 +49,7 @@ private:
     void showPair();
     void showSelection();
 
-    std::vector<QStandardItem*> items_;
+    ScopeModel* scopes_;
 };
 
 class ChainPanel : public DetailPanel {

@@ -15,8 +15,6 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
-#include <map>
-
 namespace passlens::ui {
 
 ListingPanel::ListingPanel(Workspace& workspace)
@@ -40,6 +38,7 @@ ListingPanel::ListingPanel(Workspace& workspace)
     lostBy_->setObjectName("Lost by");
     clearVariable_->setText("✕");
     clearVariable_->setToolTip(tr("Stop following this variable"));
+    clearVariable_->setAccessibleName(clearVariable_->toolTip());
     clearVariable_->setAutoRaise(true);
     auto* footer = new QHBoxLayout;
     footer->addWidget(footer_, 1);
@@ -160,14 +159,14 @@ QString ListingPanel::summaryOfChanges() const {
         return toQt(concat(counted(count(stage.snapshot->instructions), "instruction"), "; ", stage.snapshot->format));
     if (stage.kind == Stage::Kind::Failed)
         return toQt(concat(stage.pass, ' ', stage.failure, "; both sides show what it was given"));
-    std::map<Row::Change, int> tally;
+    std::array<int, static_cast<std::size_t>(Row::Change::DebugInfo) + 1> tally{};
     for (const Row& row : workspace_.pair().rows())
-        tally[row.change] += static_cast<int>(row.change != Row::Change::Moved || row.instructions[After] != kNone);
-    tally.erase(Row::Change::None);
+        tally.at(static_cast<std::size_t>(row.change)) +=
+            static_cast<int>(row.change != Row::Change::Moved || row.instructions[After] != kNone);
     QStringList parts;
-    for (const auto& [change, number] : tally)
-        parts << QString("%1 %2 %3")
-                     .arg(markAndNameOf(change).first, QString::number(number), markAndNameOf(change).second);
+    for (std::size_t change = 1; change < tally.size(); ++change)
+        if (const auto [mark, name] = markAndNameOf(static_cast<Row::Change>(change)); tally.at(change) > 0)
+            parts << QString("%1 %2 %3").arg(mark, QString::number(tally.at(change)), name);
     if (!parts.isEmpty())
         return parts.join("     ");
     return stage.changed ? tr("Only declarations outside functions changed; View > Raw listing shows them")

@@ -112,17 +112,12 @@ void SourcePanel::updateMarks() {
         if (step == kNone)
             continue;
         const Snapshot& snapshot = workspace_.analysis(step).snapshot;
-        Position previous;
-        for (const Instruction& instruction : snapshot.instructions) {
-            const Position at{instruction.location.at.file, instruction.location.at.line, 0};
-            if (!instruction.isExecutable() || at.file == kNone || std::exchange(previous, at) == at)
-                continue;
-            LineMarks& line = marks[snapshot.files[at.file].path][at.line];
-            line.code = code;
-            line.tip = code == Code::Present ? QString()
-                                             : tr("No code is left on this line%1.")
-                                                   .arg(code == Code::LostHere ? tr(" after this pass") : QString());
-        }
+        const QString tip = code == Code::Present
+                                ? QString()
+                                : tr("No code is left on this line%1.")
+                                      .arg(code == Code::LostHere ? tr(" after this pass") : QString());
+        for (const Position& at : workspace_.analysis(step).linesWithCode)
+            marks[snapshot.files[at.file].path][at.line] = {code, {}, tip};
     }
     for (const Finding& finding : workspace_.trace().findings) {
         constexpr qsizetype kLongestTip = 600;

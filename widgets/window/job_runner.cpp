@@ -11,19 +11,10 @@ void JobRunner::start(const Request& request) {
     startWork([request, onProgress](const std::stop_token& stop) { return inspect(request, stop, onProgress); }, true);
 }
 
-void JobRunner::startWork(std::function<InspectionResult(const std::stop_token&)> work, bool isAnother) {
-    cancel();
-    const int job = ++current_;
+void JobRunner::startWork(const std::function<InspectionResult(const std::stop_token&)>& work, bool isAnother) {
+    ++current_;
     delivered_ = !isAnother;
-    threads_[job] = std::jthread([this, job, work = std::move(work)](const std::stop_token& stop) {
-        QMetaObject::invokeMethod(
-            this, [this, job, result = std::make_shared<InspectionResult>(work(stop))] { finish(job, result); });
-    });
-}
-
-void JobRunner::cancel() {
-    if (isBusy())
-        threads_[current_].request_stop();
+    background_.run(work, [this](InspectionResult result) { finish(std::move(result)); });
 }
 
 void JobRunner::deliver(int job, const std::shared_ptr<const Inspection>& inspection) {
@@ -31,14 +22,11 @@ void JobRunner::deliver(int job, const std::shared_ptr<const Inspection>& inspec
         Q_EMIT stagesArrived(inspection, !std::exchange(delivered_, true));
 }
 
-void JobRunner::finish(int job, const std::shared_ptr<InspectionResult>& result) {
-    threads_.erase(job);
-    if (job != current_)
-        return;
-    if (const auto* inspection = std::get_if<Inspection>(result.get()))
-        deliver(job, std::shared_ptr<const Inspection>(result, inspection));
+void JobRunner::finish(InspectionResult result) {
+    if (auto* inspection = std::get_if<Inspection>(&result))
+        deliver(current_, std::make_shared<const Inspection>(std::move(*inspection)));
     else
-        Q_EMIT failed(std::get<Failure>(*result));
+        Q_EMIT failed(std::get<Failure>(result));
     Q_EMIT finished();
 }
 

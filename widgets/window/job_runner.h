@@ -3,10 +3,7 @@
 
 #include "core/session/session.h"
 
-#include <QObject>
-
-#include <map>
-#include <thread>
+#include "widgets/common/background.h"
 
 namespace passlens::ui {
 
@@ -17,10 +14,10 @@ public:
     /// Abandons the job before.
     void start(const Request& request);
     /// Unless it `isAnother` trace, the result arrives as more stages of the open one do.
-    void startWork(std::function<InspectionResult(const std::stop_token&)> work, bool isAnother);
+    void startWork(const std::function<InspectionResult(const std::stop_token&)>& work, bool isAnother);
     /// The job ends with the stages that it has.
-    void cancel();
-    [[nodiscard]] bool isBusy() const { return threads_.contains(current_); }
+    void cancel() { background_.stop(); }
+    [[nodiscard]] bool isBusy() const { return background_.isBusy(); }
 
 Q_SIGNALS:
     /// `isFirst` for a job's first stages.
@@ -30,11 +27,11 @@ Q_SIGNALS:
 
 private:
     void deliver(int job, const std::shared_ptr<const Inspection>& inspection);
-    void finish(int job, const std::shared_ptr<InspectionResult>& result);
+    void finish(InspectionResult result);
 
     int current_ = 0;
     bool delivered_ = false;
-    std::map<int, std::jthread> threads_; // Destroying one stops it and waits for it.
+    Background background_;
 };
 
 } // namespace passlens::ui

@@ -144,6 +144,10 @@ void MainWindow::makeEditAndGoMenus() {
         addCommand(go, tr("Next %1").arg(what), {key}, [move] { move(true); });
         addCommand(go, tr("Previous %1").arg(what), {"Shift+" + key}, [move] { move(false); });
     };
+    go->addSeparator();
+    addCommand(go, tr("&Compare later passes with this stage"), {},
+               [this] { workspace_.pinBefore(workspace_.selection().step); });
+    addCommand(go, tr("Compare each pass with the one &before"), {}, [this] { workspace_.pinBefore(kNone); });
     addBothWays(tr("pass"), "F6", [this](bool forwards) { panels_->passes->selectNext(forwards); });
     addBothWays(tr("change"), "F7", [this](bool forwards) { panels_->listing->selectNextChange(forwards); });
     addBothWays(tr("finding"), "F8", [this](bool forwards) { panels_->selectNextFinding(forwards); });

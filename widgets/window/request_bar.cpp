@@ -59,6 +59,9 @@ RequestBar::RequestBar(QAction* open, QAction* options, QMenu* exports) {
     progress_ = addWidget(progress);
     cancel_ = addAction(tr("Cancel"), this, &RequestBar::cancelRequested);
     cancel_->setObjectName("Cancel");
+    cancel_->setShortcut({"Ctrl+."});
+    for (QAction* action : {open, options, cancel_})
+        widgetForAction(action)->setFocusPolicy(Qt::TabFocus);
     setBusy(false);
     showRequest({}, {});
 }
@@ -91,6 +94,7 @@ void RequestBar::addMenuButton(QMenu* menu) {
     button->setText(QString(menu->title()).remove(u'&') + ' ');
     button->setMenu(menu);
     button->setPopupMode(QToolButton::InstantPopup);
+    button->setFocusPolicy(Qt::TabFocus);
 
     addWidget(button);
 }

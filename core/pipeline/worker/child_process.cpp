@@ -55,7 +55,9 @@ Outcome runProgram(const std::string& program, const std::vector<std::string>& a
     constexpr int kSignals = 32;
     const bool signalled = process.exitCode() > kSignalBase && process.exitCode() < kSignalBase + kSignals;
     if (process.exitStatus() == QProcess::CrashExit || signalled)
-        return {Crashed, concat("crashed (", platform::describeSignal(process.exitCode() % kSignalBase), ')'), output};
+        return {Crashed,
+                concat("crashed (", platform::describeSignal(process.exitCode() - (signalled ? kSignalBase : 0)), ')'),
+                output};
     return {Failed, concat("failed (exit status ", process.exitCode(), ')'), output};
 }
 

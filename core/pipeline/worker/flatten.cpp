@@ -4,6 +4,7 @@
 #include "core/source/outline.h"
 
 #include <algorithm>
+#include <map>
 
 namespace passlens {
 namespace {

@@ -186,14 +186,14 @@ void inspectSaved(Run& run, const Input& input) {
 
 /// A response file's paths lead from the working folder, as for DXC, or failing that from its own.
 void rebaseOnResponseFile(DxcArguments& arguments) {
-    if (arguments.responseFiles.empty() || isFile(arguments.source) || arguments.source.starts_with('/'))
+    if (arguments.responseFiles.empty() || isFile(arguments.source) || isAbsolute(arguments.source))
         return;
     const std::string folder = folderOf(arguments.responseFiles.front()) + '/';
     if (!isFile(folder + arguments.source))
         return;
     arguments.source = normalPath(folder + arguments.source);
     for (std::string& include : arguments.includeFolders)
-        if (!include.starts_with('/'))
+        if (!isAbsolute(include))
             include = normalPath(folder + include);
 }
 

@@ -3,6 +3,7 @@
 #include "core/pipeline/files.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/child_process.h"
+#include "core/pipeline/worker/packed_stage.h"
 #include "core/pipeline/worker/pass_list.h"
 #include "core/pipeline/worker_client.h"
 #include "core/spirv/dialects.h"
@@ -14,6 +15,9 @@
 
 namespace passlens {
 namespace {
+
+/// Instructions. Below this, the checks are over before a preview would be seen.
+constexpr std::size_t kFewestToPreview = 20'000;
 
 std::string versionOfSpirvOpt(const std::string& program, const Limits& limits) {
     static const QRegularExpression kVersion(R"(SPIRV-Tools v?(\S+))");
@@ -60,12 +64,23 @@ const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationO
         info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
     }
     subject.validation = validation;
-    return begin(spirv::read(module, first), [later, version = module.words()[1]](const std::string& text) {
-        return spirv::read(spirv::Module(spirv::assemble(text, version), text), later);
-    });
+    Snapshot& input =
+        begin(spirv::read(module, std::nullopt), [later, version = module.words()[1]](const std::string& text) {
+            if (std::optional<spirv::Words> words = unpackStage(text))
+                return spirv::read(spirv::Module(std::move(*words)), later);
+            return spirv::read(spirv::Module(spirv::assemble(text, version), text), later);
+        });
+    if (purpose == Job::Purpose::Watch && module.ops().size() > kFewestToPreview && info.passes == "none" &&
+        !request.conversion.wanted()) {
+        send(info);
+        stages_->preview();
+    }
+    if (first)
+        spirv::addValidation(input, module, *first);
+    return input;
 }
 
-const Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
+Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
     // The paths of a compile lead from the working folder, and those in a module at best from the module's.
     const std::string base = info.kind == RunInfo::InputKind::Source ? "." : folderOf(info.input);
     const Channel watched = [this](const Message& message) {
@@ -75,7 +90,7 @@ const Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
     };
     stages_ = std::make_unique<StageReader>(
         watched, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()), std::move(parser));
-    const Snapshot& snapshot = stages_->setInput(std::move(input));
+    Snapshot& snapshot = stages_->setInput(std::move(input));
     info.target = snapshot.provenance.target;
     for (const SourceFile& file : snapshot.files)
         if (!file.diskPath.empty())

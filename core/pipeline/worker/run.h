@@ -5,6 +5,7 @@
 #include "core/pipeline/worker/conversion.h"
 #include "core/pipeline/worker/entry_point.h"
 #include "core/pipeline/worker/input_kind.h"
+#include "core/pipeline/worker/source_tree.h"
 #include "core/pipeline/worker/stage_reader.h"
 #include "core/spirv/validation.h"
 
@@ -30,7 +31,7 @@ public:
     /// Reads stage 0. The snapshot is valid until a later stage is added.
     const Snapshot& begin(const spirv::Module& module, const spirv::ValidationOptions& validation);
     /// The same for any format. `parser` reads the stages that are added as text.
-    const Snapshot& begin(Snapshot input, StageReader::Parser parser = {});
+    Snapshot& begin(Snapshot input, StageReader::Parser parser = {});
     [[nodiscard]] bool validates() const { return validate_; }
     [[nodiscard]] StageReader& stages() { return *stages_; }
     /// Runs `info.passes` on stage 0 with the built-in optimiser or the named one.

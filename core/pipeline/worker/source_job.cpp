@@ -292,10 +292,14 @@ void recompile(Run& run, const Snapshot& loaded) {
             files.insert(&file == &loaded.files[loaded.provenance.mainFile] ? files.begin() : files.end(),
                          {file.path, text});
     }
+    std::vector<std::string> trusted = run.request.includeFolders;
     for (const std::string& folder : run.request.sourceFolders)
-        arguments.includeFolders.push_back(folder.substr(folder.find('=') + 1));
+        trusted.push_back(arguments.includeFolders.emplace_back(folder.substr(folder.find('=') + 1)));
+    std::ranges::transform(trusted, trusted.begin(), absolutePath);
+    trusted.push_back(run.mirrorRoot());
     const EntryPoint entry = chooseEntryPoint(files, arguments.entry, arguments.profile);
     mirrorSourceTree(files, run.mirrorRoot(), arguments);
+    requireOwnIncludes(arguments, run.info.input, trusted);
     run.info.target = loaded.provenance.target;
     run.send(LoadedModule{loaded});
     compile(run, arguments, files, entry, dxc);

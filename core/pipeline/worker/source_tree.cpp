@@ -4,6 +4,7 @@
 #include "core/source/lines.h"
 
 #include <QDir>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <set>
@@ -26,17 +27,17 @@ std::string includedName(std::string_view line) {
                : std::string(line.substr(open + 1, close - open - 1));
 }
 
-std::string below(const std::string& folder, const std::string& path) {
-    return normalPath(path.starts_with('/') ? path : concat(folder, '/', path));
-}
-
 } // namespace
+
+std::string pathBelow(const std::string& folder, const std::string& path) {
+    return normalPath(isAbsolute(path) ? path : concat(folder, '/', path));
+}
 
 std::string findInclude(const std::string& name, const std::string& includer, const std::vector<std::string>& folders) {
     std::vector<std::string> searched{folderOf(includer)};
     searched.insert(searched.end(), folders.begin(), folders.end());
     for (const std::string& folder : searched)
-        if (const std::string path = below(folder, normalPath(name)); isFile(path))
+        if (const std::string path = pathBelow(folder, normalPath(name)); isFile(path))
             return path;
     return {};
 }
@@ -60,11 +61,9 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
 
 void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments) {
     const auto copyOf = [&root](const std::string& path) {
-        return root + below(std::string(kMirrorWorkingFolder), normalPath(path));
+        return root + pathBelow(std::string(kMirrorWorkingFolder), normalPath(path));
     };
-    const auto asSeen = [&](const std::string& path) {
-        return path.starts_with('/') ? copyOf(path) : normalPath(path);
-    };
+    const auto asSeen = [&](const std::string& path) { return isAbsolute(path) ? copyOf(path) : normalPath(path); };
     std::vector<std::string> folders;
     for (const std::string& folder : arguments.includeFolders)
         folders.push_back(asSeen(folder));
@@ -86,54 +85,36 @@ void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& r
     QDir::setCurrent(QString::fromStdString(copyOf(".")));
 }
 
-SourceLocator::SourceLocator(std::string workingFolder, std::string inputFolder, std::vector<std::string> folders,
-                             std::string mirrorRoot)
-    : workingFolder_(std::move(workingFolder)), inputFolder_(std::move(inputFolder)), folders_(std::move(folders)),
-      mirrorRoot_(std::move(mirrorRoot)) {}
-
-std::vector<std::string> SourceLocator::candidatesFor(const std::string& path, bool embedded) const {
-    std::vector<std::string> candidates{below(inputFolder_, path)};
-    if (!embedded)
-        candidates.push_back(path); // A stray file of that name in the working folder is no evidence of a mismatch.
-    for (const std::string& mapping : folders_) {
-        if (const std::size_t equals = mapping.find('='); equals != std::string::npos) {
-            if (const std::string prefix = normalPath(mapping.substr(0, equals)); path.starts_with(prefix))
-                candidates.push_back(concat(mapping.substr(equals + 1), '/', path.substr(prefix.size())));
-            continue;
-        }
-        // The longest tail of the path that exists there.
-        candidates.push_back(concat(mapping, '/', path));
-        for (std::size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1))
-            candidates.push_back(mapping + path.substr(slash));
-    }
-    return candidates;
-}
-
-void SourceLocator::locate(std::vector<SourceFile>& files) {
-    for (SourceFile& file : files) {
-        if (file.path.starts_with(mirrorRoot_ + '/'))
-            file.path.erase(0, mirrorRoot_.size());
-        const auto [entry, isNew] = found_.try_emplace(file.path);
-        SourceText& disk = entry->second;
-        for (const std::string& candidate :
-             isNew ? candidatesFor(normalPath(file.path), file.comesFromModule()) : std::vector<std::string>{}) {
-            const std::string path = below(workingFolder_, candidate);
-            if (!disk.path.empty() || !isFile(path))
-                continue;
-            try {
-                disk = {normalPath(candidate), readSource(path)};
-            } catch (const Refusal&) {
-                disk = {}; // A file that cannot be read counts as absent.
+void requireOwnIncludes(const DxcArguments& arguments, const std::string& module,
+                        const std::vector<std::string>& trusted) {
+    static const QRegularExpression kInclude(R"(#(?:\s|/\*.*?\*/)*include\b\s*(["<][^">\n]+)?)",
+                                             QRegularExpression::DotMatchesEverythingOption);
+    std::vector<std::string> folders = arguments.includeFolders;
+    folders.push_back(folderOf(arguments.source));
+    std::vector<std::string> pending{arguments.source};
+    for (std::set<std::string> seen; !pending.empty();) {
+        const std::string path = std::move(pending.back());
+        pending.pop_back();
+        const QString text = QString::fromStdString(readSource(path)).remove("\\\n");
+        for (const QRegularExpressionMatch& include : kInclude.globalMatch(text)) {
+            const std::string name = normalPath(include.captured(1).mid(1).toStdString());
+            const qsizetype lineStart = text.lastIndexOf(u'\n', include.capturedStart()) + 1;
+            if (name.empty() && !QStringView(text).sliced(lineStart).trimmed().startsWith(u"//"))
+                throw Refusal(module, "its source has an #include that only the compiler can follow, and that could "
+                                      "read any file; save the source and open that");
+            // Compilers differ in where they look first, so every candidate counts.
+            folders.push_back(folderOf(path));
+            for (const std::string& folder : folders) {
+                const std::string found = pathBelow(folder, name);
+                if (!isFile(found) || !seen.insert(absolutePath(found)).second)
+                    continue;
+                if (!isBelowAny(found, trusted))
+                    throw Refusal(module,
+                                  concat("its source includes ", found,
+                                         ", which it does not embed; to let that be read, name its folder with -I"));
+                pending.push_back(found);
             }
-        }
-        if (disk.path.empty())
-            continue;
-        file.diskPath = disk.path;
-        if (file.origin == SourceFile::Origin::Missing) {
-            file.text = disk.text;
-            file.origin = SourceFile::Origin::Disk;
-        } else if (file.origin == SourceFile::Origin::Embedded) {
-            file.differsFromDisk = !sameText(file.text, disk.text) && !sameText(decodeText(file.text), disk.text);
+            folders.pop_back();
         }
     }
 }

@@ -1,12 +1,13 @@
 #include "core/pipeline/worker/stage_reader.h"
 
+#include "core/pipeline/worker/packed_stage.h"
 #include "core/spirv/assembly_text.h"
 
 namespace passlens {
 namespace {
 
 /// Past this, the optimiser is made to wait.
-constexpr std::size_t kMostQueuedBytes = std::size_t{64} << 20U;
+constexpr std::size_t kMostQueuedBytes = std::size_t{16} << 20U;
 
 } // namespace
 
@@ -14,15 +15,23 @@ StageReader::StageReader(Channel channel, SourceLocator locator, Parser parser)
     : channel_(std::move(channel)), locator_(std::move(locator)), parser_(std::move(parser)),
       thread_([this] { work(); }) {}
 
-const Snapshot& StageReader::setInput(Snapshot snapshot) {
-    locator_.locate(snapshot.files);
+Snapshot& StageReader::setInput(Snapshot snapshot) {
+    locator_.locate(snapshot);
     return input_.emplace(StageMessage{Stage::Kind::Input, std::string(kInputPass), true, std::move(snapshot)})
         .snapshot;
 }
 
+void StageReader::preview() {
+    if (!input_)
+        return;
+    Message message = Preview{std::move(input_->snapshot)};
+    channel_(message);
+    input_->snapshot = std::move(std::get<Preview>(message).snapshot);
+}
+
 void StageReader::addRead(StageMessage message) {
     release();
-    locator_.locate(message.snapshot.files);
+    locator_.locate(message.snapshot);
     if (!failed_)
         channel_(std::move(message));
 }
@@ -37,7 +46,7 @@ void StageReader::addPrinted(const std::string& pass, std::string text) {
     Pending pending;
     pending.message.kind = pass.empty() ? Stage::Kind::Reload : Stage::Kind::Pass;
     pending.message.pass = pass.empty() ? kReloadPass : pass;
-    if (!lastText_ || !spirv::equalApartFromMarkerIds(*lastText_, text))
+    if (!lastText_ || (text != kUnchangedStage && !spirv::equalApartFromMarkerIds(*lastText_, text)))
         pending.text = lastText_ = std::make_shared<const std::string>(std::move(text));
     if (pending.text || !pass.empty())
         enqueue(std::move(pending));
@@ -79,7 +88,7 @@ void StageReader::work() {
             if (text) {
                 channel_(Activity{"reading the output of " + message.pass});
                 message.snapshot = parser_(*text);
-                locator_.locate(message.snapshot.files);
+                locator_.locate(message.snapshot);
                 message.hasSnapshot = true;
             }
         } catch (const Unsupported&) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/pipeline/worker/channel.h"
-#include "core/pipeline/worker/source_tree.h"
+#include "core/pipeline/worker/source_locator.h"
 
 #include <condition_variable>
 #include <deque>
@@ -27,7 +27,9 @@ public:
     StageReader& operator=(const StageReader&) = delete;
 
     /// Stage 0 is held back until `release` or the first later stage, so that a refusal can still come first.
-    const Snapshot& setInput(Snapshot snapshot);
+    Snapshot& setInput(Snapshot snapshot);
+    /// Sends stage 0 as it is so far, to be looked at.
+    void preview();
     void release();
     /// An empty `pass` is a load and save.
     void addPrinted(const std::string& pass, std::string text);

@@ -1,0 +1,13 @@
+// How long the real window takes to show things, painting included.
+#pragma once
+
+#include "core/pipeline/request.h"
+
+namespace passlens::benchmark {
+
+/// Seconds from opening to the first instructions on screen.
+double secondsToFirstScreen(const Request& request);
+/// Prints the costs of loading, selecting and scrolling.
+void measureWindow(const Request& request);
+
+} // namespace passlens::benchmark
