@@ -3,10 +3,14 @@ target_link_libraries(passlens_options PUBLIC CLI11::CLI11)
 
 add_executable(passlens-worker worker_main.cpp)
 target_link_libraries(passlens-worker PRIVATE passlens_worker Qt6::Core)
+add_dependencies(passlens-worker passlens-optimiser)
+
+add_executable(passlens-optimiser optimiser_main.cpp)
+target_link_libraries(passlens-optimiser PRIVATE passlens_optimiser passlens_pipeline)
 get_target_property(optimiser_kind SPIRV-Tools-opt TYPE)
 if(optimiser_kind STREQUAL SHARED_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
-    target_sources(passlens-worker PRIVATE stage_hook.cpp)
-    target_link_libraries(passlens-worker PRIVATE SPIRV-Tools-opt)
+    target_sources(passlens-optimiser PRIVATE stage_hook.cpp)
+    target_link_libraries(passlens-optimiser PRIVATE SPIRV-Tools-opt)
 endif()
 
 add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp terminal.cpp)

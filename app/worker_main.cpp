@@ -2,11 +2,9 @@
 #include "core/pipeline/files.h"
 #include "core/pipeline/platform.h"
 #include "core/pipeline/worker/run.h"
-#include "core/spirv/tools.h"
 
 #include <QCoreApplication>
 
-#include <algorithm>
 #include <iostream>
 #include <iterator>
 
@@ -31,26 +29,9 @@ void serveJob() {
     channel(Finished{});
 }
 
-/// As spirv-opt does, with its flags.
-int optimise(const std::string& input, std::vector<std::string> flags) {
-    const auto flag = std::ranges::find(flags, "-o");
-    if (flags.end() - flag < 2)
-        return EXIT_FAILURE;
-    const std::string output = flag[1];
-    flags.erase(flag, flag + 2);
-    const std::optional<spirv::Words> result =
-        spirv::optimise(spirv::wordsFromBytes(readBytes(input)), flags, std::cerr);
-    if (result)
-        writeFile(output, spirv::bytesOf(*result));
-    return result ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
 } // namespace
 
 int main(int argc, char** argv) try {
-    const std::vector<std::string> arguments(argv + 1, argv + argc);
-    if (arguments.size() >= 2 && arguments[0] == kOptimiserMode)
-        return optimise(arguments[1], {arguments.begin() + 2, arguments.end()});
     const QCoreApplication application(argc, argv);
     serveJob();
     return EXIT_SUCCESS;

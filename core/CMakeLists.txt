@@ -12,8 +12,9 @@ passlens_layer(spirv_stepper stepper/spirv PUBLIC passlens_stepper PRIVATE SPIRV
 passlens_layer(llvm_stepper stepper/llvm PUBLIC passlens_stepper passlens_dxil PRIVATE passlens_llvm_library)
 passlens_layer(report report PUBLIC passlens_stepper passlens_checks PRIVATE nlohmann_json::nlohmann_json)
 passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
+passlens_layer(optimiser pipeline/optimiser PUBLIC passlens_spirv PRIVATE Qt6::Core)
 passlens_layer(worker pipeline/worker
-    PUBLIC passlens_pipeline passlens_convert passlens_llvm_stepper Threads::Threads
+    PUBLIC passlens_pipeline passlens_optimiser passlens_convert passlens_llvm_stepper Threads::Threads
     PRIVATE Qt6::Core glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
 passlens_layer(deep deep PUBLIC passlens_checks passlens_pipeline passlens_spirv_stepper Threads::Threads
     PRIVATE nlohmann_json::nlohmann_json)

@@ -1,6 +1,6 @@
 # What `cmake --install` and CPack put where.
 include(GNUInstallDirs)
-set(programs passlens passlens-cli passlens-worker)
+set(programs passlens passlens-cli passlens-worker passlens-optimiser)
 set(desktop ${PROJECT_SOURCE_DIR}/packaging/desktop)
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/passlens)
 

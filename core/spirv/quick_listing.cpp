@@ -96,7 +96,7 @@ private:
             return false;
         for (std::size_t at = 0; at < chosen.size(); ++at) {
             lines_[chosen[at]] = std::string_view(printed_).substr(spans[at].offset, spans[at].size);
-            if (!learnName(ops_[chosen[at]], lines_[chosen[at]]))
+            if (printed_[spans[at].offset + spans[at].size] != '\n' || !learnName(ops_[chosen[at]], lines_[chosen[at]]))
                 return false;
         }
         return true;
@@ -105,9 +105,9 @@ private:
     /// False for a name that is a number, since that would push aside the id with that number.
     bool learnName(const Op& op, std::string_view line) {
         const Id id = op.code == spv::Op::OpName || op.code == spv::Op::OpDecorate ? op.word(1) : op.result;
-        const std::string_view name = id == 0 ? std::string_view() : nameAt(line, line.find('%'));
         if (id == 0)
             return true;
+        const std::string_view name = nameAt(line, line.find('%'));
         if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0)
             return name == std::to_string(id);
         names_.resize(std::max<std::size_t>(names_.size(), std::min(id, Module::kHighestId) + 1));

@@ -50,16 +50,16 @@ TEST(Damage, CyclesInLlvmIrAreFindings) {
          {"distinct !DILocation(line: 3, scope: !4, inlinedAt: !12)",
           "!DILocation(line: 3, scope: !90)\n!90 = distinct !DILexicalBlock(scope: !90, file: !1, line: 3)"})
         EXPECT_THAT(
-            survive(scratchFile("cycle.ll", replaced(module, "!DILocation(line: 3, column: 5, scope: !4)", location))),
+            survive(scratchFile("cycle.ll", replaced(module, "!DILocation(line: 3, column: 5, scope: !5)", location))),
             ContainsRegex("cycle|itself"))
             << location;
 }
 
 TEST(Damage, ABillionElementsCostNothing) {
-    const std::string module =
-        shader("Scope %d_main\nLine 11\nValue %v %one %plain 999999999\n%s = OpFAdd %float %one %one\nLine 12\n%r = "
-               "OpFAdd %float %s %one",
-               "%t = TypeArray %t_hit 1000000000\n%v = LocalVariable \"x\" %t %src 11 11 %d_main 4");
+    const std::string module = shader(
+        "Scope %d_main\nLine 11\nValue %v %one %expression 999999999\n%s = OpFAdd %float %one %one\nLine 12\n%r = "
+        "OpFAdd %float %s %one",
+        "%expression = Expression\n%t = TypeArray %t_hit 1000000000\n%v = LocalVariable \"x\" %t %src 11 11 %d_main 4");
     EXPECT_THAT(survive(scratchFile("array.spvasm", module)), HasSubstr("[piece-outside-type]"));
     const std::string stored = replaced(
         shader("%huge = OpVariable %p_big Function\nScope %d_main\nLine 11\nDeclare %v %huge\n%s = OpLoad %big %huge",

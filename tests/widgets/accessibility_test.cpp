@@ -6,6 +6,7 @@
 #include <QMenuBar>
 #include <QSpinBox>
 #include <QTabBar>
+#include <QToolButton>
 
 namespace passlens::test {
 namespace {
@@ -40,7 +41,10 @@ std::vector<std::string> faultsIn(const QWidget& top) {
         const bool waitsForItsText = widget->isHidden() && widget->inherits("QAbstractButton") && name.isEmpty();
         if (std::ranges::none_of(name, [](QChar each) { return each.isLetter(); }) && !waitsForItsText)
             faults.push_back(which + " has no name");
-        if ((widget->focusPolicy() & Qt::TabFocus) == 0 && !widget->inherits("QRadioButton"))
+        const auto* button = qobject_cast<QToolButton*>(widget);
+        const bool isInAMenu = button != nullptr && button->defaultAction() != nullptr &&
+                               qobject_cast<QMenu*>(button->defaultAction()->parent()) != nullptr;
+        if ((widget->focusPolicy() & Qt::TabFocus) == 0 && !isInAMenu)
             faults.push_back(which + " cannot be reached with Tab");
         if (const auto* view = qobject_cast<QAbstractItemView*>(widget); view != nullptr && view->tabKeyNavigation())
             faults.push_back(which + " keeps Tab to itself");

@@ -50,7 +50,7 @@ void BatchDialog::layOut() {
     table_->setColumnWidth(Shader, fontMetrics().horizontalAdvance(u'0') * 30);
     for (const int column : {Errors, Warnings, Lines, Variables})
         table_->header()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
-    format_->setObjectName("Export format");
+    setName(*format_, "Export format");
     format_->addItem(tr("No export"));
     for (const auto& [label, format] :
          {std::pair("HTML", "html"), {"Markdown", "markdown"}, {"SARIF", "sarif"}, {"JSON", "json"}, {"text", "text"}})
@@ -59,6 +59,7 @@ void BatchDialog::layOut() {
     output_->setEnabled(false);
     input_->setPlaceholderText(tr("A folder, or a manifest in JSON"));
     baseline_->setPlaceholderText(tr("An earlier JSON report, to count only new findings"));
+    setName(*jobs_, "Shaders at a time");
     jobs_->setRange(1, kMostJobs);
     jobs_->setValue(QThread::idealThreadCount());
     jobs_->setSuffix(tr(" at a time"));

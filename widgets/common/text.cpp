@@ -22,10 +22,14 @@ QLabel* plainLabel(const QString& text) {
     return label;
 }
 
+void setName(QWidget& widget, const QString& name) {
+    widget.setObjectName(name);
+    widget.setAccessibleName(name);
+}
+
 void setUpTree(QTreeView& tree, const QString& name) {
     constexpr int kIndentation = 11;
-    tree.setObjectName(name);
-    tree.setAccessibleName(name);
+    setName(tree, name);
     tree.setUniformRowHeights(true);
     tree.setAllColumnsShowFocus(true);
     tree.setEditTriggers(QAbstractItemView::NoEditTriggers);

@@ -26,4 +26,7 @@ void setUpTree(QTreeView& tree, const QString& name);
 /// The shares are those that suit a 1366 × 768 screen.
 QSplitter* split(const char* name, Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts);
 
+/// For screen readers, and for finding it.
+void setName(QWidget& widget, const QString& name);
+
 } // namespace passlens::ui

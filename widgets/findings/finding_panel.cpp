@@ -35,11 +35,12 @@ FindingPanel::FindingPanel(Workspace& workspace)
          {std::pair(FindingModel::Where, 14), {FindingModel::Pass, 24}, {FindingModel::CheckId, 17}})
         view_->setColumnWidth(column, fontMetrics().horizontalAdvance(u'0') * characters);
 
-    explanation_->setObjectName("Explanation");
+    setName(*explanation_, "Explanation");
     explanation_->setOpenLinks(false);
-    filter_->setObjectName("Finding filter");
+    setName(*filter_, "Finding filter");
     filter_->setPlaceholderText(tr("Filter findings"));
     filter_->setClearButtonEnabled(true);
+    setName(*severity_, "Severities shown");
     severity_->addItems({tr("Errors"), tr("Errors and warnings"), tr("All severities")});
     severity_->setCurrentIndex(static_cast<int>(Severity::Note));
 

@@ -4,6 +4,8 @@
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
 
+#include <QSize>
+
 namespace passlens::ui {
 namespace {
 
@@ -59,6 +61,8 @@ QVariant HistoryModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant HistoryModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (role == Qt::SizeHintRole && orientation == Qt::Vertical)
+        return QSize(1, 1); // Its size is fixed, and the view would measure 200 names at each change.
     if (section < 0 || section >= count(orientation == Qt::Vertical ? rows_ : steps_) ||
         (role != Qt::DisplayRole && role != Qt::ToolTipRole))
         return {};

@@ -3,6 +3,8 @@
 #include "core/analysis/variable_view.h"
 #include "widgets/history/history_model.h"
 
+#include "widgets/common/text.h"
+
 #include <QCheckBox>
 #include <QHBoxLayout>
 #include <QHeaderView>
@@ -16,8 +18,7 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
     : workspace_(workspace), model_(new HistoryModel(workspace, this)), view_(new QTableView),
       controls_(new QWidget(this)), filter_(new QLineEdit), lossesOnly_(new QCheckBox(tr("Only with losses"))) {
     const int character = fontMetrics().horizontalAdvance(u'0');
-    view_->setObjectName("Variable history");
-    view_->setAccessibleName(view_->objectName());
+    setName(*view_, "Variable history");
     view_->setModel(model_);
     view_->setSelectionMode(QAbstractItemView::SingleSelection);
     view_->setTabKeyNavigation(false);
@@ -31,6 +32,7 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
     view_->verticalHeader()->setTextElideMode(Qt::ElideRight);
     filter_->setPlaceholderText(tr("Filter variables"));
     filter_->setClearButtonEnabled(true);
+    setName(*filter_, "Variable filter");
 
     auto* controls = new QHBoxLayout(controls_);
     controls->setContentsMargins({});

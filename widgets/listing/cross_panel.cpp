@@ -40,8 +40,7 @@ void CrossPanel::showText(const std::string& text, const QString& notice) {
     std::tie(code, origins_) = withoutLineDirectives(text);
     delete view_;
     view_ = new SourceView({}, code);
-    view_->setObjectName(side_ == Before ? "Before as source" : "After as source");
-    view_->setAccessibleName(view_->objectName());
+    setName(*view_, side_ == Before ? "Before as source" : "After as source");
     view_->setPlaceholderText(notice);
     view_->setCodeFont(font_);
     std::vector<std::uint32_t> numbers;

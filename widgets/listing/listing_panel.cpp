@@ -70,8 +70,7 @@ ListingPanel::ListingPanel(Workspace& workspace)
 
 QWidget* ListingPanel::makePane(Side side) {
     QTableView* view = views_[side] = new QTableView;
-    view->setObjectName(side == Before ? "Before" : "After");
-    view->setAccessibleName(view->objectName());
+    setName(*view, side == Before ? "Before" : "After");
     view->setModel(model_);
     view->setItemDelegate(new ListingDelegate(workspace_, this));
     view->setColumnHidden(side == Before ? After : Before, true);
@@ -106,8 +105,7 @@ QWidget* ListingPanel::makePane(Side side) {
 
 QWidget* ListingPanel::makeViewChoice() {
     auto* choice = new QComboBox;
-    choice->setObjectName("Show as");
-    choice->setAccessibleName(choice->objectName());
+    setName(*choice, "Show as");
     choice->setToolTip(tr("Show both stages as instructions, or as the source that SPIRV-Cross makes of them"));
     choice->addItem(tr("Instructions"));
     for (const char* language : {"hlsl", "glsl", "msl"})

@@ -9,8 +9,8 @@
 namespace passlens::ui {
 
 LogPanel::LogPanel() : list_(new QListWidget), text_(new QPlainTextEdit) {
-    list_->setObjectName("Compile errors");
-    text_->setObjectName("Compiler log");
+    setName(*list_, "Compile errors");
+    setName(*text_, "Compiler log");
     text_->setReadOnly(true);
     text_->setAcceptDrops(false);
     text_->setPlaceholderText(tr("The compiler and the optimiser printed nothing."));

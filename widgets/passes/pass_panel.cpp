@@ -78,6 +78,7 @@ PassPanel::PassPanel(Workspace& workspace)
         view_->doItemsLayout();
         view_->verticalScrollBar()->setValue(scrolled);
     });
+    connect(&workspace, &Workspace::pairChanged, view_->viewport(), qOverload<>(&QWidget::update)); // Before is marked.
     connect(&workspace, &Workspace::selectionChanged, this, [this] { showSelection(true); });
     connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
         if (!updating_ && current.isValid() && !model_->isFolded(current.row()))
@@ -114,7 +115,6 @@ void PassPanel::showSelection(bool scroll) {
     view_->setCurrentIndex(index);
     if (scroll)
         view_->scrollTo(index);
-    view_->viewport()->update();
 }
 
 void PassPanel::showMenu(const QPoint& position) {

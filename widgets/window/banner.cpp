@@ -77,8 +77,10 @@ void Banner::showTrace(const Trace& trace, bool busy) {
                          isSerious ? severityColour(trace.groups.front().severity) : goodColour());
     verdict_->setPalette(colours);
     const QString mark = isSerious ? severityMark(trace.groups.front().severity) + ' ' : QString();
-    verdict_->setText(busy ? tr("Running passes: %1 so far…").arg(trace.stages.back().number)
-                           : mark + toQt(verdictOf(trace)));
+    const QString progress = trace.info.passes == "none"
+                                 ? tr("Checking…")
+                                 : tr("Running passes: %1 so far…").arg(trace.stages.back().number);
+    verdict_->setText(busy ? progress : mark + toQt(verdictOf(trace)));
     tools_->setText(toQt(toolsOf(trace)));
     remarks_->setText(toQt(join(trace.info.remarks, " ")));
     remarks_->setVisible(!trace.info.remarks.empty());

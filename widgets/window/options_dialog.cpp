@@ -22,7 +22,7 @@ public:
 
     QPlainTextEdit* addLines(const QString& label, const std::string& text, const QString& hint, int lines = 4) {
         auto* edit = new QPlainTextEdit(toQt(text));
-        edit->setObjectName(label);
+        setName(*edit, label);
         edit->setPlaceholderText(hint);
         edit->setTabChangesFocus(true);
         edit->setFixedHeight(fontMetrics().lineSpacing() * (lines + 1));
@@ -32,7 +32,7 @@ public:
 
     QLineEdit* addLine(const QString& label, const std::string& text, const QString& hint) {
         auto* edit = new QLineEdit(toQt(text));
-        edit->setObjectName(label);
+        setName(*edit, label);
         edit->setPlaceholderText(hint);
         form_->addRow(label, edit);
         return edit;

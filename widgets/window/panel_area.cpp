@@ -78,7 +78,7 @@ QWidget* PanelArea::makeFindBar() {
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins(6, 0, 6, 0);
-    findText_->setObjectName("Find text");
+    setName(*findText_, "Find text");
     layout->addWidget(findText_, 1);
     for (const bool forwards : {true, false}) {
         auto* button = new QPushButton(forwards ? tr("Next") : tr("Previous"));

@@ -60,8 +60,7 @@ RequestBar::RequestBar(QAction* open, QAction* options, QMenu* exports) {
     cancel_ = addAction(tr("Cancel"), this, &RequestBar::cancelRequested);
     cancel_->setObjectName("Cancel");
     cancel_->setShortcut({"Ctrl+."});
-    for (QAction* action : {open, options, cancel_})
-        widgetForAction(action)->setFocusPolicy(Qt::TabFocus);
+    widgetForAction(cancel_)->setFocusPolicy(Qt::TabFocus);
     setBusy(false);
     showRequest({}, {});
 }

@@ -54,9 +54,11 @@ public:
         if (path.empty())
             return nullptr;
         // glslang takes a result with no name as an error, and its text as the reason.
-        const bool endless = depth > kDeepestIncludes;
-        const std::string& text = texts_.emplace_back(endless ? "includes are nested without end" : readSource(path));
-        return &results_.emplace_back(endless ? "" : path, text.data(), text.size(), nullptr);
+        // It goes on after one, and a file that includes itself twice would double the work at each level.
+        isEndless_ = isEndless_ || depth > kDeepestIncludes;
+        const std::string& text =
+            texts_.emplace_back(isEndless_ ? "includes are nested without end" : readSource(path));
+        return &results_.emplace_back(isEndless_ ? "" : path, text.data(), text.size(), nullptr);
     }
 
     IncludeResult* includeSystem(const char* name, const char* includer, std::size_t depth) override {
@@ -68,6 +70,7 @@ private:
     std::vector<std::string> folders_;
     std::list<std::string> texts_;
     std::list<IncludeResult> results_;
+    bool isEndless_ = false;
 };
 
 void setTarget(glslang::TShader& shader, const std::string& environment, EShLanguage stage) {

@@ -1,9 +1,9 @@
 #include "core/pipeline/worker/run.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/optimiser/packed_stage.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/child_process.h"
-#include "core/pipeline/worker/packed_stage.h"
 #include "core/pipeline/worker/pass_list.h"
 #include "core/pipeline/worker_client.h"
 #include "core/spirv/dialects.h"
@@ -104,25 +104,24 @@ void Run::optimise(const spirv::Words& words) {
         return;
     const std::string input = scratchPath("input.spv");
     writeFile(input, spirv::bytesOf(purpose == Job::Purpose::Strip ? withoutDebugInfo(words) : words));
-    if (spirvOpt_.empty()) {
-        info.optimiser = {"SPIRV-Tools", spirv::toolsVersion(), {}};
-        arguments.insert(arguments.begin(), {std::string(kOptimiserMode), input});
-    } else {
-        info.optimiser = {"spirv-opt", versionOfSpirvOpt(spirvOpt_, request.limits), spirvOpt_};
-        arguments.insert(arguments.end(), {"--skip-validation", input});
-    }
+    const std::string program = spirvOpt_.empty() ? folderOf(workerPath()) + "/passlens-optimiser" : spirvOpt_;
+    info.optimiser = spirvOpt_.empty() ? Tool{"SPIRV-Tools", spirv::toolsVersion(), {}}
+                                       : Tool{"spirv-opt", versionOfSpirvOpt(program, request.limits), program};
+    if (!spirvOpt_.empty())
+        arguments.emplace_back("--skip-validation");
+    if (purpose != Job::Purpose::Finish)
+        arguments.emplace_back("--print-all");
     const std::string output = scratchPath("output.spv");
-    arguments.insert(arguments.end(), {"-o", output});
+    arguments.insert(arguments.end(), {input, "-o", output});
     if (purpose == Job::Purpose::Finish) {
-        const Outcome outcome = runProgram(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments, request.limits);
+        const Outcome outcome = runProgram(program, arguments, request.limits);
         if (!outcome.succeeded() || !isFile(output))
             throw rejection(info, outcome, outcome.output);
         stages_->addRead({Stage::Kind::Pass, info.passes, true,
                           spirv::read(spirv::Module(spirv::wordsFromBytes(readBytes(output))), std::nullopt)});
         return;
     }
-    arguments.emplace_back("--print-all");
-    const Ending ending = follow(spirvOpt_.empty() ? workerPath() : spirvOpt_, arguments);
+    const Ending ending = follow(program, arguments);
     const Outcome::Kind kind = ending.outcome.kind;
     if (!ending.printedStages &&
         (ending.outcome.succeeded() || kind == Outcome::Kind::Failed || kind == Outcome::Kind::NotStarted))

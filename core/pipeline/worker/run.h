@@ -59,9 +59,6 @@ private:
     std::unique_ptr<StageReader> stages_;
 };
 
-/// The argument that makes the worker act as the built-in spirv-opt.
-inline constexpr std::string_view kOptimiserMode = "--optimise";
-
 /// Throws a `Refusal`, before any stage has been sent, if the input is unusable.
 void runJob(Job job, const Channel& channel);
 /// Sends an `Executable` for each of the job's modules.

@@ -1,6 +1,6 @@
 #include "core/pipeline/worker/stage_reader.h"
 
-#include "core/pipeline/worker/packed_stage.h"
+#include "core/pipeline/optimiser/packed_stage.h"
 #include "core/spirv/assembly_text.h"
 
 namespace passlens {

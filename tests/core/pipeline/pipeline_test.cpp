@@ -76,7 +76,8 @@ TEST(Pipeline, StrippingOnPurposeIsNoFault) {
 }
 
 TEST(Inputs, AModuleWithoutDebugInfoNamesTheFlags) {
-    const std::string bare = traceOf(textureParam(), "strip-nonsemantic strip-debug").stages.back().snapshot->binary;
+    std::string bare = traceOf(textureParam(), "strip-nonsemantic strip-debug").stages.back().snapshot->binary;
+    bare.replace(8, 4, 4, '\0'); // Its generator.
     EXPECT_THAT(traceOf(scratchFile("bare.spv", bare)).info.remarks,
                 ElementsAre(AllOf(HasSubstr("-fspv-debug=vulkan-with-source"), HasSubstr("-gVS"))));
 }

@@ -1,4 +1,4 @@
-#include "core/pipeline/worker/packed_stage.h"
+#include "core/pipeline/optimiser/packed_stage.h"
 
 #include "core/spirv/tools.h"
 
