@@ -55,7 +55,8 @@ SeedChoice chooseSeeds(const Runnable& runnable, const Inputs& inputs, Index mos
     for (Time spent = 0; !trials.empty() && count(choice.seeds) < most && spent < Machine::kMostSteps / 4;) {
         const auto worthOf = [&](const Trial& trial) {
             const auto gain = std::ranges::count_if(trial.lines, [&](const auto& line) { return open.contains(line); });
-            return std::pair(trial.ending.isComplete(), choice.seeds.empty() && trial.ending.kind == Ending::Kind::Returned ? INT32_MAX : gain);
+            return std::pair(trial.ending.isComplete(),
+                             choice.seeds.empty() && trial.ending.kind == Ending::Kind::Returned ? INT32_MAX : gain);
         };
         const auto best = std::ranges::max_element(trials, {}, worthOf);
         if (count(choice.seeds) >= kFewestChosen && worthOf(*best).second == 0)
