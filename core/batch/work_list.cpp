@@ -1,5 +1,6 @@
 #include "core/batch/work_list.h"
 
+#include "core/pipeline/entry_point.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/json_text.h"
 #include "core/pipeline/saved_trace.h"
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace passlens::batch {
 namespace {
@@ -42,18 +44,53 @@ bool isManifest(const std::string& path) {
     return isFile(path) && QString::fromStdString(path).endsWith(".json", Qt::CaseInsensitive);
 }
 
-void addFolder(const QDir& folder, const Request& common, std::vector<WorkItem>& items) {
+void addInputs(const QDir& folder, std::vector<std::string>& paths) {
     // By bytes and not by locale, so that every machine has one order.
     QFileInfoList entries = folder.entryInfoList(QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot, QDir::NoSort);
     std::ranges::sort(entries, {}, &QFileInfo::fileName);
     for (const QFileInfo& entry : entries) {
         if (entry.isDir() && !isOneInput(entry.filePath())) {
             if (!entry.isSymLink())
-                addFolder(entry.filePath(), common, items);
+                addInputs(entry.filePath(), paths);
         } else if (entry.isDir() || isShaderFile(entry)) {
-            items.push_back({common, {}});
-            items.back().request.input = entry.filePath().toStdString();
+            paths.push_back(entry.filePath().toStdString());
         }
+    }
+}
+
+/// Empty for a module, and for a file that cannot be read, whose own report will say why.
+std::vector<SourceText> sourcesOf(const std::string& path, const Request& common) try {
+    return hasSourceEnding(path) ? readSourceTree(path, common.includeFolders) : std::vector<SourceText>{};
+} catch (const Refusal&) {
+    return {};
+}
+
+/// Each entry point of a file is a shader, and a file that only serves those that include it is none.
+void addFolder(const QDir& folder, const Request& common, std::vector<WorkItem>& items) {
+    std::vector<std::string> paths;
+    addInputs(folder, paths);
+    std::set<std::string> included;
+    std::vector<WorkItem> found;
+    for (const std::string& path : paths) {
+        const std::vector<SourceText> files = sourcesOf(path, common);
+        for (std::size_t file = 1; file < files.size(); ++file)
+            included.insert(absolutePath(files[file].path));
+        std::vector<std::string> entries;
+        if (!files.empty() && common.entry.empty() && common.profile.empty())
+            entries = rivalEntryPoints(files);
+        if (entries.empty())
+            found.emplace_back(WorkItem{common, {}}).request.input = path;
+        for (const std::string& entry : entries) {
+            Request& request = found.emplace_back(WorkItem{common, entry}).request;
+            std::tie(request.input, request.entry) = std::tie(path, entry);
+        }
+    }
+    for (WorkItem& item : found) {
+        const std::vector<SourceText> files = included.contains(absolutePath(item.request.input))
+                                                  ? sourcesOf(item.request.input, common)
+                                                  : std::vector<SourceText>{};
+        if (files.empty() || !hasNoEntryPoint(files))
+            items.push_back(std::move(item));
     }
 }
 
@@ -82,7 +119,6 @@ public:
             addShader(shader.is_string() ? json{{"input", shader}} : shader, common);
         }
     } catch (const json::exception& error) {
-
         throw Refusal(path_, concat(where_, "this is not a valid manifest: ", causeOf(error)));
     }
 

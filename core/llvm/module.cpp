@@ -1,5 +1,6 @@
 #include "core/llvm/module.h"
 
+#include "core/llvm/cycles.h"
 #include "core/llvm/legacy_form.h"
 #include "core/llvm/pointees.h"
 #include "core/source/lines.h"
@@ -84,6 +85,7 @@ Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMC
     }
     isDxil_ = module_->getTargetTriple().str() == kDxcTriple;
     fromDxc_ = isDxil_ && module_->getNamedMetadata(kConvertedMark) == nullptr;
+    refuseEndlessChains(*module_);
     convertHiddenDeclares();
     forgetPointeesInDebugInfo(*module_);
 }

@@ -77,7 +77,7 @@ std::string toolsOf(const Trace& trace) {
 
 std::string nextStepOf(const Trace& trace) {
     if (trace.stages.size() > 1 || trace.info.isSaved || trace.info.optimiser.ran() ||
-        trace.info.kind == RunInfo::InputKind::Log)
+        trace.info.kind == RunInfo::InputKind::Log || trace.stages.front().snapshot->debugLevel == DebugLevel::None)
         return {};
     return concat("No pass was run. To run some on this module, add --passes optimize",
                   trace.info.canRecompile ? "; to rebuild it from its embedded source and see its own, add --recompile."

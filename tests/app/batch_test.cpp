@@ -39,6 +39,16 @@ TEST(Batch, AFolderIsSearchedInOrderAndABadShaderStopsNothing) {
     EXPECT_THAT(namesIn(json::parse(result.out)), ElementsAre("a.ps.hlsl", "broken.ps.hlsl!", "Z.SPV", "clone.ll"));
 }
 
+TEST(Batch, EachEntryPointIsAShaderAndAHeaderIsNone) {
+    scratchFile("tree/common.hlsl",
+                "struct Corner { float2 uv : TEXCOORD0; };\nfloat half_(float x) { return x / 2; }\n");
+    scratchFile("tree/pair.hlsl", "#include \"common.hlsl\"\nCorner VSMain(Corner corner) { return corner; }\n"
+                                  "float4 Shade(Corner corner) : SV_Target { return half_(corner.uv.x); }\n");
+    scratchFile("tree/unused.hlsl", "float twice(float x) { return 2 * x; }\n");
+    const json batch = json::parse(cli({"report", scratchPath("tree"), "--format", "json"}).out);
+    EXPECT_THAT(namesIn(batch), ElementsAre("pair.hlsl VSMain", "pair.hlsl Shade", "unused.hlsl!"));
+}
+
 TEST(Batch, EveryFormatIsTheSameForAnyNumberOfJobs) {
     const std::string tree = makeTree();
     for (const char* format : {"text", "json", "markdown", "sarif"}) {

@@ -44,14 +44,16 @@ TEST(Damage, CyclesAreFindings) {
             << declarations;
 }
 
-TEST(Damage, CyclesInLlvmIrAreFindings) {
+TEST(Damage, CyclesInLlvmIrAreRefused) {
     const std::string module = readBytes(dataPath("llvm/bad_clone.ll"));
     for (const char* location :
-         {"distinct !DILocation(line: 3, scope: !4, inlinedAt: !12)",
-          "!DILocation(line: 3, scope: !90)\n!90 = distinct !DILexicalBlock(scope: !90, file: !1, line: 3)"})
+         {"distinct !DILocation(line: 3, scope: !5, inlinedAt: !12)",
+          "!DILocation(line: 3, scope: !90)\n!90 = distinct !DILexicalBlock(scope: !90, file: !1, line: 3)",
+          "!DILocation(line: 3, scope: !5)\n!types = !{!90}\n!90 = distinct !DIDerivedType(tag: DW_TAG_typedef, "
+          "baseType: !90)"})
         EXPECT_THAT(
             survive(scratchFile("cycle.ll", replaced(module, "!DILocation(line: 3, column: 5, scope: !5)", location))),
-            ContainsRegex("cycle|itself"))
+            ContainsRegex("cycle.ll: .* has a cycle: the .* itself"))
             << location;
 }
 

@@ -22,16 +22,6 @@ namespace {
 
 using Work = Stage::Work;
 
-/// A module may name any file on this machine, and only what looks like source is copied into an output.
-bool looksLikeSource(const SourceFile& file) {
-    constexpr std::string_view kEndings =
-        " hlsl hlsli fx fxh usf ush glsl vert frag comp geom tesc tese mesh task rgen rint rahit rchit "
-        "rmiss rcall slang cl clcpp c cc cpp cxx h hh hpp inc inl ";
-    std::string ending = file.path.substr(file.path.rfind('.') + 1);
-    std::ranges::transform(ending, ending.begin(), [](unsigned char character) { return std::tolower(character); });
-    return contains(kEndings, concat(' ', ending, ' '));
-}
-
 class Converter {
 public:
     Converter(Run& run, Subject& subject) : run_(run), wanted_(run.request.conversion), subject_(subject) {}
@@ -75,7 +65,8 @@ private:
         std::vector<SourceFile> files = current().files;
         std::erase_if(files, [this](const SourceFile& file) {
             return file.text.empty() || wanted_.source == Conversion::Source::Omit ||
-                   (!file.comesFromModule() && wanted_.source != Conversion::Source::Embed && !looksLikeSource(file));
+                   (!file.comesFromModule() && wanted_.source != Conversion::Source::Embed &&
+                    !hasSourceEnding(file.diskPath));
         });
         return files;
     }
@@ -282,7 +273,6 @@ private:
 } // namespace
 
 bool Subject::observe(const StageMessage& message) {
-
     if (number == conversion_.stage && number != kNone && !isConverting) {
         isLast = false;
         return false;

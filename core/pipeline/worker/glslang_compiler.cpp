@@ -1,6 +1,8 @@
 #include "core/pipeline/worker/glslang_compiler.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/worker/compile_log.h"
+#include "core/source/outline.h"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -73,9 +75,8 @@ private:
     bool isEndless_ = false;
 };
 
-void setTarget(glslang::TShader& shader, const std::string& environment, EShLanguage stage) {
+void setTarget(glslang::TShader& shader, const std::string& environment, bool needsNewer) {
     using namespace glslang;
-    const bool needsNewer = stage >= EShLangRayGen;
     std::pair target = needsNewer ? std::pair(EShTargetVulkan_1_2, EShTargetSpv_1_5)
                                   : std::pair(EShTargetVulkan_1_1, EShTargetSpv_1_3);
     if (environment == "vulkan1.0")
@@ -109,6 +110,39 @@ std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments) {
     return ignored;
 }
 
+std::string whyDxcMayHelp(const std::vector<SourceText>& files, const std::string& log) {
+    constexpr auto kFeatures = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"template", "templates"},
+        {"enum", "enums"},
+        {"operator", "operator overloading"},
+        {"RaytracingAccelerationStructure", "ray tracing"},
+        {"RayQuery", "ray queries"},
+        {"ResourceDescriptorHeap", "descriptor heaps"},
+        {"SamplerDescriptorHeap", "descriptor heaps"},
+        {"float16_t", "16-bit types"},
+        {"uint16_t", "16-bit types"},
+        {"int64_t", "64-bit integers"},
+        {"uint64_t", "64-bit integers"},
+        {"select", "HLSL 2021's select"},
+        {"using", "using declarations"},
+    });
+    const std::vector<Diagnostic> errors = errorsInLog(log);
+    std::string guess = contains(log, "no matching overloaded function") || contains(log, "unimplemented")
+                            ? "glslang knows only part of HLSL, so DXC may accept this"
+                            : "";
+    for (const SourceText& file : files) {
+        const SourceOutline source(file.text);
+        const bool hasTheError = !errors.empty() && fileName(errors.front().file) == fileName(file.path);
+        for (const auto& [word, feature] : kFeatures) {
+            if (hasTheError && mentions(source.statementsAround(errors.front().line), word))
+                return concat("This shader needs DXC, because it uses ", feature);
+            if (guess.empty() && mentions(source.code(), word))
+                guess = concat("This shader may need DXC, because it uses ", feature);
+        }
+    }
+    return guess;
+}
+
 FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoint& entry) {
     constexpr int kDefaultVersion = 100;
     glslang::InitializeProcess();
@@ -136,7 +170,7 @@ FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoin
     shader.setAutoMapLocations(true);
     shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage, glslang::EShClientVulkan,
                        kDefaultVersion);
-    setTarget(shader, arguments.targetEnvironment, stage);
+    setTarget(shader, arguments.targetEnvironment, stage >= EShLangRayGen || contains(text, "GL_EXT_ray_"));
     unsigned flags = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo;
     if (!entry.isGlsl)
         flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |

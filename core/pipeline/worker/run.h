@@ -1,11 +1,11 @@
 // The state of one job in the worker, and the steps that its kinds of input share.
 #pragma once
 
+#include "core/pipeline/entry_point.h"
+#include "core/pipeline/source_tree.h"
 #include "core/pipeline/worker/child_process.h"
 #include "core/pipeline/worker/conversion.h"
-#include "core/pipeline/worker/entry_point.h"
 #include "core/pipeline/worker/input_kind.h"
-#include "core/pipeline/worker/source_tree.h"
 #include "core/pipeline/worker/stage_reader.h"
 #include "core/spirv/validation.h"
 

@@ -153,15 +153,14 @@ void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry
     if (const std::vector<std::string> ignored = ignoredByGlslang(arguments); !ignored.empty())
         run.remark(concat("glslang has no counterpart for these, and ignored them: ", joinCommandLine(ignored)));
     const FrontEndOutput output = compileWithGlslang(arguments, entry);
+    if (output.words.empty() && contains(output.log, "Could not process include directive"))
+        throw Refusal(compileError(run.info.input, run.info.compiler, output.log, "Add the include's folder with -I"));
     if (output.entryMissing)
         throw Refusal(run.info.input, missingEntryMessage(entry));
     if (output.words.empty()) {
-        const bool includeMissing = contains(output.log, "Could not process include directive");
-        const std::string feature = entry.isGlsl || includeMissing ? "" : featureNeedingDxc(files);
-        const std::string advice =
-            feature.empty() ? "" : concat("This shader needs DXC, because it uses ", feature, "; ", kWhereDxcIs);
+        const std::string reason = entry.isGlsl ? "" : whyDxcMayHelp(files, output.log);
         throw Refusal(compileError(run.info.input, run.info.compiler, output.log,
-                                   includeMissing ? "Add the include's folder with -I" : advice));
+                                   reason.empty() ? "" : concat(reason, "; ", kWhereDxcIs)));
     }
     run.send(LogText{output.log});
     const spirv::Module module(output.words);

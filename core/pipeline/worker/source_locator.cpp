@@ -1,25 +1,16 @@
 #include "core/pipeline/worker/source_locator.h"
 
 #include "core/pipeline/files.h"
-#include "core/pipeline/worker/source_tree.h"
+#include "core/pipeline/source_tree.h"
 #include "core/source/lines.h"
 #include "core/source/outline.h"
 
-#include <QFileInfo>
+#include <QString>
 
 #include <algorithm>
 
 namespace passlens {
 namespace {
-
-bool hasSourceEnding(const std::string& path) {
-    constexpr std::string_view kEndings =
-        " hlsl hlsli fx fxh usf ush cginc compute shader slang slangh metal glsl glsli glslh vert frag comp geom tesc "
-        "tese mesh task rgen "
-        "rint rahit rchit rmiss rcall vs ps fs cs gs hs ds vsh psh fsh csh cl clcpp cu c cpp h hpp inc inl ";
-    const QFileInfo real(QFileInfo(QString::fromStdString(path)).canonicalFilePath());
-    return contains(kEndings, concat(' ', real.suffix().toLower().toStdString(), ' '));
-}
 
 /// How well a text fits what a module says is declared in it.
 struct Fit {

@@ -82,6 +82,32 @@ TEST(Inputs, AModuleWithoutDebugInfoNamesTheFlags) {
                 ElementsAre(AllOf(HasSubstr("-fspv-debug=vulkan-with-source"), HasSubstr("-gVS"))));
 }
 
+TEST(Inputs, AStageMayBeNamedByCustom) {
+    const std::string silent = "void main(float2 uv : TEXCOORD0) { clip(uv.x); }\n";
+    for (const char* name : {"CutoutPS.hlsl", "cutout_ps.hlsl", "PSCutout.hlsl", "ps_cutout.hlsl"})
+        EXPECT_EQ(traceOf(scratchFile(name, silent), "none").info.profile, "ps_6_6") << name;
+    for (const char* name : {"FPS.hlsl", "Maps.hlsl", "PSSM.hlsl"})
+        EXPECT_THAT(refusalOf({.input = scratchFile(name, silent)}), HasSubstr("stage of 'main' is not clear")) << name;
+    EXPECT_EQ(traceOf(scratchFile("BlurCS.hlsl", "float4 main() : SV_Target { return 1; }\n"), "none").info.profile,
+              "ps_6_6");
+}
+
+TEST(Inputs, AMissingIncludeIsNamedBeforeWhatItHides) {
+    for (const char* name : {"wrapper.hlsl", "wrapper.ps.hlsl"})
+        for (const char* rest : {"", "float twice(float x) { return 2 * x; }\n"})
+            EXPECT_THAT(refusalOf({.input = scratchFile(name, concat("#include \"body.hlsli\"\n", rest))}),
+                        AllOf(HasSubstr("body.hlsli"), HasSubstr("with -I")));
+}
+
+TEST(Inputs, DxcIsCalledForOnlyByTheStatementThatFailed) {
+    const std::string mistake = "float4 main() : SV_Target { return mistyped; }\n";
+    EXPECT_THAT(refusalOf({.input = scratchFile("a.hlsl", mistake)}), Not(HasSubstr("DXC")));
+    EXPECT_THAT(refusalOf({.input = scratchFile("b.hlsl", mistake + "enum Kind { One };\n")}),
+                HasSubstr("may need DXC, because it uses enums"));
+    EXPECT_THAT(refusalOf({.input = scratchFile("c.hlsl", "enum Kind { One };\n" + mistake)}),
+                HasSubstr("needs DXC, because it uses enums"));
+}
+
 TEST(Inputs, AreToldApartByContent) {
     EXPECT_EQ(traceOf(scratchFile("module.hlsl", readBytes(dataPath("spirv/texture_param.glslang.spv")))).info.kind,
               RunInfo::InputKind::Module);

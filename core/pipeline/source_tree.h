@@ -9,8 +9,11 @@ namespace passlens {
 struct SourceText {
     std::string path;
     std::string text;
+    std::string missingInclude; ///< The first that was not found.
 };
 
+/// A module may name any file on this machine, and only what looks like source is taken on trust.
+bool hasSourceEnding(const std::string& path);
 /// The path of an include, searched for beside `includer` and then in `folders`; empty if there is none.
 std::string findInclude(const std::string& name, const std::string& includer, const std::vector<std::string>& folders);
 /// The main file, then everything that its `#include` lines lead to, whether or not they are compiled.

@@ -1,4 +1,4 @@
-#include "core/pipeline/worker/entry_point.h"
+#include "core/pipeline/entry_point.h"
 
 #include "core/pipeline/files.h"
 #include "core/source/outline.h"
@@ -49,6 +49,13 @@ std::string stageFromFileName(const std::string& path) {
     return {};
 }
 
+/// The custom of naming a shader "BlurCS", "VSMain" or "main_ps". It counts only where nothing else tells.
+std::string stageByCustom(std::string_view name) {
+    static const QRegularExpression kCustom(
+        R"((?|^([VPCGHD]S)(?:[A-Z][a-z]|[\d_]|$)|(?<=[a-z\d_])([VPCGHD]S)$|^([vpcghd]s)_|_([vpcghd]s)$))");
+    return kCustom.match(QString::fromStdString(std::string(name))).captured(1).toLower().toStdString();
+}
+
 class Sources {
 public:
     explicit Sources(const std::vector<SourceText>& files) {
@@ -83,6 +90,29 @@ public:
                                    [word](const SourceOutline& outline) { return mentions(outline.code(), word); });
     }
 
+    [[nodiscard]] std::vector<std::string> candidates(const std::string& wanted) const {
+        std::vector<std::string> names;
+        for (const SourceFunction* each : functions) {
+            // Looking into structs is slow, and most functions of a large shader could not be entry points anyway.
+            const bool worthALook = each->name == wanted || contains(each->attributes, "[") ||
+                                    contains(each->trailer + each->parameters, ":") || functions.size() < 200;
+            if (worthALook && looksLikeEntryPoint(*each) && std::ranges::count(names, each->name) == 0)
+                names.push_back(each->name);
+        }
+        return names;
+    }
+
+    [[nodiscard]] const SourceFunction* lastNamed(const std::string& name) const {
+        const auto found = std::ranges::find(functions.rbegin(), functions.rend(), name, &SourceFunction::name);
+        return found == functions.rend() ? nullptr : *found;
+    }
+
+    [[nodiscard]] bool hasRayStage() const {
+        return std::ranges::any_of(functions, [this](const SourceFunction* each) {
+            return contains(each->attributes, "[") && stageOf(*each) == "lib";
+        });
+    }
+
     std::vector<const SourceFunction*> functions;
 
 private:
@@ -110,8 +140,40 @@ private:
         return contains(function.parameters + membersOfStructsIn(function.parameters), ":");
     }
 
+    /// A hull shader's patch constant function has semantics too.
+    [[nodiscard]] bool looksLikeEntryPoint(const SourceFunction& function) const {
+        if (function.name == "main" || !stageOf(function).empty())
+            return true;
+        return !contains(lowered(outputsOf(function)), "tessfactor") &&
+               (contains(function.trailer, ":") || (!stageByCustom(function.name).empty() && takesSemantics(function)));
+    }
+
     std::list<SourceOutline> outlines_;
 };
+
+std::string chooseStage(const Sources& sources, const EntryPoint& chosen, const std::string& path, bool isNamed) {
+    const SourceFunction* const function = sources.lastNamed(chosen.name);
+    std::string stated = function == nullptr || chosen.isGlsl ? "" : sources.stageOf(*function);
+    // One name cannot speak for several shaders.
+    if (std::string stage = stageFromFileName(path); !stage.empty() && (stated.empty() || chosen.candidates.size() < 2))
+        return stage;
+    if (!stated.empty())
+        return stated;
+    if (chosen.isGlsl && sources.anyMentions("local_size_x"))
+        return "cs";
+    if (!isNamed && sources.hasRayStage())
+        return "lib";
+    const std::string_view name = fileName(path);
+    const std::string own = stageByCustom(chosen.name);
+    return own.empty() && function != nullptr ? stageByCustom(name.substr(0, name.find('.'))) : own;
+}
+
+std::string missingIncludeAdvice(const std::vector<SourceText>& files) {
+    for (const SourceText& file : files)
+        if (!file.missingInclude.empty())
+            return concat(". Its include \"", file.missingInclude, "\" was not found; add that folder with -I");
+    return {};
+}
 
 } // namespace
 
@@ -121,65 +183,40 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
     const Sources sources(files);
     EntryPoint chosen{
         entry.empty() ? "main" : entry, profile, {}, matches(files.front().text, R"(^\s*#\s*version\s+\d)")};
+    const std::string advice = missingIncludeAdvice(files);
     if (sources.functions.empty() && profile.empty())
-        throw Refusal(path,
-                      "this does not look like a shader: it is not SPIR-V or a pass log, and defines no function");
-
-    const SourceFunction* function = nullptr;
-    for (const SourceFunction* each : sources.functions) {
-        // Looking into structs is slow, and most functions of a large shader could not be entry points anyway.
-        const bool worthALook = each->name == chosen.name || contains(each->attributes, "[") ||
-                                contains(each->trailer + each->parameters, ":") || sources.functions.size() < 200;
-        if (worthALook && (each->name == "main" || contains(each->trailer, ":") || !sources.stageOf(*each).empty()) &&
-            std::ranges::count(chosen.candidates, each->name) == 0)
-            chosen.candidates.push_back(each->name);
-    }
+        throw Refusal(
+            path,
+            concat(advice.empty() ? "this does not look like a shader: it is not SPIR-V or a pass log, and" : "this",
+                   " defines no function", advice));
+    chosen.candidates = sources.candidates(chosen.name);
     if (entry.empty() && chosen.candidates.size() == 1)
         chosen.name = chosen.candidates.front();
-    for (const SourceFunction* each : sources.functions)
-        if (each->name == chosen.name)
-            function = each;
     if (!profile.empty())
         return chosen;
 
-    std::string stage = stageFromFileName(path);
-    if (stage.empty() && function != nullptr && !chosen.isGlsl)
-        stage = sources.stageOf(*function);
-    if (stage.empty() && chosen.isGlsl && sources.anyMentions("local_size_x"))
-        stage = "cs";
-    const auto isRayStage = [&sources](const SourceFunction* each) {
-        return contains(each->attributes, "[") && sources.stageOf(*each) == "lib";
-    };
-    if (stage.empty() && entry.empty() && std::ranges::any_of(sources.functions, isRayStage))
-        stage = "lib";
-    if (stage.empty() && function == nullptr)
-        throw Refusal(path, missingEntryMessage(chosen));
+    const std::string stage = chooseStage(sources, chosen, path, !entry.empty());
+    if (stage.empty() && sources.lastNamed(chosen.name) == nullptr)
+        throw Refusal(path, missingEntryMessage(chosen) + advice);
     if (stage.empty())
         throw Refusal(
             path, concat("the shader stage of '", chosen.name,
-                         "' is not clear from the file name or the source; give a profile with -T, such as -T ps_6_6"));
+                         "' is not clear from the file name or the source; give a profile with -T, such as -T ps_6_6",
+                         advice));
     chosen.profile = concat(stage.starts_with('r') && !chosen.isGlsl ? "lib" : stage, "_6_6");
     return chosen;
 }
 
-std::string featureNeedingDxc(const std::vector<SourceText>& files) {
+std::vector<std::string> rivalEntryPoints(const std::vector<SourceText>& files) {
     const Sources sources(files);
-    for (const auto& [word, feature] : std::to_array<NamePair>({{"template", "templates"},
-                                                                {"enum", "enums"},
-                                                                {"operator", "operator overloading"},
-                                                                {"RaytracingAccelerationStructure", "ray tracing"},
-                                                                {"RayQuery", "ray queries"},
-                                                                {"ResourceDescriptorHeap", "descriptor heaps"},
-                                                                {"SamplerDescriptorHeap", "descriptor heaps"},
-                                                                {"float16_t", "16-bit types"},
-                                                                {"uint16_t", "16-bit types"},
-                                                                {"int64_t", "64-bit integers"},
-                                                                {"uint64_t", "64-bit integers"},
-                                                                {"select", "HLSL 2021's select"},
-                                                                {"using", "using declarations"}}))
-        if (sources.anyMentions(word))
-            return std::string(feature);
-    return {};
+    if (sources.lastNamed("main") != nullptr || sources.hasRayStage() || stageFromFileName(files.front().path) == "lib")
+        return {};
+    std::vector<std::string> names = sources.candidates("main");
+    return names.size() > 1 ? names : std::vector<std::string>{};
+}
+
+bool hasNoEntryPoint(const std::vector<SourceText>& files) {
+    return Sources(files).candidates("main").empty();
 }
 
 std::string missingEntryMessage(const EntryPoint& entry) {

@@ -1,7 +1,7 @@
 // Works out the entry point and the shader stage when the user has not given them.
 #pragma once
 
-#include "core/pipeline/worker/source_tree.h"
+#include "core/pipeline/source_tree.h"
 
 namespace passlens {
 
@@ -14,8 +14,10 @@ struct EntryPoint {
 
 /// `files` starts with the main file. Throws a `Refusal` that asks for -E or -T where the source is ambiguous.
 EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::string& entry, const std::string& profile);
-/// What in the source is beyond glslang, such as "templates"; empty if nothing is known to be.
-std::string featureNeedingDxc(const std::vector<SourceText>& files);
+/// The entry points of a file that holds several shaders, and would be refused for that. Empty for any other.
+std::vector<std::string> rivalEntryPoints(const std::vector<SourceText>& files);
+/// Whether the source only serves the files that include it.
+bool hasNoEntryPoint(const std::vector<SourceText>& files);
 /// The message for an entry point that the compiler did not find.
 std::string missingEntryMessage(const EntryPoint& entry);
 

@@ -1,4 +1,4 @@
-#include "core/pipeline/worker/source_tree.h"
+#include "core/pipeline/source_tree.h"
 
 #include "core/pipeline/files.h"
 #include "core/source/lines.h"
@@ -29,6 +29,15 @@ std::string includedName(std::string_view line) {
 
 } // namespace
 
+bool hasSourceEnding(const std::string& path) {
+    constexpr std::string_view kEndings =
+        " hlsl hlsli fx fxh usf ush cginc compute shader slang slangh metal glsl glsli glslh vert frag comp geom tesc "
+        "tese mesh task rgen rint rahit rchit rmiss rcall vs ps fs cs gs hs ds vsh psh fsh csh cl clcpp cu c cc cpp "
+        "cxx h hh hpp inc inl ";
+    const QFileInfo real(QFileInfo(QString::fromStdString(path)).canonicalFilePath());
+    return contains(kEndings, concat(' ', real.suffix().toLower().toStdString(), ' '));
+}
+
 std::string pathBelow(const std::string& folder, const std::string& path) {
     return normalPath(isAbsolute(path) ? path : concat(folder, '/', path));
 }
@@ -54,6 +63,8 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
             const std::string path = name.empty() ? "" : findInclude(name, includer.path, searched);
             if (!path.empty() && seen.insert(absolutePath(path)).second)
                 files.push_back({path, readSource(path)});
+            else if (path.empty() && files[next].missingInclude.empty())
+                files[next].missingInclude = name;
         }
     }
     return files;
