@@ -33,6 +33,7 @@ void serveJob() {
 
 int main(int argc, char** argv) try {
     const QCoreApplication application(argc, argv);
+    platform::prepareProcess();
     serveJob();
     return EXIT_SUCCESS;
 } catch (const std::exception& error) {

@@ -52,7 +52,7 @@ std::string stageFromFileName(const std::string& path) {
 /// The custom of naming a shader "BlurCS", "VSMain" or "main_ps". It counts only where nothing else tells.
 std::string stageByCustom(std::string_view name) {
     static const QRegularExpression kCustom(
-        R"((?|^([VPCGHD]S)(?:[A-Z][a-z]|[\d_]|$)|(?<=[a-z\d_])([VPCGHD]S)$|^([vpcghd]s)_|_([vpcghd]s)$))");
+        R"((?|^([VPCGHD]S)(?:[A-Z][a-z]|[\d_]|$)|(?<=[a-z\d_])([VPCGHDA]S)$|^([vpcghd]s)_|_([vpcghd]s)$))");
     return kCustom.match(QString::fromStdString(std::string(name))).captured(1).toLower().toStdString();
 }
 

@@ -15,6 +15,9 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace passlens::platform {
 
@@ -68,6 +71,10 @@ std::FILE* claimStandardOutput() {
 
 void prepareProcess() {
     std::signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+    // Left alone the threshold rises, and each stage's buffers leave holes between the stages that are kept.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
 }
 
 void confine(QProcess& process, std::int32_t memoryMegabytes, bool ownGroup) {

@@ -27,6 +27,20 @@ std::string includedName(std::string_view line) {
                : std::string(line.substr(open + 1, close - open - 1));
 }
 
+/// Shaders that were written on Windows spell their includes in any case. Empty if nothing has this path.
+std::string spellingOnDisk(const std::string& path) {
+    if (QFileInfo::exists(QString::fromStdString(path)))
+        return path;
+    const std::string folder = folderOf(path) == path ? "" : spellingOnDisk(folderOf(path));
+    if (folder.empty())
+        return {};
+    const QString wanted = QString::fromStdString(std::string(fileName(path)));
+    for (const QString& name : QDir(QString::fromStdString(folder)).entryList(QDir::Files | QDir::Dirs, QDir::Name))
+        if (name.compare(wanted, Qt::CaseInsensitive) == 0)
+            return pathBelow(folder, name.toStdString());
+    return {};
+}
+
 } // namespace
 
 bool hasSourceEnding(const std::string& path) {
@@ -47,6 +61,9 @@ std::string findInclude(const std::string& name, const std::string& includer, co
     searched.insert(searched.end(), folders.begin(), folders.end());
     for (const std::string& folder : searched)
         if (const std::string path = pathBelow(folder, normalPath(name)); isFile(path))
+            return path;
+    for (const std::string& folder : searched)
+        if (const std::string path = spellingOnDisk(pathBelow(folder, normalPath(name))); isFile(path))
             return path;
     return {};
 }
@@ -116,7 +133,7 @@ void requireOwnIncludes(const DxcArguments& arguments, const std::string& module
             // Compilers differ in where they look first, so every candidate counts.
             folders.push_back(folderOf(path));
             for (const std::string& folder : folders) {
-                const std::string found = pathBelow(folder, name);
+                const std::string found = spellingOnDisk(pathBelow(folder, name));
                 if (!isFile(found) || !seen.insert(absolutePath(found)).second)
                     continue;
                 if (!isBelowAny(found, trusted))

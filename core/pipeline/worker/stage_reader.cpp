@@ -7,7 +7,7 @@ namespace passlens {
 namespace {
 
 /// Past this, the optimiser is made to wait.
-constexpr std::size_t kMostQueuedBytes = std::size_t{16} << 20U;
+constexpr std::size_t kMostQueuedBytes = std::size_t{6} << 20U;
 
 } // namespace
 

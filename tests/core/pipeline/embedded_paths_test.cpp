@@ -58,6 +58,8 @@ TEST(EmbeddedPaths, InIncludesAreNotFollowedByARecompile) {
                           .recompile = true});
     };
     EXPECT_THAT(outcome(concat("#include <", header, '>'), {}), HasSubstr("which it does not embed"));
+    EXPECT_THAT(outcome(concat("#include <", scratchPath("far/SECRET.h"), '>'), {}),
+                HasSubstr("which it does not embed"));
     EXPECT_THAT(outcome(concat("#inc\\\\\nlude <", header, '>'), {}), HasSubstr("which it does not embed"));
     EXPECT_THAT(outcome(concat("#define PATH <", header, ">\n#include PATH"), {}),
                 HasSubstr("only the compiler can follow"));

@@ -99,6 +99,12 @@ TEST(Inputs, AMissingIncludeIsNamedBeforeWhatItHides) {
                         AllOf(HasSubstr("body.hlsli"), HasSubstr("with -I")));
 }
 
+TEST(Inputs, AnIncludeMayBeSpeltAsOnWindows) {
+    scratchFile("Common/Scale.hlsli", "#define SCALE 2\n");
+    const std::string path = scratchFile("a.hlsl", concat("#include \"common\\SCALE.hlsli\"\n", kPixelShader));
+    EXPECT_THAT(traceOf(path, "none").info.dependencies, Contains(scratchPath("Common/Scale.hlsli")));
+}
+
 TEST(Inputs, DxcIsCalledForOnlyByTheStatementThatFailed) {
     const std::string mistake = "float4 main() : SV_Target { return mistyped; }\n";
     EXPECT_THAT(refusalOf({.input = scratchFile("a.hlsl", mistake)}), Not(HasSubstr("DXC")));
