@@ -45,6 +45,7 @@ TEST_F(Window, OpensAFolderAsASortableBatchWhoseRowsOpen) {
     EXPECT_THAT(rows("Batch results").front(), StartsWith("a.spv"));
     click("Batch results", "b.ll");
     QTest::keyClick(tree("Batch results"), Qt::Key_Return);
+    EXPECT_THAT(rows("Batch results"), SizeIs(3));
     waitForJob();
     EXPECT_THAT(rows("Findings"), Contains(HasSubstr("share one description")));
 }
@@ -54,7 +55,7 @@ TEST_F(Window, CutsTheSelectedFindingDownAndOpensTheBundleAtIt) {
     press("Ctrl+B");
     child<QLineEdit>("Bundle folder")->setText(QString::fromStdString(scratchPath("bundle")));
     child<QAbstractButton>("Anonymize")->click();
-    child<QAbstractButton>("Start reducing")->click();
+    QTest::keyClick(child<QLineEdit>("Bundle folder"), Qt::Key_Return);
     waitUntil([this] { return child<QAbstractButton>("Open the bundle")->isEnabled(); });
     EXPECT_TRUE(isFile(concat(scratchPath("bundle/"), kBundleTrace)));
     child<QAbstractButton>("Open the bundle")->click();

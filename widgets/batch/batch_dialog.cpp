@@ -33,6 +33,13 @@ BatchDialog::BatchDialog(Request common, QWidget* parent)
     resize(1000, 520);
     layOut();
     connect(run_, &QPushButton::clicked, this, [this] { isBusy() ? background_.stop() : start(input_->text()); });
+    // A default button would also take the Enter that opens a row, and start the batch again.
+    run_->setAutoDefault(false);
+    for (const QLineEdit* field : {input_, baseline_, output_})
+        connect(field, &QLineEdit::returnPressed, this, [this] {
+            if (!isBusy())
+                start(input_->text());
+        });
     connect(format_, &QComboBox::currentIndexChanged, output_, [this](int index) { output_->setEnabled(index > 0); });
     connect(table_, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
         Q_EMIT shaderChosen(list_.items.at(item->data(Shader, Qt::UserRole).toInt()).request);

@@ -40,7 +40,6 @@ ReduceDialog::ReduceDialog(Request request, Finding finding, QWidget* parent)
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     for (QPushButton* button : {run_, open_})
         buttons->addButton(button, QDialogButtonBox::ActionRole);
-    run_->setDefault(true);
     auto* form = new QFormLayout(this);
     form->addRow(tr("Keep"), subject);
     form->addRow(tr("New &folder"), folder_);
@@ -48,6 +47,7 @@ ReduceDialog::ReduceDialog(Request request, Finding finding, QWidget* parent)
     form->addRow(tr("&Anonymize"), anonymize_);
     form->addRow(status_);
     form->addRow(buttons);
+    run_->setDefault(true); // Only now, when the button has its dialog.
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(run_, &QPushButton::clicked, this, [this] { background_.isBusy() ? background_.stop() : start(); });
     connect(open_, &QPushButton::clicked, this, [this] {
@@ -77,6 +77,7 @@ void ReduceDialog::start() {
         [this](const std::pair<bool, std::string>& result) {
             run_->setText(tr("Start"));
             open_->setEnabled(result.first);
+            (result.first ? open_ : run_)->setDefault(true);
             status_->setText(toQt(result.second));
         });
 }
