@@ -139,6 +139,11 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
 }
 
 void addValidation(Snapshot& snapshot, const Module& module, const ValidationOptions& options) {
+    if (toolsAreOutdated()) {
+        snapshot.notValidatedBecause =
+            concat("the validator of SPIRV-Tools ", toolsVersion(), " rejects valid debug info");
+        return;
+    }
     std::ranges::move(validate(module, options), std::back_inserter(snapshot.defects));
     snapshot.validated = true;
     placeDefects(snapshot);

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstring>
 #include <ostream>
+#include <regex>
 
 namespace passlens::spirv {
 namespace {
@@ -31,6 +32,23 @@ spv_target_env universalEnvironment(std::uint32_t version) {
 std::string toolsVersion() {
     const std::string_view version = spvSoftwareVersionString();
     return std::string(version.substr(version.starts_with('v') ? 1 : 0));
+}
+
+bool toolsAreOutdated() {
+    return toolsVersion() < "2025";
+}
+
+void ToolsContext::require(spv_result_t result) const {
+    if (result == SPV_SUCCESS)
+        return;
+    static const std::regex kUnknown(
+        R"(^Invalid (opcode|Opcode name|extended instruction|[\w -]+ operand:|capability)|unknown extended instruction)");
+    std::string cause = message();
+    if (std::regex_search(cause, kUnknown))
+        cause += concat(" (SPIRV-Tools ", toolsVersion(), " does not know it",
+                        toolsAreOutdated() ? "; build PassLens with 2025.1 or later)" : ")");
+    const bool inText = diagnostic_ != nullptr && diagnostic_->isTextSource;
+    throw FormatError(inText ? concat("line ", position().line + 1, ": ", cause) : cause);
 }
 
 std::string_view opcodeName(std::uint32_t opcode) {

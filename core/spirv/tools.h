@@ -17,6 +17,8 @@ inline constexpr std::uint32_t kNewestMinorVersion = 6;
 
 /// "2026.4"
 std::string toolsVersion();
+/// Those before 2025.1 cannot read all that today's compilers write, and their validator rejects valid debug info.
+bool toolsAreOutdated();
 /// "FMul"
 std::string_view opcodeName(std::uint32_t opcode);
 bool isTargetEnvironment(const std::string& name);

@@ -28,12 +28,7 @@ public:
     }
 
     /// Throws the diagnostic unless the call succeeded.
-    void require(spv_result_t result) const {
-        if (result == SPV_SUCCESS)
-            return;
-        const bool inText = diagnostic_ != nullptr && diagnostic_->isTextSource;
-        throw FormatError(inText ? concat("line ", position().line + 1, ": ", message()) : message());
-    }
+    void require(spv_result_t result) const;
 
 private:
     spv_context context_;

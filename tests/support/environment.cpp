@@ -2,6 +2,8 @@
 
 #include "core/pipeline/request.h"
 #include "core/pipeline/toolchain.h"
+#include "core/source/lines.h"
+#include "core/spirv/tools.h"
 
 #include <QDir>
 #include <QTemporaryDir>
@@ -9,6 +11,17 @@
 
 namespace passlens::test {
 namespace {
+
+constexpr std::string_view kToolsOfKnownAnswers = "2026.4";
+
+std::vector<std::string> testsThatNeedThoseTools() {
+    const std::string list = readSource(PASSLENS_SOURCE_DIR "/tests/support/need_current_tools.txt");
+    std::vector<std::string> patterns;
+    for (const std::string_view line : splitLines(list))
+        if (!line.starts_with('#'))
+            patterns.emplace_back(line);
+    return patterns;
+}
 
 std::string scratchRoot() {
     static const QTemporaryDir kRoot;
@@ -34,6 +47,8 @@ void isolateEnvironment() {
 
 int runAllTests(int argc, char** argv) {
     testing::InitGoogleMock(&argc, argv);
+    if (spirv::toolsVersion() != kToolsOfKnownAnswers && GTEST_FLAG_GET(list_tests))
+        GTEST_FLAG_SET(filter, concat('-', join(testsThatNeedThoseTools(), ":")));
     testing::UnitTest::GetInstance()->listeners().Append(new FreshSettings);
     return RUN_ALL_TESTS();
 }

@@ -47,7 +47,7 @@ private:
     }
 
     void addStage(Work work, Edits edits, const spirv::Words& words) {
-        if (run_.validates())
+        if (run_.validates() && !spirv::toolsAreOutdated())
             run_.info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
         addStage(work, std::move(edits), [&] {
             return spirv::read(spirv::Module(words),

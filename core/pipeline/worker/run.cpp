@@ -59,10 +59,8 @@ const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationO
     send(Activity{"reading the input"});
     const std::optional<spirv::ValidationOptions> first = validate_ ? std::optional(validation) : std::nullopt;
     std::optional<spirv::ValidationOptions> later = first;
-    if (later) {
+    if (later)
         later->beforeLegalisation = false; // Those are judged by whether a complaint lasts to the end.
-        info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
-    }
     subject.validation = validation;
     Snapshot& input =
         begin(spirv::read(module, std::nullopt), [later, version = module.words()[1]](const std::string& text) {
@@ -77,6 +75,8 @@ const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationO
     }
     if (first)
         spirv::addValidation(input, module, *first);
+    if (input.validated)
+        info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
     return input;
 }
 
@@ -109,6 +109,10 @@ void Run::optimise(const spirv::Words& words) {
                                        : Tool{"spirv-opt", versionOfSpirvOpt(program, request.limits), program};
     if (!spirvOpt_.empty())
         arguments.emplace_back("--skip-validation");
+    else if (spirv::toolsAreOutdated())
+        remark(concat(
+            "SPIRV-Tools ", spirv::toolsVersion(),
+            " has faults that were fixed long ago. Before you report one, try a newer optimiser with --spirv-opt."));
     if (purpose != Job::Purpose::Finish)
         arguments.emplace_back("--print-all");
     const std::string output = scratchPath("output.spv");

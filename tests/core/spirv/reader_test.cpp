@@ -65,6 +65,15 @@ TEST(Reader, ValidatesAModuleThatEmbedsNoText) {
     EXPECT_EQ(snapshot->defects[0].instruction, instructionAt(*snapshot, "%1 "));
 }
 
+TEST(Reader, NamesTheToolsThatDoNotKnowAWord) {
+    const auto namesThem = ThrowsMessage<FormatError>(HasSubstr("SPIRV-Tools " + spirv::toolsVersion()));
+    for (const char* text : {"OpCapability FromTheFuture", "OpFromTheFuture"})
+        EXPECT_THAT([text] { spirv::assemble(text, spirv::versionWord(0)); }, namesThem) << text;
+    spirv::Words words = spirv::assemble("OpCapability Shader", spirv::versionWord(0));
+    words.back() = 65'000;
+    EXPECT_THAT([&] { const spirv::Module module(words); }, namesThem);
+}
+
 TEST(Reader, TakesEitherByteOrder) {
     std::string bytes = readBytes(dataPath("spirv/texture_param.glslang.spv"));
     const spirv::Words words = spirv::wordsFromBytes(bytes);
