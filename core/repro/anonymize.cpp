@@ -20,6 +20,18 @@ bool isFormatsOwn(std::string_view word) {
                                [word](const char* start) { return word.starts_with(start); });
 }
 
+/// glslang takes any name in their place, and then the case would not compile with DXC.
+bool isSystemValue(std::string_view word) {
+    constexpr std::string_view kNames =
+        " target depth depthgreaterequal depthlessequal position coverage innercoverage stencilref clipdistance "
+        "culldistance vertexid instanceid primitiveid isfrontface sampleindex viewid barycentrics shadingrate "
+        "rendertargetarrayindex viewportarrayindex dispatchthreadid groupid groupindex groupthreadid gsinstanceid "
+        "domainlocation outputcontrolpointid tessfactor insidetessfactor cullprimitive ";
+    std::string name(word.substr(0, word.find_last_not_of("0123456789") + 1));
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return name.starts_with("sv_") && contains(kNames, concat(' ', name.substr(3), ' '));
+}
+
 } // namespace
 
 bool isLanguageWord(std::string_view word) {
@@ -29,7 +41,7 @@ bool isLanguageWord(std::string_view word) {
         "define undef ifdef ifndef elif endif pragma version layout uniform register numthreads this ";
     constexpr std::string_view kScalars = " bool int uint half float double vec ivec uvec bvec mat ";
     const std::string_view stem = word.substr(0, word.find_first_of("1234"));
-    return contains(kWords, concat(' ', word, ' ')) ||
+    return contains(kWords, concat(' ', word, ' ')) || isSystemValue(word) ||
            (contains(kScalars, concat(' ', stem, ' ')) &&
             word.find_first_not_of("1234x", stem.size()) == std::string_view::npos);
 }

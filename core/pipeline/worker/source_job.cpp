@@ -193,7 +193,7 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
         run.remark(
             concat("Dropped from the compiler's arguments, so that it only compiles: ", join(arguments.dropped, " ")));
     run.send(run.info);
-    run.send(Activity{"compiling with " + run.info.compiler.name});
+    run.send(Activity{"compiling with " + describe(run.info.compiler)});
     if (dxc.empty())
         runGlslang(run, arguments, entry, files);
     else

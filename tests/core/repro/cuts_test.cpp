@@ -41,6 +41,13 @@ TEST(SourceCuts, StayInsideAnyDamagedSource) {
     }
 }
 
+TEST(Anonymizer, KeepsSystemValuesThoughTheCompilerWouldNotMissThem) {
+    std::string source = "float4 main(float4 secret : SV_POSITION, float b : SV_Secret) : SV_Target1;";
+    Anonymizer(source).renameInSource(source, [](const std::string& /*text*/) { return Verdict::Keeps; });
+    EXPECT_THAT(source,
+                testing::MatchesRegex(R"(float4 main\(float4 n. : SV_POSITION, float n. : n.\) : SV_Target1;)"));
+}
+
 TEST(Anonymizer, DropsCommentsAndStringsAndKeepsLines) {
     EXPECT_EQ(Anonymizer::withoutProse("a; // one\nb; /* two\n*/ c(\"x // \\\" y\");\n"), "a; \nb;  \n c(\"\");\n");
 }
