@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace passlens::batch {
 namespace {
@@ -39,8 +40,8 @@ Finding findingOf(const json& entry) {
 Index sharedTail(const std::string& one, const std::string& other) {
     const std::string first = '/' + one;
     const std::string second = '/' + other;
-    return static_cast<Index>(std::count(
-        first.rbegin(), std::mismatch(first.rbegin(), first.rend(), second.rbegin(), second.rend()).first, '/'));
+    const auto difference = std::ranges::mismatch(std::views::reverse(first), std::views::reverse(second)).in1;
+    return static_cast<Index>(std::count(first.rbegin(), difference, '/'));
 }
 
 } // namespace

@@ -50,7 +50,7 @@ std::string digestOfProgram(const std::string& path) {
 }
 
 /// Of all that is known before compiling. The files that it then reads are listed in the entry.
-std::string keyOf(Request request) {
+std::string keyOf(const Request& request) {
     const std::string programs = digestOfProgram(workerPath()) + digestOfProgram(findDxc(request.dxc)) +
                                  digestOfProgram(request.spirvOpt.empty() ? "" : namedProgram(request.spirvOpt));
     const json options{request.input,

@@ -27,9 +27,9 @@ void OutputStream::require(bool hasSucceeded) const {
 }
 
 void OutputStream::write(std::string_view content) {
-    const auto size = static_cast<qint64>(content.size());
+    const QByteArrayView bytes(content);
     require(file_ == nullptr ? (std::cout << content << std::flush).good()
-                             : file_->write(content.data(), size) == size);
+                             : file_->write(bytes.data(), bytes.size()) == bytes.size());
 }
 
 void OutputStream::commit() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -56,18 +57,18 @@ Cuts unused(const std::string& text) {
     std::set<std::string_view> gone;
     Cut cut;
     for (std::size_t before = SIZE_MAX; std::exchange(before, gone.size()) != gone.size();) {
-        for (auto statement = all.rbegin(); statement != all.rend(); ++statement) {
-            const std::string_view id = statement->result();
+        for (const auto& statement : std::views::reverse(all)) {
+            const std::string_view id = statement.result();
             const bool acts =
-                isAmong(statement->opcode(), " OpFunction OpFunctionParameter OpLabel OpFunctionCall ") ||
+                isAmong(statement.opcode(), " OpFunction OpFunctionParameter OpLabel OpFunctionCall ") ||
                 (id.starts_with('!') && std::isdigit(id.back()) == 0) ||
-                isAmong(statement->word(5),
+                isAmong(statement.word(5),
                         " DebugScope DebugNoScope DebugLine DebugNoLine DebugValue DebugDeclare "
                         "DebugFunctionDefinition DebugEntryPoint DebugLocalVariable DebugSourceContinued ");
             if (id.empty() || !contains("%@!", id.substr(0, 1)) || acts || uses[id] > 0 || !gone.insert(id).second)
                 continue;
-            cut.push_back(statement->removal());
-            for (const std::string_view word : std::span(statement->words).subspan(1))
+            cut.push_back(statement.removal());
+            for (const std::string_view word : std::span(statement.words).subspan(1))
                 --uses[word];
         }
     }

@@ -195,8 +195,8 @@ Cuts blanks(const SourceLayout& source) {
 } // namespace
 
 std::vector<CutFinder> sourceCuts(const std::string& entry) {
-    const auto with = [](auto find, auto... more) -> CutFinder {
-        return [=](const std::string& text) {
+    const auto with = [](auto find, auto... arguments) -> CutFinder {
+        return [find, ... more = std::move(arguments)](const std::string& text) {
             Cuts cuts = find(SourceLayout(text), more...);
             // Brackets that do not match, as around a conditional, give spans that make no sense.
             std::erase_if(cuts, [&](const Cut& cut) {

@@ -18,10 +18,10 @@ TEST(Compare, ThreeReleasesGoFromAWrongScopeToDroppedVariablesToNeither) {
         GTEST_SKIP() << "needs spirv-opt 2025.1 and 2025.4";
     cli({"toolchain", "add", "oldest", "--spirv-opt", oldSpirvOpt("2025.1")});
     cli({"toolchain", "add", "older", "--spirv-opt", oldSpirvOpt("2025.4")});
+    const std::string current = PASSLENS_SOURCE_DIR "/.deps/spirv/bin/spirv-opt";
     const json story =
         json::parse(cli({"compare", dataPath("hlsl/texture_param.ps.hlsl"), "--toolchain", "oldest", "--against",
-                         "older", "--against-spirv-opt", PASSLENS_SOURCE_DIR "/.deps/spirv/bin/spirv-opt", "--check",
-                         "variable-dropped", "--format", "json"})
+                         "older", "--against-spirv-opt", current, "--check", "variable-dropped", "--format", "json"})
                         .out);
     const json& sides = story["sides"];
     EXPECT_THAT(checksIn(sides[0]["findings"], "error"), ElementsAre("variable-out-of-scope", "variable-out-of-scope"));

@@ -110,7 +110,7 @@ void RequestBar::change(std::string Request::* option, const std::string& value)
 
 void RequestBar::fillToolchainMenu(QMenu& menu) {
     menu.clear();
-    const auto addOption = [&menu](const QString& text, bool chosen, auto action) {
+    const auto addOption = [&menu](const QString& text, bool chosen, const auto& action) {
         QAction* item = menu.addAction(withoutMnemonics(text), action);
         item->setCheckable(true);
         item->setChecked(chosen);
