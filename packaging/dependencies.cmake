@@ -19,7 +19,10 @@ message(STATUS "glslang ${glslang_VERSION}: ${glslang_DIR}")
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 add_library(passlens_llvm_library INTERFACE)
 target_include_directories(passlens_llvm_library SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(passlens_llvm_library INTERFACE LLVM)
+# Debian's LLVM folder has only a link, which belongs to the -dev package. Through it, dpkg-shlibdeps misses libllvm22.
+get_target_property(llvm_link LLVM LOCATION)
+file(REAL_PATH ${llvm_link} llvm_file)
+target_link_libraries(passlens_llvm_library INTERFACE ${llvm_file})
 
 include(CheckCXXSourceCompiles)
 set(CMAKE_REQUIRED_LIBRARIES SPIRV-Tools-opt)

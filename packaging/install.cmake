@@ -9,8 +9,13 @@ if(WIN32)
     set(private ${CMAKE_INSTALL_BINDIR})
 else()
     set(private lib/passlens)
-    set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN")
-    set_property(TARGET passlens-worker APPEND PROPERTY INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+    # The build folder is laid out the same way. An RPATH that CMake has to change on installing gets empty entries,
+    # and those would load libraries from the current folder, which is where the user's shaders lie.
+    set_target_properties(${programs} PROPERTIES
+        INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+    set(fetched ${PROJECT_SOURCE_DIR}/.deps/spirv/lib)
+    file(GLOB fetched_libraries ${fetched}/libSPIRV*.so* ${fetched}/libglslang*.so*)
+    file(COPY ${fetched_libraries} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/installed)
     file(RELATIVE_PATH from_bin /${CMAKE_INSTALL_BINDIR} /${private})
     foreach(program passlens passlens-cli)

@@ -128,6 +128,17 @@ TEST(Mishap, AWriteThatFailsLeavesTheOldFileAndNothingElse) {
               QStringList("result"));
 }
 
+TEST(Mishap, NoLibraryIsLoadedFromTheShadersFolder) {
+    const std::string shader = scratchFile("tree/a.ps.hlsl", readBytes(dataPath("hlsl/texture_param.ps.hlsl")));
+    scratchFile("tree/libc.so.6", "This would stop any program that took it for a library.");
+    QProcess process;
+    process.setWorkingDirectory(QString::fromStdString(folderOf(shader)));
+    startProgram(process, cliPath(), {"report", "a.ps.hlsl", "--format", "json"});
+    const Result result = resultOf(process);
+    ASSERT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(result.out, AllOf(HasSubstr("inline-entry-points-exhaustive"), Not(HasSubstr("pass-crashed"))));
+}
+
 TEST(Mishap, AKilledWorkerIsReportedAndLeavesNoChild) {
     const std::string pidFile = scratchPath("pid");
     const std::string optimiser =
