@@ -330,13 +330,16 @@ TEST(Replay, SaysWhatIsMissing) {
 TEST(Replay, ARealDxcShowsThePassesOfEverySample) {
     if (realDxc().empty())
         GTEST_SKIP() << "needs PASSLENS_TEST_DXC";
+    std::vector<std::string> errors;
     for (const auto& file : std::filesystem::directory_iterator(dataPath("hlsl"))) {
         const Trace trace = traceFor({.input = file.path().string(), .target = "dxil", .dxc = realDxc()});
         EXPECT_THAT(trace.stages, Contains(Field(&Stage::pass, "hlsl-dxilemit"))) << file;
-        EXPECT_THAT(withSeverity(trace.findings, Severity::Error),
-                    Each(AllOf(Field(&Finding::variable, "group"), Field(&Finding::pass, "indvars"))))
-            << file;
+        for (const Finding& error : withSeverity(trace.findings, Severity::Error))
+            errors.push_back(concat(error.pass, ' ', error.variable));
     }
+    // In DXC's own disassembly, a record of each stands ahead of the value that it names.
+    EXPECT_THAT(errors, Each(AnyOf("indvars group", "reassociate gain")));
+    EXPECT_THAT(errors, Contains("reassociate gain"));
     for (const char* name : {"split/slim.dxil", "split/by_hash.dxil", "raytrace.O3.dxil"})
         EXPECT_EQ(traceFor({.input = sample(name), .dxc = realDxc(), .recompile = true}).matchesLoadedCode, true)
             << name;
