@@ -47,11 +47,12 @@ private:
     }
 
     void addStage(Work work, Edits edits, const spirv::Words& words) {
-        if (run_.validates() && !spirv::toolsAreOutdated())
-            run_.info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
         addStage(work, std::move(edits), [&] {
-            return spirv::read(spirv::Module(words),
-                               run_.validates() ? std::optional(subject_.validation) : std::nullopt);
+            Snapshot snapshot =
+                spirv::read(spirv::Module(words), run_.validates() ? std::optional(subject_.validation) : std::nullopt);
+            if (snapshot.validated)
+                run_.info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
+            return snapshot;
         });
     }
 

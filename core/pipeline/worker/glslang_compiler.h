@@ -17,9 +17,9 @@ Tool glslangTool();
 bool glslangSupports(const EntryPoint& entry);
 /// The words of `arguments.other` that glslang has no counterpart for.
 std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments);
-/// With full debug info and embedded source, and no pass run.
 /// What to do about the errors in glslang's log, if they may not be the shader's own. Empty otherwise.
 std::string whyDxcMayHelp(const std::vector<SourceText>& files, const std::string& log);
+/// With full debug info and embedded source, and no pass run.
 FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoint& entry);
 
 } // namespace passlens
