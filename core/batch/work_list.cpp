@@ -1,5 +1,6 @@
 #include "core/batch/work_list.h"
 
+#include "core/model/keywords.h"
 #include "core/pipeline/entry_point.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/json_text.h"
@@ -23,7 +24,7 @@ constexpr std::size_t kMostItems = 1'000'000;
 bool isShaderFile(const QFileInfo& file) {
     constexpr std::string_view kEndings = " hlsl fx usf glsl vert frag comp geom tesc tese mesh task rgen rint rahit "
                                           "rchit rmiss rcall spv spvasm dxil cso ll bc passlens ";
-    return file.isFile() && contains(kEndings, concat(' ', file.suffix().toLower().toStdString(), ' '));
+    return file.isFile() && isAmong(file.suffix().toLower().toStdString(), kEndings);
 }
 
 /// The stages of one pipeline, or a bundle.

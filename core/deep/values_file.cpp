@@ -1,5 +1,6 @@
 #include "core/deep/values_file.h"
 
+#include "core/model/keywords.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/json_text.h"
 #include "core/source/lines.h"
@@ -37,8 +38,7 @@ std::vector<std::string> cellsOf(std::string_view row, char separator) {
 void readTable(stepper::Inputs& inputs, const std::string& name, const std::string& path) {
     const std::string text = readSource(path);
     const std::vector<std::string_view> rows = splitLines(text);
-    std::string first(rows.empty() ? "" : rows.front());
-    std::ranges::transform(first, first.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string first = lowered(rows.empty() ? "" : rows.front());
     const std::size_t mark = first.find_first_of(";\t");
     const char separator = mark == std::string::npos ? ',' : first[mark];
     const std::vector<std::string> heading = cellsOf(first, separator);

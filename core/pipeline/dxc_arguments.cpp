@@ -1,5 +1,6 @@
 #include "core/pipeline/dxc_arguments.h"
 
+#include "core/model/keywords.h"
 #include "core/pipeline/files.h"
 
 #include <algorithm>
@@ -103,9 +104,7 @@ constexpr auto kOptions = std::to_array<Option>({
 });
 
 bool isDxcItself(std::string_view word) {
-    std::string name(fileName(word));
-    std::ranges::transform(name, name.begin(),
-                           [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+    const std::string name = lowered(fileName(word));
     return name == "dxc" || name.ends_with(".exe") || (name.starts_with("dxc-") && !name.ends_with(".hlsl"));
 }
 

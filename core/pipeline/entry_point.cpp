@@ -1,5 +1,6 @@
 #include "core/pipeline/entry_point.h"
 
+#include "core/model/keywords.h"
 #include "core/pipeline/files.h"
 #include "core/source/outline.h"
 
@@ -25,10 +26,6 @@ constexpr auto kStageNames = std::to_array<NamePair>({
     {"lib", "lib"},     {"rgen", "rgen"},   {"rint", "rint"},   {"rahit", "rahit"},
     {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"},
 });
-
-std::string lowered(std::string_view text) {
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).toLower().toStdString();
-}
 
 bool matches(std::string_view text, const QString& pattern) {
     return QRegularExpression(pattern, QRegularExpression::MultilineOption)

@@ -1,5 +1,6 @@
 #include "core/pipeline/source_tree.h"
 
+#include "core/model/keywords.h"
 #include "core/pipeline/files.h"
 #include "core/source/lines.h"
 
@@ -49,7 +50,7 @@ bool hasSourceEnding(const std::string& path) {
         "tese mesh task rgen rint rahit rchit rmiss rcall vs ps fs cs gs hs ds vsh psh fsh csh cl clcpp cu c cc cpp "
         "cxx h hh hpp inc inl ";
     const QFileInfo real(QFileInfo(QString::fromStdString(path)).canonicalFilePath());
-    return contains(kEndings, concat(' ', real.suffix().toLower().toStdString(), ' '));
+    return isAmong(real.suffix().toLower().toStdString(), kEndings);
 }
 
 std::string pathBelow(const std::string& folder, const std::string& path) {

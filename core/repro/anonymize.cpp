@@ -1,5 +1,6 @@
 #include "core/repro/anonymize.h"
 
+#include "core/model/keywords.h"
 #include "core/repro/module_text.h"
 #include "core/source/outline.h"
 
@@ -27,9 +28,8 @@ bool isSystemValue(std::string_view word) {
         "culldistance vertexid instanceid primitiveid isfrontface sampleindex viewid barycentrics shadingrate "
         "rendertargetarrayindex viewportarrayindex dispatchthreadid groupid groupindex groupthreadid gsinstanceid "
         "domainlocation outputcontrolpointid tessfactor insidetessfactor cullprimitive ";
-    std::string name(word.substr(0, word.find_last_not_of("0123456789") + 1));
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return name.starts_with("sv_") && contains(kNames, concat(' ', name.substr(3), ' '));
+    const std::string name = lowered(word.substr(0, word.find_last_not_of("0123456789") + 1));
+    return name.starts_with("sv_") && isAmong(name.substr(3), kNames);
 }
 
 } // namespace
@@ -41,9 +41,8 @@ bool isLanguageWord(std::string_view word) {
         "define undef ifdef ifndef elif endif pragma version layout uniform register numthreads this ";
     constexpr std::string_view kScalars = " bool int uint half float double vec ivec uvec bvec mat ";
     const std::string_view stem = word.substr(0, word.find_first_of("1234"));
-    return contains(kWords, concat(' ', word, ' ')) || isSystemValue(word) ||
-           (contains(kScalars, concat(' ', stem, ' ')) &&
-            word.find_first_not_of("1234x", stem.size()) == std::string_view::npos);
+    return isAmong(word, kWords) || isSystemValue(word) ||
+           (isAmong(stem, kScalars) && word.find_first_not_of("1234x", stem.size()) == std::string_view::npos);
 }
 
 Anonymizer::Anonymizer(std::string_view original) {

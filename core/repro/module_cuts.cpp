@@ -1,3 +1,4 @@
+#include "core/model/keywords.h"
 #include "core/repro/module_text.h"
 
 #include <algorithm>
@@ -11,10 +12,6 @@ namespace {
 
 using Cuts = std::vector<Cut>;
 using Statements = std::vector<Statement>;
-
-bool isAmong(std::string_view word, std::string_view words) {
-    return contains(words, concat(' ', word, ' '));
-}
 
 bool opensFunction(const Statement& statement) {
     return statement.opcode() == "OpFunction" || statement.opcode() == "define";

@@ -1,5 +1,6 @@
 // The operations of dx.op that touch no resource. The wave has one lane.
 #include "core/dxil/tuples.h"
+#include "core/model/keywords.h"
 #include "core/stepper/formulas.h"
 #include "core/stepper/llvm/ir_values.h"
 
@@ -80,10 +81,6 @@ const std::map<std::string_view, Formula> kFormulas{
      }},
     {"Dot4AddI8Packed", [](const Terms& x) { return dotOfBytes(x, {Signed, 8}); }},
     {"Dot4AddU8Packed", [](const Terms& x) { return dotOfBytes(x, {Unsigned, 8}); }}};
-
-bool isAmong(std::string_view name, std::string_view names) {
-    return contains(names, concat(' ', name, ' '));
-}
 
 } // namespace
 

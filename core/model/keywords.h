@@ -1,0 +1,22 @@
+// Looking a word up among a language's or a format's own.
+#pragma once
+
+#include "core/model/basics.h"
+
+namespace passlens {
+
+/// `words` has a space on either side of each: " if else ".
+inline bool isAmong(std::string_view word, std::string_view words) {
+    return contains(words, concat(' ', word, ' '));
+}
+
+/// Only ASCII letters change, since keywords have no others.
+inline std::string lowered(std::string_view text) {
+    std::string result(text);
+    for (char& letter : result)
+        if (letter >= 'A' && letter <= 'Z')
+            letter = static_cast<char>(letter - 'A' + 'a');
+    return result;
+}
+
+} // namespace passlens
