@@ -3,7 +3,9 @@ find_package(Vulkan REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
 
-add_compile_definitions(PASSLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Only two files know where the checkout is, so that ccache can share the rest between checkouts.
+set_source_files_properties(support/environment.cpp fuzz/targets.cpp
+    PROPERTIES COMPILE_DEFINITIONS PASSLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the product, and optimising them would double the build.
 if(NOT MSVC)
     add_compile_options(-O0)

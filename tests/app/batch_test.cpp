@@ -130,7 +130,7 @@ TEST(Sarif, HasARuleForEachResultAndNamesWhatFailed) {
     for (const json& rule : run["tool"]["driver"]["rules"]) {
         rules.insert(rule["id"].get<std::string>());
         EXPECT_NE(rule["shortDescription"]["text"], "");
-        EXPECT_TRUE(isFile(concat(PASSLENS_SOURCE_DIR "/docs/checks/", rule["id"].get<std::string>(), ".md"))) << rule;
+        EXPECT_TRUE(isFile(projectPath(concat("docs/checks/", rule["id"].get<std::string>(), ".md")))) << rule;
     }
     ASSERT_THAT(run["results"].size(), Gt(3U));
     for (const json& result : run["results"])

@@ -103,7 +103,7 @@ TEST(BadInput, GivesOneMessageAndStatusTwo) {
         {{scratchFile("cut.log", readBytes(oldLog()).substr(0, 900))}, "cut.log: this pass log is cut short"},
         {{scratchFile("cut.ps.hlsl", readBytes(shader).substr(0, 370))}, "cut.ps.hlsl:13: "},
         {{scratchFile("empty.hlsl", "")}, "empty.hlsl: the file is empty"},
-        {{scratchFile("image.spv", readBytes(PASSLENS_SOURCE_DIR "/resources/icons/passlens.png"))},
+        {{scratchFile("image.spv", readBytes(projectPath("resources/icons/passlens.png")))},
          "image.spv: this is binary data"},
         {{scratchFile("notes.hlsl", "Buy milk.\n")}, "notes.hlsl: this does not look like a shader"},
         {{scratchFile("typo.spvasm", "OpCapability Shader\nOpNonsense\n")},

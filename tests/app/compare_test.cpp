@@ -18,7 +18,7 @@ TEST(Compare, ThreeReleasesGoFromAWrongScopeToDroppedVariablesToNeither) {
         GTEST_SKIP() << "needs spirv-opt 2025.1 and 2025.4";
     cli({"toolchain", "add", "oldest", "--spirv-opt", oldSpirvOpt("2025.1")});
     cli({"toolchain", "add", "older", "--spirv-opt", oldSpirvOpt("2025.4")});
-    const std::string current = PASSLENS_SOURCE_DIR "/.deps/spirv/bin/spirv-opt";
+    const std::string current = projectPath(".deps/spirv/bin/spirv-opt");
     const json story =
         json::parse(cli({"compare", dataPath("hlsl/texture_param.ps.hlsl"), "--toolchain", "oldest", "--against",
                          "older", "--against-spirv-opt", current, "--check", "variable-dropped", "--format", "json"})

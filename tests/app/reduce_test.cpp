@@ -7,8 +7,6 @@ namespace {
 
 using namespace testing;
 
-constexpr const char* kTools = PASSLENS_SOURCE_DIR "/.deps/spirv/bin";
-
 Index linesOf(const std::string& path) {
     return static_cast<Index>(std::ranges::count(readBytes(path), '\n'));
 }
@@ -32,8 +30,8 @@ std::string allTextOf(const std::string& bundle) {
 }
 
 Result reproduce(const std::string& bundle, const std::string& spirvOpt) {
-    return execute("/usr/bin/env", {"-C", bundle, concat("PATH=", kTools, ":/usr/bin:/bin"), "SPIRV_OPT=" + spirvOpt,
-                                    "sh", "reproduce.sh"});
+    return execute("/usr/bin/env", {"-C", bundle, concat("PATH=", projectPath(".deps/spirv/bin"), ":/usr/bin:/bin"),
+                                    "SPIRV_OPT=" + spirvOpt, "sh", "reproduce.sh"});
 }
 
 TEST(Reduce, CutsTheOldScopeBugToAnAnonymousCaseThatStockToolsReproduce) {
@@ -80,7 +78,7 @@ TEST(Reduce, CutsAModuleThatHasNoSource) {
 }
 
 TEST(Reduce, WithNoTimeGivesTheBestSoFarAndItsCommandsRunNoText) {
-    const std::string real = concat(kTools, "/spirv-opt");
+    const std::string real = projectPath(".deps/spirv/bin/spirv-opt");
     if (!isFile(real))
         GTEST_SKIP() << "needs SPIRV-Tools' programs";
     const std::string optimiser =

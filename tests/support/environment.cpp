@@ -38,6 +38,10 @@ class FreshSettings : public testing::EmptyTestEventListener {
 
 } // namespace
 
+std::string projectPath(std::string_view name) {
+    return concat(PASSLENS_SOURCE_DIR "/", name);
+}
+
 void isolateEnvironment() {
     qputenv("XDG_CONFIG_HOME", (scratchRoot() + "/config").c_str());
     qputenv("XDG_CACHE_HOME", (scratchRoot() + "/cache").c_str());

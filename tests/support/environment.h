@@ -7,11 +7,13 @@
 
 namespace passlens::test {
 
+/// A path below the top of the checkout.
+std::string projectPath(std::string_view name);
 inline std::string dataPath(std::string_view name) {
-    return concat(PASSLENS_SOURCE_DIR "/tests/data/", name);
+    return projectPath(concat("tests/data/", name));
 }
 inline std::string examplePath(std::string_view name) {
-    return concat(PASSLENS_SOURCE_DIR "/resources/examples/", name);
+    return projectPath(concat("resources/examples/", name));
 }
 
 /// Call before the application object is made.
