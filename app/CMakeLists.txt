@@ -13,7 +13,7 @@ if(optimiser_kind STREQUAL SHARED_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL E
     target_link_libraries(passlens-optimiser PRIVATE SPIRV-Tools-opt)
 endif()
 
-add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp terminal.cpp)
+add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp step_command.cpp terminal.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_options passlens_batch passlens_repro Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
 

@@ -1,21 +1,16 @@
 #include "app/commands.h"
 
-#include "core/deep/runnables.h"
 #include "core/deep/values_file.h"
 #include "core/pipeline/files.h"
 #include "core/report/report.h"
-#include "core/report/step_report.h"
 #include "core/session/session.h"
-#include "core/stepper/seeds.h"
 
 #include <algorithm>
 #include <charconv>
 #include <iostream>
 
 namespace passlens {
-namespace {
 
-/// Adds the files that were read to `read`, and prints the error if it fails.
 std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vector<std::string>& read) {
     Request request = options.request;
     request.input = inputsOf(options).front();
@@ -30,7 +25,6 @@ std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vecto
     return std::move(*inspection);
 }
 
-/// kNone for the last.
 Index stageNumberOf(const CommandOptions& options) {
     Index number = kNone;
     const char* const end = options.stage.data() + options.stage.size();
@@ -48,8 +42,6 @@ Index stepNumbered(Index number, const Trace& trace) {
             concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
     return trace.stepOf(number == kNone ? last : number);
 }
-
-} // namespace
 
 void printError(const InputError& error) {
     std::cerr << printable(concat("passlens: ", error.message, '\n'));
@@ -88,35 +80,6 @@ int runDump(const CommandOptions& options) {
     const Trace& trace = inspection->trace;
     const Index step = stepNumbered(number, trace);
     deliver(options, options.format == "json" ? jsonDump(trace, step) : textDump(trace, step), read);
-    return trace.complete ? kExitDone : kExitBadInput;
-}
-
-int runStep(const CommandOptions& options) {
-    const Index number = stageNumberOf(options);
-    std::vector<std::string> read;
-    stepper::Inputs inputs = valuesOf(options, read);
-    const std::optional<Inspection> inspection = inspectAloud(options, read);
-    if (!inspection)
-        return kExitBadInput;
-    const Trace& trace = inspection->trace;
-    const Index step = stepNumbered(number, trace);
-    const stepper::Runnable runnable = deep::Runnables(*inspection, {step}, options.request.limits, {})[step];
-    const stepper::Debugger debugger = stepper::debuggerNamed(options.debugger);
-    if (!runnable.executable->obstacle.empty())
-        throw Refusal(trace.info.input,
-                      concat("stage ", trace.stages[step].number, " cannot be run: the interpreter does not support ",
-                             runnable.executable->obstacle));
-    if (!reads(debugger, runnable.stage->snapshot))
-        throw Refusal(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
-    // Stage 0 has inputs that the passes go on to remove.
-    if (!options.values.empty())
-        deep::requireKnownNames(inputs, *deep::Runnables(*inspection, {0}, options.request.limits, {})[0].executable,
-                                options.values);
-    if (!options.seed && inputs.seed == 0)
-        inputs.seed = chooseSeeds(runnable, inputs, 1).seeds.front();
-    stepper::Debuggee debuggee(runnable, inputs, debugger);
-    deliver(options, options.format == "json" ? jsonSteps(trace, step, debuggee) : textSteps(trace, step, debuggee),
-            read);
     return trace.complete ? kExitDone : kExitBadInput;
 }
 

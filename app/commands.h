@@ -1,7 +1,7 @@
 // What the commands of passlens-cli do, once their arguments are parsed.
 #pragma once
 
-#include "core/model/trace.h"
+#include "core/checks/inspector.h"
 #include "core/pipeline/toolchain.h"
 #include "core/stepper/inputs.h"
 
@@ -58,6 +58,11 @@ int runToolchain(const std::string& action, const Toolchain& toolchain);
 void printError(const InputError& error);
 /// With --command, the input may be left to the command.
 std::vector<std::string> inputsOf(const CommandOptions& options);
+/// Adds the files that were read to `read`, and prints the error if it fails.
+std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vector<std::string>& read);
+/// kNone for the last.
+Index stageNumberOf(const CommandOptions& options);
+Index stepNumbered(Index number, const Trace& trace);
 /// Adds the files that it reads to `read`.
 stepper::Inputs valuesOf(const CommandOptions& options, std::vector<std::string>& read);
 /// To -o, unless that is one of `read`, or to standard output.
