@@ -15,10 +15,11 @@ struct Job {
     bool validate = true;
     enum class Purpose : std::uint8_t {
         Trace,
-        Watch,   ///< The same for someone who is waiting, so a large module has a `Preview`.
-        Strip,   ///< The passes are given stage 0 without its debug info.
-        Finish,  ///< Only the last stage matters.
-        Flatten, ///< The source with its includes and defines, as a `Product`, and no compile.
+        Watch,      ///< The same for someone who is waiting, so a large module has a `Preview`.
+        Strip,      ///< The passes are given stage 0 without its debug info.
+        Finish,     ///< Only the last stage matters.
+        Flatten,    ///< The source with its includes and defines, as a `Product`, and no compile.
+        Preprocess, ///< The same after the compiler's own preprocessor.
     };
     Purpose purpose = Purpose::Trace;
     /// In place of a request: LLVM text to make into an `Executable` each, and the last stage of its pipeline.

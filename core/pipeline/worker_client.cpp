@@ -1,5 +1,6 @@
 #include "core/pipeline/worker_client.h"
 
+#include "core/pipeline/files.h"
 #include "core/pipeline/platform.h"
 
 #include <QCoreApplication>
@@ -13,6 +14,21 @@ namespace {
 constexpr int kPollMilliseconds = 20;
 /// The worker enforces the limit on the programs that it starts; this one is for the worker itself.
 constexpr std::chrono::seconds kGrace{5};
+
+Product productOf(const Job& job) {
+    std::optional<Product> product;
+    const auto receive = [&product](Message message) {
+        if (auto* made = std::get_if<Product>(&message))
+            product = std::move(*made);
+        else if (const auto* error = std::get_if<InputError>(&message))
+            throw Refusal(*error);
+    };
+    if (const std::optional<std::string> failure = runWorker(job, {}, receive, [] {}))
+        throw Refusal(job.request.input, "the worker " + *failure);
+    if (!product)
+        throw Refusal(job.request.input, "this is not source");
+    return std::move(*product);
+}
 
 } // namespace
 
@@ -69,6 +85,14 @@ std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const
             return concat("did not finish within ", counted(request.limits.secondsPerStep, "second"));
     }
     return std::nullopt;
+}
+
+Product flatten(const Request& request) {
+    return productOf({.request = request, .purpose = Job::Purpose::Flatten});
+}
+
+Product preprocess(const Request& request) {
+    return productOf({.request = request, .purpose = Job::Purpose::Preprocess});
 }
 
 } // namespace passlens

@@ -16,4 +16,9 @@ std::string workerPath();
 std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const std::function<void(Message)>& receive,
                                      const std::function<void()>& poll);
 
+/// The request's source as one file, with its includes and defines in it. Both block, and throw a `Refusal`.
+Product flatten(const Request& request);
+/// What the request's compiler makes of that: no macro, condition, include or comment is left, but `#line` is.
+Product preprocess(const Request& request);
+
 } // namespace passlens

@@ -128,16 +128,9 @@ private:
                                     : "");
             return made;
         }
-        runWorker(
-            {.request = request, .purpose = Job::Purpose::Flatten}, {},
-            [&](Message message) {
-                if (auto* product = std::get_if<Product>(&message))
-                    std::tie(made.request.input, made.text) =
-                        std::pair("shader." + product->extension, std::move(product->content));
-                else if (const auto* error = std::get_if<InputError>(&message))
-                    throw Refusal(*error);
-            },
-            [] {});
+        Product source = flatten(request);
+        made.request.input = "shader." + source.extension;
+        made.text = std::move(source.content);
         made.request.entry = info.entry;
         made.request.profile = info.profile;
         made.request.target = info.target;

@@ -14,6 +14,7 @@
 namespace passlens {
 namespace {
 
+constexpr int kDefaultVersion = 100;
 constexpr std::size_t kDeepestIncludes = 200;
 constexpr std::string_view kEnable16BitTypes = "-enable-16bit-types";
 
@@ -91,6 +92,51 @@ void setTarget(glslang::TShader& shader, const std::string& environment, bool ne
     shader.setEnvTarget(EShTargetSpv, target.second);
 }
 
+/// A shader that is set up for glslang, with the texts that it points to.
+class Translation {
+public:
+    Translation(const DxcArguments& arguments, const EntryPoint& entry)
+        : shader(stageOf(entry).value_or(EShLangFragment)), includer(arguments), text_(readSource(arguments.source)),
+          content_(text_.c_str()), name_(arguments.source.c_str()) {
+        glslang::InitializeProcess();
+        const EShLanguage stage = shader.getStage();
+        if (entry.isGlsl && contains(text_, "#include"))
+            preamble_ = "#extension GL_GOOGLE_include_directive : enable\n";
+        std::vector<std::string> recorded;
+        for (const std::string& define : arguments.defines) {
+            const std::size_t equals = define.find('=');
+            preamble_ += concat("#define ", define.substr(0, equals), ' ',
+                                equals == std::string::npos ? "1" : define.substr(equals + 1), '\n');
+            recorded.push_back("define-macro " + define);
+        }
+        shader.setStringsWithLengthsAndNames(&content_, nullptr, &name_, 1);
+        shader.setPreamble(preamble_.c_str());
+        shader.addProcesses(recorded);
+        shader.setEntryPoint(entry.name.c_str());
+        shader.setDebugInfo(true);
+        shader.setAutoMapBindings(true);
+        shader.setAutoMapLocations(true);
+        shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage,
+                           glslang::EShClientVulkan, kDefaultVersion);
+        setTarget(shader, arguments.targetEnvironment, stage >= EShLangRayGen || contains(text_, "GL_EXT_ray_"));
+        unsigned flags = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo;
+        if (!entry.isGlsl)
+            flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |
+                     (arguments.has(kEnable16BitTypes) ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
+        messages = static_cast<EShMessages>(flags);
+    }
+
+    glslang::TShader shader;
+    Includer includer;
+    EShMessages messages = EShMsgDefault;
+
+private:
+    const std::string text_;
+    const char* const content_;
+    const char* const name_;
+    std::string preamble_;
+};
+
 } // namespace
 
 Tool glslangTool() {
@@ -144,44 +190,13 @@ std::string whyDxcMayHelp(const std::vector<SourceText>& files, const std::strin
 }
 
 FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoint& entry) {
-    constexpr int kDefaultVersion = 100;
-    glslang::InitializeProcess();
-    const EShLanguage stage = stageOf(entry).value_or(EShLangFragment);
-    const std::string text = readSource(arguments.source);
-    const char* const content = text.c_str();
-    const char* const name = arguments.source.c_str();
-    std::string preamble =
-        entry.isGlsl && contains(text, "#include") ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
-    std::vector<std::string> recorded;
-    for (const std::string& define : arguments.defines) {
-        const std::size_t equals = define.find('=');
-        preamble += concat("#define ", define.substr(0, equals), ' ',
-                           equals == std::string::npos ? "1" : define.substr(equals + 1), '\n');
-        recorded.push_back("define-macro " + define);
-    }
-
-    glslang::TShader shader(stage);
-    shader.setStringsWithLengthsAndNames(&content, nullptr, &name, 1);
-    shader.setPreamble(preamble.c_str());
-    shader.addProcesses(recorded);
-    shader.setEntryPoint(entry.name.c_str());
-    shader.setDebugInfo(true);
-    shader.setAutoMapBindings(true);
-    shader.setAutoMapLocations(true);
-    shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage, glslang::EShClientVulkan,
-                       kDefaultVersion);
-    setTarget(shader, arguments.targetEnvironment, stage >= EShLangRayGen || contains(text, "GL_EXT_ray_"));
-    unsigned flags = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo;
-    if (!entry.isGlsl)
-        flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |
-                 (arguments.has(kEnable16BitTypes) ? EShMsgHlslEnable16BitTypes : EShMsgDefault);
-    const auto messages = static_cast<EShMessages>(flags);
-
-    Includer includer(arguments);
+    Translation translation(arguments, entry);
+    glslang::TShader& shader = translation.shader;
     glslang::TProgram program;
     program.addShader(&shader);
-    const bool compiled = shader.parse(GetDefaultResources(), kDefaultVersion, false, messages, includer) &&
-                          program.link(messages) && program.mapIO();
+    const bool compiled =
+        shader.parse(GetDefaultResources(), kDefaultVersion, false, translation.messages, translation.includer) &&
+        program.link(translation.messages) && program.mapIO();
     FrontEndOutput output;
     output.log = concat(shader.getInfoLog(), program.getInfoLog());
     // For HLSL this is only a warning, and the result is an empty shader.
@@ -193,9 +208,24 @@ FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoin
         true;
     options.disableOptimizer = true;
     spv::SpvBuildLogger logger;
-    glslang::GlslangToSpv(*program.getIntermediate(stage), output.words, &logger, &options);
+    glslang::GlslangToSpv(*program.getIntermediate(shader.getStage()), output.words, &logger, &options);
     output.log += logger.getAllMessages();
     return output;
+}
+
+std::string preprocessWithGlslang(const DxcArguments& arguments, const EntryPoint& entry) {
+    Translation translation(arguments, entry);
+    std::string text;
+    if (!translation.shader.preprocess(GetDefaultResources(), kDefaultVersion, ENoProfile, false, false,
+                                       translation.messages, &text, translation.includer))
+        throw Refusal(compileError(arguments.source, glslangTool(), translation.shader.getInfoLog(), {}));
+    // glslang prints the preamble's extension first, but nothing may come before GLSL's version.
+    if (const std::size_t version = text.find("#version"); entry.isGlsl && version != std::string::npos) {
+        const std::size_t size = text.find('\n', version) - version;
+        const std::string line = text.substr(version, size);
+        text.erase(version, size).insert(0, line + '\n');
+    }
+    return text;
 }
 
 } // namespace passlens

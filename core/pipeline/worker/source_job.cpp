@@ -171,6 +171,16 @@ void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry
     run.optimise(module.words());
 }
 
+std::string preprocessWithDxc(Run& run, DxcArguments& arguments, const EntryPoint& entry,
+                              const std::vector<SourceText>& files) {
+    // The profile, the target and -enable-16bit-types each define macros, so this is the compile's own command.
+    completeDxcArguments(run, arguments, entry, files);
+    std::vector<std::string> command = dxcCommand(arguments, entry, run.info.target == "spirv");
+    command.insert(command.end(), {"-P", "-Fi", run.scratchPath("preprocessed.hlsl")});
+    requireCompiled(run, runProgram(run.info.compiler.path, command, run.request.limits), entry, command.back());
+    return readSource(command.back());
+}
+
 void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& files, const EntryPoint& entry,
              const std::string& dxc) {
     run.info.entry = entry.profile.starts_with("lib") ? "" : entry.name;
@@ -194,7 +204,11 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
             concat("Dropped from the compiler's arguments, so that it only compiles: ", join(arguments.dropped, " ")));
     run.send(run.info);
     run.send(Activity{"compiling with " + describe(run.info.compiler)});
-    if (dxc.empty())
+    if (run.purpose == Job::Purpose::Preprocess)
+        run.send(Product{entry.isGlsl ? "glsl" : "hlsl", dxc.empty()
+                                                             ? preprocessWithGlslang(arguments, entry)
+                                                             : preprocessWithDxc(run, arguments, entry, files)});
+    else if (dxc.empty())
         runGlslang(run, arguments, entry, files);
     else
         runDxc(run, arguments, entry, files);
