@@ -56,6 +56,27 @@ Index valueToFollow(const StageAnalysis& stage, const Record& record) {
     return comesLater && std::ranges::none_of(snapshot.records, intervenes) ? value : kNone;
 }
 
+/// Emptying a record ends what earlier ones say of its piece, so one is removed only if it covers nothing.
+Action actionForPiece(const Snapshot& snapshot, const Record& record) {
+    const ResolvedPiece piece = resolvePiece(snapshot.types, snapshot.variables[record.variable].type, record.piece);
+    if (piece.fit == ResolvedPiece::Fit::Inside)
+        return Action::Empty;
+    const ResolvedPiece start = resolvePiece(snapshot.types, snapshot.variables[record.variable].type,
+                                             {record.piece.path, record.piece.offsetBits, 1});
+    const bool startsInside = piece.fit == ResolvedPiece::Fit::Outside && start.fit != ResolvedPiece::Fit::Outside;
+    return startsInside && !record.timeless ? Action::EmptyVariable : Action::Remove;
+}
+
+/// Comes before `planDangling`, whose mends would keep the piece.
+void planPieces(const StageAnalysis& stage, Mends& mends) {
+    const Snapshot& snapshot = stage.snapshot;
+    for (const Observation& observation : observe(checkPieceOutsideType, stage)) {
+        const Record& record = *recordOf(snapshot, observation);
+        mends.records.push_back({actionForPiece(snapshot, record), record.instruction});
+        mends.edits.push_back(editOfRecord(snapshot, record, Edit::Kind::Dropped, observation.finding.message));
+    }
+}
+
 void planDangling(const StageAnalysis& stage, Mends& mends) {
     const Snapshot& snapshot = stage.snapshot;
     for (const Observation& observation : observe(checkDanglingReference, stage)) {
@@ -64,10 +85,8 @@ void planDangling(const StageAnalysis& stage, Mends& mends) {
             continue;
         const bool isEarly = observation.finding.cause == "value-not-computed" && record->variable != kNone;
         const Index value = isEarly ? valueToFollow(stage, *record) : kNone;
-        const bool namesNoPiece =
-            record->variable == kNone || contains(observation.finding.message, "the index operand");
         Action action = value == kNone ? Action::Empty : Action::FollowValue;
-        if (namesNoPiece)
+        if (record->variable == kNone)
             action = Action::Remove;
         mends.records.push_back({action, record->instruction, {}, value});
         mends.edits.push_back(value != kNone
@@ -117,15 +136,16 @@ void planClones(const StageAnalysis& stage, Mends& mends) {
 Mends planRepair(const RecordHistory& history) {
     const StageAnalysis& stage = history.last();
     Mends mends;
+    planPieces(stage, mends);
     planDangling(stage, mends);
     std::set<Index> settled;
     for (const RecordMend& mend : mends.records)
         if (mend.action == Action::Remove)
             settled.insert(mend.instruction);
     // First, so that what is emptied or moved takes its new place with it.
-    const std::vector<RecordMend> dangling = std::exchange(mends.records, {});
+    const std::vector<RecordMend> retracted = std::exchange(mends.records, {});
     planRehoming(history, settled, mends);
-    mends.records.insert(mends.records.end(), dangling.begin(), dangling.end());
+    mends.records.insert(mends.records.end(), retracted.begin(), retracted.end());
     planClones(stage, mends);
     return mends;
 }
@@ -148,29 +168,25 @@ void accountForSpirv(const StageAnalysis& stage, Edits& edits) {
                 edits.push_back(editOfRecord(snapshot, snapshot.records[user->detail], Edit::Kind::Dropped,
                                              concat("its value is a constant that needs the ", defect.message,
                                                     " capability, which the code does not")));
-        } else if (user != nullptr && defect.kind == Defect::Kind::BadOperand &&
-                   defect.message.ends_with("not defined anywhere") &&
-                   (contains(defect.message, "of DebugScope") || contains(defect.message, "of DebugLine"))) {
-            edits.push_back(editAt(snapshot, user->location.at, Edit::Kind::Dropped, defect.message));
         }
     }
+}
+
+/// `snapshot` must have been read from `module` itself, whose listing tells the markers apart.
+void accountForMarkers(const spirv::Module& module, const Snapshot& snapshot, Edits& edits) {
+    for (const Defect& defect : snapshot.defects)
+        if (defect.kind == Defect::Kind::BadOperand && defect.instruction != kNone &&
+            spirv::isDanglingMarker(module, defect.text))
+            edits.push_back(editAt(snapshot, snapshot.instructions[defect.instruction].location.at, Edit::Kind::Dropped,
+                                   defect.message));
 }
 
 } // namespace
 
 Mends planRetractions(const StageAnalysis& stage) {
-    const Snapshot& snapshot = stage.snapshot;
     Mends mends;
+    planPieces(stage, mends);
     planDangling(stage, mends);
-    for (const Observation& observation : observe(checkPieceOutsideType, stage)) {
-        const Record& record = *recordOf(snapshot, observation);
-        if (isPlanned(mends, record))
-            continue;
-        const bool fits = resolvePiece(snapshot.types, snapshot.variables[record.variable].type, record.piece).fit ==
-                          ResolvedPiece::Fit::Inside;
-        mends.records.push_back({fits ? Action::Empty : Action::Remove, record.instruction});
-        mends.edits.push_back(editOfRecord(snapshot, record, Edit::Kind::Dropped, observation.finding.message));
-    }
     planClones(stage, mends);
     return mends;
 }
@@ -178,8 +194,8 @@ Mends planRetractions(const StageAnalysis& stage) {
 spirv::Words repair(const spirv::Module& module, const RecordHistory& history, Edits& edits) {
     const Snapshot& snapshot = history.last().snapshot;
     Origins origins;
-    spirv::read(module, std::nullopt, &origins);
     Mends mends = planRepair(history);
+    accountForMarkers(module, spirv::read(module, std::nullopt, &origins), mends.edits);
     accountForSpirv(history.last(), mends.edits);
     spirv::Draft draft(module);
     spirv::applyMends(draft, snapshot, origins, mends);

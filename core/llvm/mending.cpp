@@ -83,6 +83,8 @@ void applyMends(Module& module, const Snapshot& snapshot, const Origins& origins
             auto* value = objectAt<llvm::Instruction>(origins.instructions, mend.value);
             if (const auto place = value == nullptr ? std::nullopt : value->getInsertionPointAfterDef())
                 (*place)->getParent()->insertDbgRecordBefore(record->clone(), *place);
+            if (mend.action == RecordMend::Action::EmptyVariable)
+                record->setExpression(llvm::DIExpression::get(context, {}));
             emptyRecord(*record);
         }
     }

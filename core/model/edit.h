@@ -38,9 +38,10 @@ struct Origins {
 
 struct RecordMend {
     enum class Action : std::uint8_t {
-        Relocate,    ///< It gets `location`, in the file of its variable.
-        FollowValue, ///< It is emptied, and stands again right after its value.
-        Empty,       ///< From here on the piece is optimised out.
+        Relocate,      ///< It gets `location`, in the file of its variable.
+        FollowValue,   ///< It is emptied, and stands again right after its value.
+        Empty,         ///< From here on the piece is optimised out.
+        EmptyVariable, ///< The same for the whole variable, since the piece runs past its end.
         Remove,
     };
     Action action = Action::Empty;

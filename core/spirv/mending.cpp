@@ -1,9 +1,12 @@
 #include "core/spirv/mending.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace passlens::spirv {
 namespace {
+
+constexpr std::size_t kFirstIndexOperand = 3;
 
 Id idOf(const void* origin) {
     return static_cast<const Op*>(origin)->result;
@@ -25,6 +28,28 @@ Entry copyOf(Draft& draft, const Entry& original) {
     copy.result = copy.words[2] = draft.newId();
     copy.origin = nullptr;
     return copy;
+}
+
+void keepOperands(Entry& entry, std::size_t operands) {
+    entry.words.resize(kFirstExtendedOperand + operands);
+    entry.words.front() = static_cast<std::uint32_t>(entry.code()) | (entry.words.size() << spv::WordCountShift);
+    std::erase_if(entry.idWords, [&](std::size_t position) { return position >= entry.words.size(); });
+}
+
+void widenToVariable(Draft& draft, Entry& record) {
+    keepOperands(record, kFirstIndexOperand);
+    // A copy, since the expression may be shared, and is of the right debug set.
+    if (const Entry* expression = draft.definition(record.operand(2), DebugOp::Expression)) {
+        Entry plain = copyOf(draft, *expression);
+        keepOperands(plain, 0);
+        record.setOperand(2, draft.add(Draft::Globals, std::move(plain)).result);
+    }
+}
+
+/// Such a record names no piece, so emptying it would not make it valid.
+bool hasUndefinedIndex(const Draft& draft, const Entry& record) {
+    return std::ranges::any_of(record.operands() | std::views::drop(kFirstIndexOperand),
+                               [&](Id index) { return draft.definition(index) == nullptr; });
 }
 
 /// Copies a function's description and whatever lies in it, as far as the clone's code refers to it.
@@ -109,6 +134,12 @@ void emptyRecord(Draft& draft, Entry& record) {
         record.setOperand(2, draft.sharedDebug(DebugOp::Expression, {}));
 }
 
+bool isDanglingMarker(const Module& module, TextSpan text) {
+    const auto op = std::ranges::find(module.ops(), text.offset, [](const Op& each) { return each.text.offset; });
+    return op != module.ops().end() && (op->debug == DebugOp::Scope || op->debug == DebugOp::Line) &&
+           std::ranges::any_of(op->idWords, [&](std::size_t at) { return module.definition(op->word(at)) == nullptr; });
+}
+
 void settleRecords(Draft& draft) {
     Entries& code = draft[Draft::Code];
     const auto endsBlock = [](const Entry& entry) {
@@ -185,7 +216,7 @@ void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, 
                 line.file = record.set == DebugSet::OpenCl ? source->operand(0) : source->result;
             record.marks = {{}, {}, idOf(origins.scopes[at.scope]), at.site == kNone ? 0 : sites[at.site]};
             (record.set == DebugSet::OpenCl ? record.marks.plain : record.marks.debug) = line;
-        } else if (mend.action == RecordMend::Action::Remove) {
+        } else if (mend.action == RecordMend::Action::Remove || hasUndefinedIndex(draft, record)) {
             removed.insert(record.result);
         } else {
             if (mend.action == RecordMend::Action::FollowValue) {
@@ -194,6 +225,8 @@ void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, 
                     ++place;
                 draft.insert(Draft::Code, place, copyOf(draft, record));
             }
+            if (mend.action == RecordMend::Action::EmptyVariable)
+                widenToVariable(draft, record);
             emptyRecord(draft, record);
         }
     }

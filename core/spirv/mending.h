@@ -12,6 +12,8 @@ void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, 
 void mendDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits);
 /// Moves records and function links to the nearest place that the format allows, and removes a repeated link.
 void settleRecords(Draft& draft);
+/// Whether this part of the listing is a line or scope marker with an undefined operand, which a draft leaves out.
+bool isDanglingMarker(const Module& module, TextSpan text);
 /// Ties `function`, whose entry block starts at `label`, to its description.
 void linkFunction(Draft& draft, Entries::iterator label, Id description, Id function);
 /// From the record on, its piece is optimised out.

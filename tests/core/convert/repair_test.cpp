@@ -1,5 +1,8 @@
 #include "tests/core/convert/conversions.h"
 
+#include <random>
+#include <regex>
+
 namespace passlens::test {
 namespace {
 
@@ -120,6 +123,74 @@ TEST(Repairs, ASpirvCloneGetsItsOwnFunctionAndVariables) {
     EXPECT_NE(result.functions.front().description, result.functions.back().description);
     EXPECT_EQ(result.functionScopeOf(result.variables[result.records.at(0).variable].scope),
               result.functions.back().description);
+}
+
+/// "pair.y" for each record that gives a location, and "no pair.y" for each that ends one.
+std::vector<std::string> recordsIn(const Snapshot& snapshot) {
+    std::vector<std::string> records;
+    for (const Record& record : snapshot.records)
+        records.push_back((record.binding == Record::Binding::Nothing ? "no " : "") + pieceName(snapshot, record));
+    return records;
+}
+
+TEST(Repairs, APieceOutsideItsTypeGoesAndLeavesNothingStale) {
+    const std::string_view declarations = "%gap = Operation 9 32 32\n%e_gap = Expression %gap\n"
+                                          "%over = Operation 9 32 64\n%e_over = Expression %over";
+    using Records = std::vector<std::string>;
+    for (const auto& [record, left] : {std::pair("Value %pair %p 2", Records{"pair.y"}),
+                                       {"Value %pair %later 2", {"pair.y"}},
+                                       {"Value %hit %p %e_gap", {"pair.y"}},
+                                       {"Value %pair %p", {"pair.y", "no pair"}},
+                                       {"Value %pair %later", {"pair.y", "no pair"}},
+                                       {"Value %pair %p %e_over", {"pair.y", "no pair"}}}) {
+        SCOPED_TRACE(record);
+        const Trace trace =
+            repairedAssembly(shader(concat("Scope %d_main\nLine 12\n%p = OpFAdd %float %one %one\nValue %pair %p 1\n",
+                                           record, "\n%later = OpFAdd %float %p %p"),
+                                    declarations));
+        EXPECT_THAT(found(trace, "piece-outside-type"), SizeIs(1));
+        EXPECT_THAT(errorsLeftIn(trace), IsEmpty());
+        EXPECT_THAT(editsOf(trace, Edit::Kind::Dropped), SizeIs(1));
+        EXPECT_EQ(recordsIn(resultOf(trace)), left);
+    }
+}
+
+TEST(Repairs, AnyFragmentThatIsMovedOutOfItsTypeIsMended) {
+    const std::regex fragment(R"(DW_OP_LLVM_fragment, (\d+), (\d+))");
+    std::mt19937 random(1);
+    for (const Trace& sound : {traceOf(dataPath("llvm/shapes.dxil.ll"), "always-inline,function(sroa)"),
+                               traceOf(dataPath("dxil/nested_inline.Od.dxil"))}) {
+        const std::string& listing = resultOf(sound).listing;
+        const std::vector<std::smatch> pieces(std::sregex_iterator(listing.begin(), listing.end(), fragment), {});
+        ASSERT_THAT(pieces, Not(IsEmpty()));
+        for (int trial = 0; trial < 4; ++trial) {
+            const std::smatch& piece = pieces[random() % pieces.size()];
+            const std::string moved = trial % 2 == 0 ? "4096, 32" : piece.str(1) + ", 4096";
+            const Trace trace =
+                repaired(scratchFile("moved.ll", concat(listing.substr(0, piece.position()), "DW_OP_LLVM_fragment, ",
+                                                        moved, piece.suffix().str())));
+            ASSERT_THAT(found(trace, "piece-outside-type"), SizeIs(1)) << moved;
+            const Trace again = traceOf(saved(trace));
+            EXPECT_THAT(errorsLeftIn(again), IsEmpty()) << moved;
+            EXPECT_GE(locatedPiecesOf(resultOf(trace)).size(), locatedPiecesOf(resultOf(sound)).size() - 1);
+            EXPECT_THAT(editsOf(trace, Edit::Kind::Dropped), SizeIs(1));
+            EXPECT_EQ(codeOf(resultOf(trace)), codeOf(resultOf(sound)));
+        }
+    }
+}
+
+TEST(Repairs, UndefinedOperandsTakeOnlyWhatDependsOnThem) {
+    const Trace trace = repairedAssembly(shader(R"(
+        Scope %d_main
+        Line 12
+        %p = OpFAdd %float %one %one
+        Value %pair %p %nowhere
+        Value %pair %nowhere 1
+        Scope %nowhere
+        %q = OpFAdd %float %p %p)"));
+    EXPECT_THAT(errorsLeftIn(trace), IsEmpty());
+    EXPECT_THAT(recordsIn(resultOf(trace)), ElementsAre("no pair.y"));
+    EXPECT_THAT(editsOf(trace, Edit::Kind::Dropped), Contains(Field(&Edit::reason, HasSubstr("of DebugScope"))));
 }
 
 TEST(CloneFunction, TheCopyHasADescriptionOfItsOwn) {
