@@ -24,10 +24,13 @@ int runStep(const CommandOptions& options) {
                              runnable.executable->obstacle));
     if (!reads(debugger, runnable.stage->snapshot))
         throw Refusal(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
-    // Stage 0 has inputs that the passes go on to remove.
-    if (!options.values.empty())
-        deep::requireKnownNames(inputs, *deep::Runnables(*inspection, {0}, options.request.limits, {})[0].executable,
-                                options.values);
+    if (!options.values.empty()) {
+        const stepper::Runnable first = deep::firstRunnable(*inspection, step, options.request.limits);
+        deep::requireKnownNames(inputs, *first.executable, options.values);
+        deep::placeValues(inputs, first);
+        deep::requireKeptNames(inputs, *runnable.executable);
+        inputs.seed = options.seed.value_or(inputs.seed);
+    }
     if (!options.seed && inputs.seed == 0)
         inputs.seed = chooseSeeds(runnable, inputs, 1).seeds.front();
     stepper::Debuggee debuggee(runnable, inputs, debugger);

@@ -2,6 +2,7 @@
 
 #include "core/deep/reruns.h"
 #include "core/deep/sighting.h"
+#include "core/deep/values_file.h"
 #include "core/stepper/debuggee.h"
 #include "core/stepper/seeds.h"
 
@@ -64,9 +65,8 @@ private:
 
 class RunningChecks {
 public:
-    RunningChecks(Inspection& inspection, const Limits& limits, const stepper::Inputs& inputs,
-                  const std::stop_token& stop)
-        : trace_(inspection.trace), inputs_(inputs), stop_(stop), steps_(stepsThatDiffer(inspection)),
+    RunningChecks(Inspection& inspection, const Limits& limits, stepper::Inputs inputs, const std::stop_token& stop)
+        : trace_(inspection.trace), inputs_(std::move(inputs)), stop_(stop), steps_(stepsThatDiffer(inspection)),
           runnables_(inspection, steps_, limits, stop) {}
 
     void run() {
@@ -111,6 +111,8 @@ private:
                 obstacle = "the interpreter does not support " + runnable.executable->obstacle;
                 continue;
             }
+            if (!inputs_.path.empty() && inputs_.reference == nullptr)
+                placeValues(inputs_, runnable);
             const stepper::SeedChoice choice = chooseSeeds(runnable, inputs_, kMostSeeds);
             for (stepper::Inputs inputs = inputs_; const std::uint32_t seed : choice.seeds) {
                 inputs.seed = seed;
@@ -167,7 +169,7 @@ private:
     }
 
     Trace& trace_;
-    const stepper::Inputs& inputs_;
+    stepper::Inputs inputs_;
     const std::stop_token& stop_;
     const std::vector<Index> steps_;
     const Runnables runnables_;

@@ -1,10 +1,10 @@
 #include "core/stepper/inputs.h"
 
-#include "core/stepper/shapes.h"
+#include "core/model/keywords.h"
+#include "core/stepper/input_names.h"
 
 #include <charconv>
 #include <cmath>
-#include <set>
 
 namespace passlens::stepper {
 namespace {
@@ -20,12 +20,45 @@ std::string canonical(std::string_view name) {
                                                : concat(name.substr(0, name.size() - 2), '[', component, ']');
 }
 
-std::string withoutIndexes(std::string_view name) {
-    std::string pattern;
-    for (const char character : canonical(name))
-        if (!pattern.ends_with('[') || character == ']')
-            pattern += character;
-    return pattern;
+template <typename T, typename... Base>
+std::optional<T> parsed(std::string_view text, Base... base) {
+    T value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// A number as it is written, before it has a type.
+struct Literal {
+    double real = 0;
+    std::optional<std::uint64_t> magnitude; ///< Of a whole number that is known to its last digit.
+    bool isBits = false;                    ///< Hexadecimal gives the bits of any type.
+};
+
+std::optional<Literal> literalOf(std::string_view spelling) {
+    constexpr double kLargestExact = 0x1p53;
+    const std::string lower = lowered(trimmed(spelling));
+    std::string_view text = lower;
+    if (text == "true" || text == "false")
+        return text == "true" ? Literal{1, 1} : Literal{0, 0};
+    if (text.starts_with("0x")) {
+        const std::optional<std::uint64_t> bits = parsed<std::uint64_t>(text.substr(2), 16);
+        return bits ? std::optional(Literal{0, bits, true}) : std::nullopt;
+    }
+    text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+    const std::optional<double> real = parsed<double>(text);
+    if (!real)
+        return std::nullopt;
+    Literal literal{*real, parsed<std::uint64_t>(text.substr(text.starts_with('-') ? 1 : 0))};
+    if (!literal.magnitude && std::trunc(*real) == *real && std::abs(*real) < kLargestExact)
+        literal.magnitude = static_cast<std::uint64_t>(std::abs(*real));
+    return literal;
+}
+
+std::string nameOf(Numeric type) {
+    if (type == kBool)
+        return "a boolean";
+    return concat(type.bits == 8 ? "an " : "a ", type.bits, type.kind == Kind::Unsigned ? "-bit unsigned " : "-bit ",
+                  type.kind == Kind::Float ? "float" : "integer");
 }
 
 /// The same on every system, unlike the standard library's, so that a seed in a bug report means the same inputs.
@@ -39,32 +72,35 @@ Hash digestOf(std::string_view name, std::uint32_t seed) {
 } // namespace
 
 std::optional<Number> parseNumber(std::string_view text, Numeric type) {
-    text = trimmed(text);
-    if (text == "true" || text == "false" || text == "True" || text == "False")
-        return Number::of(type, text.size() == 4 ? 1 : 0);
-    const auto parses = [&text](auto& value, auto... base) {
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-        return error == std::errc() && end == text.data() + text.size();
-    };
-    const bool isHexadecimal = text.starts_with("0x");
-    text.remove_prefix(isHexadecimal ? 2 : 0);
-    if (std::uint64_t whole = 0; (isHexadecimal || type.kind != Kind::Float) && parses(whole, isHexadecimal ? 16 : 10))
-        return Number{type, truncated(whole, type.bits)};
-    if (std::int64_t negative = 0; type.kind != Kind::Float && parses(negative))
-        return Number{type, truncated(negative, type.bits)};
-    double real = 0;
-    return !isHexadecimal && parses(real) ? std::optional(Number::of(type, real)) : std::nullopt;
+    const std::optional<Literal> literal = literalOf(text);
+    if (!literal)
+        return std::nullopt;
+    if (!literal->magnitude || (type.kind == Kind::Float && !literal->isBits))
+        return Number::of(type, literal->real);
+    return Number{type, truncated(literal->real < 0 ? 0 - *literal->magnitude : *literal->magnitude, type.bits)};
 }
 
-std::string nameWithin(const Object& object, std::string_view binding, std::string_view suffix) {
-    return object.isAnonymous && binding.empty() && suffix.starts_with('.') ? std::string(suffix.substr(1))
-                                                                            : concat(object.name, binding, suffix);
+std::string whyUnfit(std::string_view text, Numeric type) {
+    const std::optional<Literal> literal = literalOf(text);
+    if (!literal)
+        return "is not a number";
+    const bool isNegative = literal->real < 0;
+    bool fits = false;
+    if (type.kind == Kind::Float && !literal->isBits)
+        fits = !std::isfinite(literal->real) || std::isfinite(Number::of(type, literal->real).value());
+    else if (literal->magnitude && type.kind == Kind::Signed && !literal->isBits)
+        fits = *literal->magnitude - (isNegative ? 1 : 0) <= truncated(UINT64_MAX, type.bits - 1);
+    else if (literal->magnitude)
+        fits = !isNegative && *literal->magnitude <= truncated(UINT64_MAX, type.bits);
+    else if (std::trunc(literal->real) != literal->real)
+        return concat("is not a whole number, as ", nameOf(type), " needs");
+    return fits ? "" : concat("is out of range for ", nameOf(type));
 }
 
 bool Inputs::set(std::string_view name, std::string_view value) {
     if (!parseNumber(value, kFloat))
         return false;
-    values_[canonical(name)] = value;
+    values_[canonical(name)] = {std::string(name), std::string(value)};
     return true;
 }
 
@@ -72,9 +108,13 @@ void Inputs::unset(std::string_view name) {
     values_.erase(canonical(name));
 }
 
+bool Inputs::isSet(std::string_view name) const {
+    return values_.contains(canonical(name));
+}
+
 std::optional<Number> Inputs::given(std::string_view name, Numeric type) const {
     const auto found = values_.empty() ? values_.end() : values_.find(canonical(name));
-    return found == values_.end() ? std::nullopt : parseNumber(found->second, type);
+    return found == values_.end() ? std::nullopt : parseNumber(found->second.text, type);
 }
 
 Number Inputs::seeded(std::string_view name, Numeric type) const {
@@ -105,24 +145,12 @@ double Inputs::texel(std::string_view image, const std::array<double, 4>& at, st
 }
 
 std::vector<std::string> Inputs::strangersTo(const Executable& executable) const {
-    std::set<std::string> patterns;
-    std::set<std::string> wholeBuffers;
-    for (const Object& object : executable.objects) {
-        if (object.kind == Object::Kind::Local || object.kind == Object::Kind::Output)
-            continue;
-        wholeBuffers.insert(object.name);
-        for (const std::string& suffix : leafPatternsOf(executable.shapes, object.shape)) {
-            patterns.insert(
-                withoutIndexes(nameWithin(object, {}, suffix + (object.kind == Object::Kind::Image ? "[]" : ""))));
-            patterns.insert(object.semantic + suffix);
-        }
-    }
     std::vector<std::string> strangers;
-    for (const auto& [name, value] : values_)
-        if (!patterns.contains(withoutIndexes(name)))
-            strangers.push_back(name);
+    for (const GivenValue& value : values())
+        if (!findScalar(executable, value.name) && !(seedInFile && value.name == "seed"))
+            strangers.push_back(value.name);
     for (const auto& [name, data] : buffers)
-        if (!wholeBuffers.contains(name.substr(0, name.find('['))))
+        if (!findBuffer(executable, name))
             strangers.push_back(name);
     return strangers;
 }

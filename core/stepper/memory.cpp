@@ -42,25 +42,34 @@ void Memory::open(Region& region, const Object& object, std::uint32_t binding) {
     region.size = shapes[region.shape].bytes;
     if (object.kind == Kind::Buffer)
         region.size = (region.size + kRowBytes - 1) / kRowBytes * kRowBytes;
-    const auto data = startsEmpty(object) ? inputs_.buffers.end() : inputs_.buffers.find(object.name + region.binding);
+    if (object.kind != Kind::Buffer)
+        return;
+    const std::string name = object.name + region.binding;
+    const Shapes& givenShapes = inputs_.reference == nullptr ? shapes : inputs_.reference->shapes;
+    if (inputs_.reference != nullptr) {
+        const std::optional<InputPart> original = findBuffer(*inputs_.reference, name);
+        if (!original)
+            return;
+        region.referenceShape = original->part.shape;
+        region.matchesByOffset = hasNumberedMembers(givenShapes, region.referenceShape) &&
+                                 findBuffer(executable_, name).value_or(InputPart{}).object == &object;
+    }
+    const auto data = inputs_.buffers.find(name);
     if (data == inputs_.buffers.end())
         return;
+    if (data->second.table != nullptr && inputs_.reference == nullptr)
+        throw std::logic_error("a table must be placed before a run");
     region.data = &data->second;
-    // What is given ends an open array. The last row of constants may be cut short.
-    const bool isOpen = shapes[region.shape].scalars >= kOpenLength;
-    if (!region.data->bytes.empty()) {
-        region.size = isOpen ? region.data->bytes.size() : region.size;
+    // What is given ends an open array, at the same element whatever the layout.
+    const std::optional<ShapePart> array = openArrayOf(shapes, region.shape);
+    const std::optional<ShapePart> given =
+        inputs_.reference == nullptr ? array : openArrayOf(givenShapes, region.referenceShape);
+    if (!array || !given || !region.data->hasLength)
         return;
-    }
-    auto next = region.data->scalars.begin();
-    std::uint64_t end = 0;
-    forEachScalar(shapes, region.shape, [&](Numeric type, std::uint64_t offset, auto) {
-        if (next == region.data->scalars.end())
-            return;
-        write(region, offset, type, defined(parseNumber(*next++, type).value_or(Number{}).bits), ByteState::Given);
-        end = std::max(end, offset + type.bytes());
-    });
-    region.size = isOpen ? end : region.size;
+    const std::uint64_t size = region.data->bytes.size() - std::min(region.data->bytes.size(), given->offset);
+    const std::uint64_t stride = givenShapes[given->shape].stride;
+    region.size = array->offset + (size / stride * shapes[array->shape].stride) + (size % stride);
+    region.hasLength = true;
 }
 
 void Memory::reach(Region& region, std::uint64_t end) {
@@ -78,20 +87,20 @@ void Memory::reach(Region& region, std::uint64_t end) {
 
 /// The dispatch's id is the input, and a thread's other ids follow from it.
 std::optional<std::uint32_t> Memory::threadId(std::string_view semantic, std::uint64_t axis) const {
-    constexpr std::string_view kDispatch = "SV_DISPATCHTHREADID";
     const std::array<std::uint32_t, 3>& size = executable_.groupSize;
     const auto dispatched = [&](std::uint64_t along) -> std::uint32_t {
         const std::string suffix = concat('.', "xyz"[along]);
-        const auto named = std::ranges::find(executable_.objects, kDispatch, &Object::semantic);
-        for (const std::string_view name : {named == executable_.objects.end() ? kDispatch : named->name, kDispatch})
+        const auto named = std::ranges::find(executable_.objects, kDispatchId, &Object::semantic);
+        for (const std::string_view name :
+             {named == executable_.objects.end() ? kDispatchId : named->name, kDispatchId})
             if (const std::optional<Number> given = inputs_.given(concat(name, suffix), kUint))
                 return given->bits;
-        return along > 0 && size.at(along) == 1 ? 0 : inputs_.seeded(concat(kDispatch, suffix), kUint).bits;
+        return along > 0 && size.at(along) == 1 ? 0 : inputs_.seeded(concat(kDispatchId, suffix), kUint).bits;
     };
     const auto within = [&](std::uint64_t along) { return dispatched(along) % std::max(size.at(along), 1U); };
     if (axis > 2)
         return std::nullopt;
-    if (semantic == kDispatch)
+    if (semantic == kDispatchId)
         return dispatched(axis);
     if (semantic == "SV_GROUPID")
         return dispatched(axis) / std::max(size.at(axis), 1U);
@@ -102,23 +111,39 @@ std::optional<std::uint32_t> Memory::threadId(std::string_view semantic, std::ui
     return std::nullopt;
 }
 
-Number Memory::inputFor(const Region& region, const Leaf& leaf) const {
+/// The same scalar, with the name and the place that it has at the stage that the inputs were given for.
+std::optional<Leaf> Memory::asGiven(const Region& region, const Leaf& leaf) const {
+    if (region.referenceShape == kNone)
+        return leaf;
+    const Shapes& shapes = inputs_.reference->shapes;
+    if (region.matchesByOffset)
+        return leafAt(shapes, region.referenceShape, leaf.offset);
+    const std::optional<ShapePart> part = partAt(shapes, {region.referenceShape}, leaf.suffix);
+    if (!part || shapes[part->shape].kind != Shape::Kind::Scalar)
+        return std::nullopt;
+    return Leaf{leaf.suffix, shapes[part->shape].numeric, part->offset};
+}
+
+NamedNumber Memory::inputFor(const Region& region, const Leaf& leaf) const {
     const Object& object = *region.object;
-    const std::string name = nameWithin(object, region.binding, leaf.suffix);
-    for (const std::string& each : {name, object.semantic + leaf.suffix})
+    const std::optional<Leaf> original = asGiven(region, leaf);
+    const std::string name = nameWithin(object, region.binding, original.value_or(leaf).suffix);
+    for (const std::string& each : {name, object.semantic.empty() ? name : object.semantic + leaf.suffix})
         if (const std::optional<Number> given = inputs_.given(each, leaf.type))
-            return *given;
-    if (region.data != nullptr && leaf.offset + leaf.type.bytes() <= region.data->bytes.size()) {
-        Number number{leaf.type};
-        for (std::uint64_t byte = leaf.type.bytes(); byte-- > 0;)
-            number.bits = (number.bits << 8U) | static_cast<unsigned char>(region.data->bytes[leaf.offset + byte]);
-        return number;
+            return {name, *given};
+    if (region.data != nullptr && original && original->offset >= region.data->begin &&
+        original->offset + original->type.bytes() <= region.data->bytes.size()) {
+        Number number{original->type};
+        for (std::uint64_t byte = number.type.bytes(); byte-- > 0;)
+            number.bits = (number.bits << 8U) | static_cast<unsigned char>(region.data->bytes[original->offset + byte]);
+        return {name, number.type.bits == leaf.type.bits ? Number{leaf.type, number.bits}
+                                                         : Number::of(leaf.type, number.value())};
     }
     if (const std::optional<std::uint32_t> id = threadId(object.semantic, leaf.offset / leaf.type.bytes()))
-        return {leaf.type, *id};
+        return {name, {leaf.type, *id}};
     // Passes split and rename shared memory, so only zeros are the same at every stage.
-    return object.kind == Kind::Shared || object.hasDefault ? Number{leaf.type, object.defaultBits}
-                                                            : inputs_.seeded(name, leaf.type);
+    return {name, object.kind == Kind::Shared || object.hasDefault ? Number{leaf.type, object.defaultBits}
+                                                                   : inputs_.seeded(name, leaf.type)};
 }
 
 Cell Memory::read(Region& region, std::uint64_t offset, Numeric type) {
@@ -127,9 +152,8 @@ Cell Memory::read(Region& region, std::uint64_t offset, Numeric type) {
     for (std::uint64_t byte = offset + type.bytes(); byte-- > offset;) {
         if (region.states[byte] == ByteState::Untouched && !startsEmpty(*region.object)) {
             if (const std::optional<Leaf> leaf = leafAt(executable_.shapes, region.shape, byte)) {
-                const Number number = inputFor(region, *leaf);
-                write(region, leaf->offset, leaf->type, defined(number.bits), ByteState::Given);
-                inputsRead_.push_back({nameWithin(*region.object, region.binding, leaf->suffix), number});
+                const NamedNumber& input = inputsRead_.emplace_back(inputFor(region, *leaf));
+                write(region, leaf->offset, leaf->type, defined(input.number.bits), ByteState::Given);
             }
         }
         if (region.states[byte] < ByteState::Given)
@@ -186,7 +210,7 @@ void Memory::forget(Address address) {
 
 std::uint64_t Memory::bytesAfter(Address address) {
     const Region& region = regionOf(address);
-    const std::uint64_t size = region.data == nullptr ? executable_.shapes[region.shape].bytes : region.size;
+    const std::uint64_t size = region.hasLength ? region.size : executable_.shapes[region.shape].bytes;
     return size - std::min<std::uint64_t>(size, address.offset);
 }
 
@@ -233,7 +257,7 @@ Outputs Memory::outputs() {
             Output& output = outputs[nameWithin(*region.object, region.binding, leaf->suffix)];
             if (const Cell cell = read(region, leaf->offset, leaf->type); cell.isDefined())
                 output.number = {leaf->type, cell.bits};
-            output.isUnchanged = region.object->kind == Kind::Buffer && output.number == inputFor(region, *leaf);
+            output.isUnchanged = region.object->kind == Kind::Buffer && output.number == inputFor(region, *leaf).number;
             byte = leaf->offset + leaf->type.bytes() - 1;
         }
     };

@@ -1,8 +1,8 @@
 // The variables, buffers and images of one run. An input gets its value when it is first read.
 #pragma once
 
+#include "core/stepper/input_names.h"
 #include "core/stepper/inputs.h"
-#include "core/stepper/shapes.h"
 
 #include <stdexcept>
 
@@ -56,6 +56,9 @@ private:
         Index shape = kNone;
         std::uint64_t size = 0;
         const BufferData* data = nullptr;
+        bool hasLength = false;          ///< `data` has ended its open array.
+        Index referenceShape = kNone;    ///< Of the same buffer, at the stage that the inputs were given for.
+        bool matchesByOffset = false;    ///< Its members have no names to be found by there.
         std::vector<std::uint8_t> bytes; ///< As far as they have been touched.
         std::vector<ByteState> states;
     };
@@ -65,7 +68,8 @@ private:
     void reach(Region& region, std::uint64_t end);
     Cell read(Region& region, std::uint64_t offset, Numeric type);
     void write(Region& region, std::uint64_t offset, Numeric type, const Cell& cell, ByteState state);
-    [[nodiscard]] Number inputFor(const Region& region, const Leaf& leaf) const;
+    [[nodiscard]] std::optional<Leaf> asGiven(const Region& region, const Leaf& leaf) const;
+    [[nodiscard]] NamedNumber inputFor(const Region& region, const Leaf& leaf) const;
     [[nodiscard]] std::optional<std::uint32_t> threadId(std::string_view semantic, std::uint64_t axis) const;
 
     const Executable& executable_;

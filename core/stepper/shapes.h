@@ -31,7 +31,26 @@ struct Leaf {
 
 /// The scalar that holds this byte, unless it is padding.
 std::optional<Leaf> leafAt(const Shapes& shapes, Index index, std::uint64_t byte);
-/// With "[]" for every index, so that an array has the leaves of one element.
-std::vector<std::string> leafPatternsOf(const Shapes& shapes, Index index);
+
+/// A member, element or component, or the whole.
+struct ShapePart {
+    Index shape = kNone;
+    std::uint64_t offset = 0;
+    std::string suffix; ///< Spelt as a leaf's is.
+};
+
+/// The part itself, or the one member without a name that it wraps, as a structured buffer does its elements.
+ShapePart unwrapped(const Shapes& shapes, ShapePart part);
+ShapePart memberOf(const ShapePart& part, const ShapeMember& field);
+ShapePart elementOf(const Shapes& shapes, const ShapePart& part, std::uint32_t index);
+/// Removes the first step from a path such as ".lights[2].x", and returns it: ".lights".
+std::string_view takeStep(std::string_view& path);
+/// 2 for "[2]".
+std::optional<std::uint32_t> indexIn(std::string_view step);
+std::optional<ShapePart> partAt(const Shapes& shapes, ShapePart from, std::string_view path);
+/// The array that ends a buffer, if the shader leaves its length open.
+std::optional<ShapePart> openArrayOf(const Shapes& shapes, Index index);
+/// Whether a member is known by its position alone, which changes when a pass removes another.
+bool hasNumberedMembers(const Shapes& shapes, Index index);
 
 } // namespace passlens::stepper

@@ -47,7 +47,8 @@ InputsView::InputsView(stepper::Inputs& inputs) : inputs_(inputs), list_(new QTr
     connect(files, &QMenu::aboutToShow, this, [this, files] {
         files->clear();
         files->addAction(tr("Values from JSON…"), this, [this] { chooseFile({}); });
-        for (const Object& object : executable_ == nullptr ? std::vector<Object>{} : executable_->objects)
+        for (const Object& object :
+             runnable_.executable == nullptr ? std::vector<Object>{} : runnable_.executable->objects)
             if (object.kind == Object::Kind::Buffer)
                 files->addAction(tr("%1 from a raw or CSV file…").arg(withoutMnemonics(toQt(object.name))), this,
                                  [this, name = toQt(object.name)] { chooseFile(name); });
@@ -61,31 +62,41 @@ InputsView::InputsView(stepper::Inputs& inputs) : inputs_(inputs), list_(new QTr
         Q_EMIT edited();
     });
     connect(list_, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) { list_->editItem(item, 1); });
-    connect(list_, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
-        const std::string name = item->text(0).toStdString();
-        if (item->text(1).trimmed().isEmpty()) {
-            inputs_.unset(name);
-        } else if (!inputs_.set(name, item->text(1).toStdString())) {
-            Q_EMIT failed(tr("'%1' is not a number.").arg(item->text(1)));
-            return;
-        }
-        Q_EMIT edited();
-    });
+    connect(list_, &QTreeWidget::itemChanged, this, &InputsView::edit);
+}
+
+void InputsView::edit(QTreeWidgetItem* item) {
+    const auto& [name, shown] = shown_[list_->indexOfTopLevelItem(item)];
+    const std::string text = item->text(1).trimmed().toStdString();
+    const std::string cause = text.empty() ? "" : stepper::whyUnfit(text, shown.type);
+    if (!cause.empty()) {
+        const QSignalBlocker quiet(list_);
+        item->setText(1, toQt(shown.text()));
+        Q_EMIT failed(toQt(concat('\'', text, "' ", cause, '.')));
+        return;
+    }
+    if (text.empty())
+        inputs_.unset(name);
+    else
+        inputs_.set(name, text);
+    Q_EMIT edited();
 }
 
 void InputsView::showRun(const stepper::Debuggee& debuggee) {
     const QSignalBlocker quietList(list_);
     const QSignalBlocker quietSeed(seed_);
-    executable_ = debuggee.runnable.executable;
+    runnable_ = debuggee.runnable;
     seed_->setValue(static_cast<int>(inputs_.seed));
     list_->clear();
+    shown_.clear();
     for (const auto& [name, number] : debuggee.inputsRead()) {
         if (list_->topLevelItemCount() == kMostRows)
             break;
+        shown_.push_back({name, number});
         auto* item = new QTreeWidgetItem(list_, {toQt(name), toQt(number.text())});
         item->setFlags(item->flags() | Qt::ItemIsEditable);
         QFont emphasis = font();
-        emphasis.setBold(inputs_.given(name, number.type).has_value());
+        emphasis.setBold(inputs_.isSet(name));
         item->setFont(1, emphasis);
     }
 }
@@ -94,13 +105,14 @@ void InputsView::chooseFile(const QString& buffer) try {
     const std::string path = QFileDialog::getOpenFileName(this, buffer.isEmpty() ? tr("Choose a JSON file of values")
                                                                                  : tr("Choose an exported buffer"))
                                  .toStdString();
-    if (path.empty() || executable_ == nullptr)
+    if (path.empty() || runnable_.executable == nullptr)
         return;
     std::vector<std::string> read;
     stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path, read) : inputs_;
     if (!buffer.isEmpty())
         deep::readBuffer(inputs, buffer.toStdString(), path);
-    deep::requireKnownNames(inputs, *executable_, path);
+    deep::requireKnownNames(inputs, *runnable_.executable, path);
+    deep::placeValues(inputs, runnable_);
     inputs_ = std::move(inputs);
     Q_EMIT edited();
 } catch (const Refusal& refusal) {

@@ -8,6 +8,7 @@
 class QLabel;
 class QSpinBox;
 class QTreeWidget;
+class QTreeWidgetItem;
 
 namespace passlens::ui {
 
@@ -25,12 +26,14 @@ Q_SIGNALS:
     void failed(const QString& message);
 
 private:
+    void edit(QTreeWidgetItem* item);
     void chooseFile(const QString& buffer);
 
     stepper::Inputs& inputs_;
     QTreeWidget* list_;
     QSpinBox* seed_;
-    std::shared_ptr<const Executable> executable_;
+    stepper::Runnable runnable_;
+    std::vector<stepper::NamedNumber> shown_; // For each row.
 };
 
 } // namespace passlens::ui
