@@ -1,7 +1,11 @@
 // A variable instance, or a piece of one, loses its location while code of its scope remains.
+#include "core/checks/variable_dropped.h"
+
+#include "core/analysis/liveness.h"
 #include "core/checks/observe.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace passlens {
@@ -14,6 +18,7 @@ struct Loss {
     Index record = kNone;      ///< What gave the location there before.
     std::uint32_t firstLine = 0;
     std::uint32_t lastLine = 0;
+    bool isComputed = false;
 
     void add(const ScalarRange& range, const CodeRun& run, Index where, Index earlierRecord) {
         if (ranges.empty()) {
@@ -69,7 +74,13 @@ public:
         return std::move(found_);
     }
 
+    /// Of what `find` has reported, by the finding's variable and severity.
+    std::map<std::pair<Hash, Severity>, DroppedPieces> pieces;
+
 private:
+    /// What a record could still have named.
+    enum class Remains : std::uint8_t { Nothing, Constant, Computed };
+
     void compare(const Instance& old, Hash id, Index frame) {
         const Index index = now_.findInstance(id);
         const Instance* instance = index == kNone ? nullptr : &now_.variables.instances[index];
@@ -79,11 +90,13 @@ private:
         if (frame != kNone && now_.matching.functionAfter[old.function] == now_.frames.all[frame].function) {
             for (const Slot& slot : old.slots)
                 compareSlot(old, slot, instance, kept, dead);
-        } else if (frame != kNone && !hasLocation &&
-                   std::ranges::any_of(old.records, [&](Index record) { return codeWasCopied(old, record, frame); })) {
+        } else if (frame != kNone && !hasLocation && std::ranges::any_of(old.records, [&](Index record) {
+                       return codeWasCopied(old, record, frame) && wasRead(old, record);
+                   })) {
             // The inliner copied the code around a record, so it left the record behind for no reason.
             const CodeRun& first = now_.frames.all[frame].runs.front();
             kept.add({0, old.slots.back().range.end()}, first, first.begin, old.records.front());
+            kept.isComputed = before_.snapshot.records[old.records.front()].value >= 0;
             kept.lastLine = std::max(kept.firstLine, now_.frames.all[frame].runs.back().at.line);
         }
         if (!hasLocation && kept.ranges.empty() && dead.ranges.empty() && !codeLostItsScope(old))
@@ -148,10 +161,11 @@ private:
             if (!earlier.located() || state.located() || comesLater || (earlier.somePathsOnly && is.hasLocation))
                 continue;
             // Where paths meet, one dead value makes the whole unreliable; that says nothing against the others.
-            const bool couldBeKept =
-                valueSurvives(earlier) &&
-                !(state.dependsOnPath || (earlier.dependsOnPath && state.kind == PieceState::Kind::OptimisedOut));
-            (couldBeKept ? kept : dead).add(range, run, now_.matching.after[stop], earlier.record);
+            const bool dependsOnPath =
+                state.dependsOnPath || (earlier.dependsOnPath && state.kind == PieceState::Kind::OptimisedOut);
+            const Remains remains = dependsOnPath ? Remains::Nothing : remainsOf(old, earlier, range);
+            kept.isComputed = kept.isComputed || remains == Remains::Computed;
+            (remains == Remains::Nothing ? dead : kept).add(range, run, now_.matching.after[stop], earlier.record);
         }
     }
 
@@ -162,17 +176,50 @@ private:
                now_.flow.rank(now_.snapshot.instructions[survivor].block) != kNone;
     }
 
-    [[nodiscard]] bool valueSurvives(const PieceState& state) const {
-        const auto survives = [this](Index value) {
-            return value == kModuleValue || (value >= 0 && now_.matching.valueSurvives[value]);
-        };
-        return survives(before_.snapshot.records[state.record].value) ||
-               (state.write != kNone && survives(before_.snapshot.writes[state.write].value));
+    /// A value that nothing reads is dead, whether or not a pass has removed it yet.
+    [[nodiscard]] Remains remainsOf(const Instance& old, const PieceState& state, ScalarRange range) const {
+        const Index place = before_.snapshot.records[state.record].value;
+        const Index stored = state.write == kNone ? kUndefinedValue : before_.snapshot.writes[state.write].value;
+        if (isStillRead(stored) || (isStillRead(place) && stored != kModuleValue))
+            return Remains::Computed;
+        // A constant is shared and always there, so the question is whether anything read the variable.
+        const bool isConstant = place == kModuleValue || stored == kModuleValue;
+        return isConstant && ((place >= 0 && isRead(before_, readBefore_, place)) || sourceReads(old, range))
+                   ? Remains::Constant
+                   : Remains::Nothing;
+    }
+
+    /// Where its users have been given another value in its place, it is they that count.
+    [[nodiscard]] bool isStillRead(Index value) const {
+        if (value < 0 || !now_.matching.valueSurvives[value])
+            return false;
+        const Index survivor = now_.matching.after[value];
+        return survivor == kNone ? isRead(before_, readBefore_, value) : isRead(now_, readNow_, survivor);
+    }
+
+    [[nodiscard]] bool wasRead(const Instance& old, Index record) const {
+        const Index value = before_.snapshot.records[record].value;
+        return value >= 0 ? isRead(before_, readBefore_, value) : sourceReads(old, {0, old.slots.back().range.end()});
+    }
+
+    /// Most passes drop nothing, so this is worked out only when it is asked for.
+    static bool isRead(const StageAnalysis& stage, std::vector<bool>& known, Index value) {
+        if (known.empty())
+            known = valuesThatAreRead(stage.snapshot);
+        return known[value];
+    }
+
+    [[nodiscard]] bool sourceReads(const Instance& old, ScalarRange range) const {
+        const auto [entry, isNew] = readInSource_.try_emplace({old.variable, range.first, range.size});
+        if (isNew)
+            entry->second = isReadInSource(before_, old.variable, range);
+        return entry->second;
     }
 
     void report(const Instance& old, Hash id, const Loss& loss, Severity severity) {
         if (loss.ranges.empty())
             return;
+        pieces.try_emplace({id, severity}, DroppedPieces{old.variable, loss.ranges, loss.isComputed});
         const Variable& variable = before_.snapshot.variables[old.variable];
         const Index record = before_.snapshot.records[loss.record].instruction;
         const Location& location = before_.snapshot.instructions[record].location;
@@ -187,10 +234,10 @@ private:
         finding.instruction = loss.instruction;
         finding.instructionBefore = record;
         finding.inlinedAt = before_.inlinedAt(old.frame);
-        std::vector<std::string> pieces;
+        std::vector<std::string> names;
         for (const ScalarRange& range : std::span(loss.ranges).first(std::min<std::size_t>(loss.ranges.size(), 4)))
-            pieces.push_back(quote(variable.name + pieceSuffix(before_.snapshot.types, variable.type, range)));
-        const std::string subject = concat(join(pieces, ", "), loss.ranges.size() > pieces.size() ? " and more" : "",
+            names.push_back(quote(variable.name + pieceSuffix(before_.snapshot.types, variable.type, range)));
+        const std::string subject = concat(join(names, ", "), loss.ranges.size() > names.size() ? " and more" : "",
                                            " of ", quote(finding.function));
         observation.identity = hashOf(id, subject, severity);
         observation.persists =
@@ -219,7 +266,7 @@ private:
             finding.consequence =
                 loss.instruction == kNone
                     ? "No code is left in its scope at which a debugger could have shown it. This is expected."
-                    : "Its value is no longer computed, so a debugger has nothing to show. This is expected.";
+                    : "Its value is no longer computed, or nothing reads it. This is expected.";
         }
     }
 
@@ -228,9 +275,18 @@ private:
     std::set<Hash> strayVariables_;
     std::unordered_map<Hash, Index> frameOfPath_;
     Observations found_;
+    mutable std::vector<bool> readBefore_;
+    mutable std::vector<bool> readNow_;
+    mutable std::map<std::tuple<Index, std::int64_t, std::int64_t>, bool> readInSource_;
 };
 
 } // namespace
+
+DroppedPieces droppedPieces(const CheckInput& input, const Finding& finding) {
+    DropFinder finder(input);
+    finder.find();
+    return finder.pieces[{finding.variableId, finding.severity}];
+}
 
 Observations checkVariableDropped(const CheckInput& input) {
     Observations found = stripsDebugInfo(input) ? Observations{} : DropFinder(input).find();

@@ -114,9 +114,21 @@ TEST(LocationChanged, LetsHoistedAndMergedCodeDropItsLine) {
 constexpr std::string_view kUsesX =
     "Line 11\n%1 = OpFMul %float %one %half\n%record = Value %x %1\nLine 12\n%2 = OpFAdd %float %one %one\nLine 16";
 
+/// The same, with a call that reads `value`.
+std::string reading(std::string_view value, std::string_view body = kUsesX) {
+    return mainWith(concat(body, "\n%9 = OpFunctionCall %float %helper ", value), "", kHelper);
+}
+
+std::vector<Severity> severitiesOfDropping(const std::string& before, const std::string& after) {
+    std::vector<Severity> severities;
+    for (const Finding& finding : foundIn({before, after}, "variable-dropped"))
+        severities.push_back(finding.severity);
+    return severities;
+}
+
 TEST(VariableDropped, WarnsWhileTheValueIsStillComputed) {
     const std::vector<Finding> findings =
-        foundIn({mainWith(kUsesX), withoutLine(mainWith(kUsesX), "%record")}, "variable-dropped");
+        foundIn({reading("%1"), withoutLine(reading("%1"), "%record")}, "variable-dropped");
     ASSERT_THAT(findings, SizeIs(1));
     EXPECT_EQ(findings[0].severity, Severity::Warning);
     EXPECT_EQ(findings[0].message,
@@ -124,8 +136,8 @@ TEST(VariableDropped, WarnsWhileTheValueIsStillComputed) {
 }
 
 TEST(VariableDropped, NamesThePieceAndTheCopy) {
-    const std::string both = mainWith(
-        replaced(std::string(kUsesX), "%record = Value %x %1", "Value %pair %1 0\n%record = Value %pair %1 1"));
+    const std::string both = reading(
+        "%1", replaced(std::string(kUsesX), "%record = Value %x %1", "Value %pair %1 0\n%record = Value %pair %1 1"));
     EXPECT_THAT(foundIn({both, withoutLine(both, "%record")}, "variable-dropped"),
                 ElementsAre(Field(&Finding::message, StartsWith("'pair.y' of"))));
     EXPECT_THAT(foundIn({calling(), withoutLine(inlined(), "%record")}, "variable-dropped"),
@@ -138,6 +150,50 @@ TEST(VariableDropped, IsANoteForADeadValue) {
     EXPECT_THAT(
         foundIn({mainWith(kUsesX), withoutLine(withoutLine(mainWith(kUsesX), "%record"), "%1 ")}, "variable-dropped"),
         ElementsAre(Field(&Finding::severity, Severity::Note)));
+}
+
+TEST(VariableDropped, IsANoteForAValueThatOnlyDeadCodeReads) {
+    const std::string chain = reading("%2", concat(kUsesX, "\n%3 = OpFAdd %float %1 %1"));
+    EXPECT_THAT(severitiesOfDropping(chain, withoutLine(chain, "%record")), ElementsAre(Severity::Note));
+    const std::string read = reading("%3", concat(kUsesX, "\n%3 = OpFAdd %float %1 %1"));
+    EXPECT_THAT(severitiesOfDropping(read, withoutLine(read, "%record")), ElementsAre(Severity::Warning));
+}
+
+TEST(VariableDropped, AsksTheSourceWhetherAConstantWasRead) {
+    // The source reads x and not y, and the code uses the constant either way.
+    for (const auto& [variable, severity] : {std::pair("%x", Severity::Warning), {"%y", Severity::Note}}) {
+        const std::string module = reading(
+            "%one", concat("Line 14\n%record = Value ", variable, " %one\n%2 = OpFAdd %float %one %one\nLine 16"));
+        EXPECT_THAT(severitiesOfDropping(module, withoutLine(module, "%record")), ElementsAre(severity)) << variable;
+    }
+}
+
+TEST(VariableDropped, InLlvmWarnsOnlyIfTheMemoryIsRead) {
+    const std::string unread = R"(define float @main(float %c) !dbg !3 {
+  %slot = alloca float
+    #dbg_declare(ptr %slot, !5, !DIExpression(), !7)
+  store float VALUE, ptr %slot, !dbg !7
+  %loaded = load float, ptr %slot, !dbg !8
+  ret float 0.0, !dbg !8
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "main", scope: !1, file: !1, line: 1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{})
+!5 = !DILocalVariable(name: "kept", scope: !3, file: !1, line: 2, type: !6)
+!6 = !DIBasicType(name: "float", size: 32, encoding: DW_ATE_float)
+!7 = !DILocation(line: 2, scope: !3)
+!8 = !DILocation(line: 3, scope: !3)
+)";
+    for (const char* value : {"%c", "0.0"}) {
+        const std::string dead = replaced(unread, "VALUE", value);
+        const std::string live = replaced(dead, "ret float 0.0", "ret float %loaded");
+        EXPECT_THAT(severitiesOfDropping(dead, withoutLine(dead, "    #dbg")), ElementsAre(Severity::Note)) << value;
+        EXPECT_THAT(severitiesOfDropping(live, withoutLine(live, "    #dbg")), ElementsAre(Severity::Warning)) << value;
+    }
 }
 
 TEST(VariableDropped, IgnoresPromotionFromMemory) {
