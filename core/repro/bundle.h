@@ -1,4 +1,4 @@
-// A folder with all that a compiler's maintainer needs. Both throw a `Refusal`.
+// Puts a bundle's files in a folder. Both throw a `Refusal`.
 #pragma once
 
 #include "core/repro/reducer.h"
@@ -8,6 +8,6 @@ namespace passlens::repro {
 /// For before the work: the folder must be new or empty.
 void requireRoomForBundle(const std::string& folder);
 /// Whole or not at all.
-void writeBundle(Reduction reduction, const std::string& folder);
+void writeBundle(const Reduction& reduction, const std::string& folder);
 
 } // namespace passlens::repro

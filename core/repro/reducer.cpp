@@ -1,10 +1,15 @@
+// Delta debugging. The input becomes a case: one file, and the options that compile it. Each trial changes the case a
+// little and inspects it, and the change is kept if the finding's substance is still there and the shader is no more
+// likely to be endless. The list of passes is shortened first, since that makes every later trial quicker; then the
+// text, by each kind of cut in turn until none helps. An anonymous case is preprocessed before all that, and renamed
+// after it.
 #include "core/repro/reducer.h"
 
 #include "core/deep/deep_checks.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/worker_client.h"
-#include "core/repro/anonymize.h"
-#include "core/repro/module_text.h"
+#include "core/repro/substance.h"
+#include "core/repro/termination.h"
 #include "core/source/lines.h"
 
 #include <QTemporaryDir>
@@ -13,6 +18,10 @@
 
 namespace passlens::repro {
 namespace {
+
+std::string linesOf(const std::vector<std::string>& words) {
+    return words.empty() ? "" : join(words, "\n") + '\n';
+}
 
 std::vector<std::string> wordsOf(const std::string& lines) {
     std::vector<std::string> words;
@@ -40,6 +49,16 @@ std::string spellingOf(const Stage& stage) {
     return stage.subject.empty() ? stage.pass : concat("function(", stage.pass, ')');
 }
 
+/// What the compiler made, as far as no name of the user's can change it.
+std::multiset<std::string_view> codeOf(const Inspection& inspection) {
+    const Snapshot& first = *inspection.trace.stages.front().snapshot;
+    std::multiset<std::string_view> opcodes;
+    for (const Instruction& instruction : first.instructions)
+        if (instruction.role == Instruction::Role::Code)
+            opcodes.insert(first.opcodes[instruction.opcode]);
+    return opcodes;
+}
+
 class Reducer {
 public:
     Reducer(const ReduceOptions& options, const std::stop_token& stop,
@@ -53,17 +72,26 @@ public:
         InspectionResult result = inspectFully(request, stop_);
         if (const auto* failure = std::get_if<Failure>(&result))
             throw Refusal(failure->error);
-        const Trace original = std::move(std::get<Inspection>(result).trace);
+        const Inspection& whole = std::get<Inspection>(result);
+        substance_ = Substance(whole, chosenFinding(whole.trace));
+        endlessness_ = endlessnessOf(whole, request.limits);
+        const Trace original = whole.trace;
         result = {};
-        chooseFinding(original);
-        best_ = caseOf(request, original);
-        const std::string wholeText = best_.text;
+        const std::vector<Case> starts = startingCases(request, original);
+        best_ = starts.front();
         reduction_.first = {{}, 0, lineCount(), original.stages.back().number};
         tell("shortening the list of passes");
-        shortenPasses(original);
+        if (std::ranges::none_of(starts, [&](const Case& start) { return startFrom(start, original); }))
+            throw Refusal(original.info.input,
+                          concat("its finding of ", options_.check, " does not show again from one file",
+                                 lastError_ ? concat(" (", lastError_->message, ')') : "",
+                                 original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
+                                     ? "; name the optimiser that caused it with --spirv-opt"
+                                     : ""));
+        shrink(passList_, lineCuts, passJudge());
         shrinkText();
         if (options_.anonymize)
-            anonymize(original, wholeText);
+            anonymize(request, original, starts);
         reduction_.smallest = best_;
         reduction_.last = progress_;
         return std::move(reduction_);
@@ -71,8 +99,6 @@ public:
 
 private:
     [[nodiscard]] Index lineCount() const { return static_cast<Index>(std::ranges::count(best_.text, '\n')); }
-    [[nodiscard]] bool isSource() const { return best_.request.input.starts_with("shader"); }
-    [[nodiscard]] bool isSpirvText() const { return best_.request.input.ends_with(".spvasm"); }
 
     void tell(const std::string& activity) {
         progress_.activity = activity.empty() ? progress_.activity : activity;
@@ -92,53 +118,70 @@ private:
         return result;
     }
 
-    void chooseFinding(const Trace& trace) {
+    [[nodiscard]] const Finding& chosenFinding(const Trace& trace) const {
         std::set<std::string> others;
         for (const FindingGroup& group : trace.groups) {
             for (const Index index : group.findings) {
                 const Finding& finding = trace.findings[index];
-                others.insert(finding.check);
-                if (wanted_.check.empty() && finding.check == options_.check &&
-                    (options_.pass.empty() || finding.pass == options_.pass) &&
+                if (finding.check == options_.check && (options_.pass.empty() || finding.pass == options_.pass) &&
                     (options_.variable.empty() || finding.variable == options_.variable))
-                    wanted_ = finding;
-                if (finding.step == 0 && finding.severity == Severity::Error)
-                    errorsOfInput_.insert(finding.check);
+                    return finding;
+                others.insert(finding.check);
             }
         }
-        if (!trace.complete && wanted_.check.empty())
+        if (!trace.complete)
             throw Refusal(trace.info.input, "the run ended before a finding was seen, so there is nothing to cut down");
-        if (wanted_.check.empty())
-            throw Refusal(trace.info.input,
-                          concat("it has no such finding of ", options_.check, "; it has ",
-                                 others.empty() ? "none at all" : join({others.begin(), others.end()}, ", ")));
+        throw Refusal(trace.info.input,
+                      concat("it has no such finding of ", options_.check, "; it has ",
+                             others.empty() ? "none at all" : join({others.begin(), others.end()}, ", ")));
     }
 
-    /// Source with its includes and defines in it or, where there is none, stage 0 as text.
-    [[nodiscard]] static Case caseOf(const Request& request, const Trace& trace) {
+    /// The input as one file, in the forms to try: source where there is any, and otherwise stage 0 as text.
+    [[nodiscard]] std::vector<Case> startingCases(const Request& request, const Trace& trace) const {
         const RunInfo& info = trace.info;
         const Snapshot& first = *trace.stages.front().snapshot;
-        Case made{{.passes = info.passes, .limits = request.limits}, first.listing + '\n'};
-        made.request.spirvOpt =
+        Case module{{.passes = info.passes, .limits = request.limits}, first.listing + '\n'};
+        module.request.spirvOpt =
             fileName(request.spirvOpt) == request.spirvOpt ? request.spirvOpt : absolutePath(request.spirvOpt);
-        if (!info.compiler.ran() || info.isSaved) {
-            made.request.input = first.binaryExtension == "spv" ? "input.spvasm" : "input.ll";
-            made.text.insert(0, first.binaryExtension == "spv" && !made.text.starts_with("; SPIR-V")
-                                    ? concat("; SPIR-V\n; Version: 1.", static_cast<int>(first.binary.at(5)), '\n')
-                                    : "");
-            return made;
-        }
-        Product source = flatten(request);
-        made.request.input = "shader." + source.extension;
-        made.text = std::move(source.content);
-        made.request.entry = info.entry;
-        made.request.profile = info.profile;
-        made.request.target = info.target;
-        made.request.dxc = info.compiler.path.empty() ? kNoDxc : info.compiler.path;
-        made.request.compilerArguments = info.compilerArguments;
-        made.request.targetEnvironment =
+        module.request.input = first.binaryExtension == "spv" ? "input.spvasm" : "input.ll";
+        if (module.isSpirv() && !module.text.starts_with("; SPIR-V"))
+            module.text.insert(0, concat("; SPIR-V\n; Version: 1.", static_cast<int>(first.binary.at(5)), '\n'));
+        if (!info.compiler.ran() || info.isSaved)
+            return {module};
+
+        Product product = options_.anonymize ? preprocess(request) : flatten(request);
+        Case source{module.request, std::move(product.content)};
+        source.request.input = "shader." + product.extension;
+        source.request.entry = info.entry;
+        source.request.profile = info.profile;
+        source.request.target = info.target;
+        source.request.dxc = info.compiler.path.empty() ? kNoDxc : info.compiler.path;
+        source.request.compilerArguments = info.compilerArguments;
+        source.request.targetEnvironment =
             info.targetEnvironment.empty() && !info.compiler.path.empty() ? "vulkan1.0" : info.targetEnvironment;
-        return made;
+        if (!options_.anonymize)
+            return {source};
+        // A finding may depend on a #line, or on a macro, which is left only in the module's embedded text.
+        return {{source.request, withoutLineDirectives(source.text)}, source, module};
+    }
+
+    InspectionResult inspectCase(const Case& candidate, const QTemporaryDir& folder, const std::stop_token& stop) {
+        Request request = candidate.request;
+        request.workingFolder = folder.path().toStdString();
+        writeFile(concat(request.workingFolder, '/', request.input), candidate.text);
+        ++progress_.trials;
+        return inspectFully(request, stop);
+    }
+
+    [[nodiscard]] Index findingIn(const Inspection& inspection) const {
+        return substance_.findIn(inspection, [this](std::string_view name) { return anonymizer_.originalOf(name); });
+    }
+
+    void keep(Case candidate, Inspection inspection, Index finding) {
+        best_ = std::move(candidate);
+        inspection.trace.openingFinding = finding;
+        progress_.passes = inspection.trace.stages.back().number;
+        reduction_.inspection = std::move(inspection);
     }
 
     /// If it has the finding, it becomes the best case. What must be done is not cut short.
@@ -152,39 +195,23 @@ private:
                                   join(candidate.request.compilerArguments, "\n"));
         if (!mustBeDone && lost_.contains(trial))
             return Verdict::Loses;
-        Request request = candidate.request;
-        request.workingFolder = folder_.path().toStdString();
-        writeFile(concat(request.workingFolder, '/', request.input), candidate.text);
-        InspectionResult result = inspectFully(request, mustBeDone ? std::stop_token() : stop_);
-        ++progress_.trials;
+        InspectionResult result = inspectCase(candidate, folder_, mustBeDone ? std::stop_token() : stop_);
         auto* inspection = std::get_if<Inspection>(&result);
-        lastError_ = inspection == nullptr ? std::get<Failure>(result).error.message : "";
-        const Index finding = inspection == nullptr ? kNone : findingIn(inspection->trace);
-        if (finding != kNone) {
-            best_ = std::move(candidate);
-            inspection->trace.openingFinding = finding;
-            progress_.passes = inspection->trace.stages.back().number;
-            reduction_.inspection = std::move(*inspection);
+        lastError_ = inspection == nullptr ? std::optional(std::get<Failure>(result).error) : std::nullopt;
+        const Index finding = inspection == nullptr ? kNone : findingIn(*inspection);
+        // What must be done changes names and options, and never the code.
+        const Endlessness endlessness = finding == kNone || mustBeDone || candidate.text == best_.text
+                                            ? endlessness_
+                                            : endlessnessOf(*inspection, candidate.request.limits);
+        const bool keeps = finding != kNone && !endlessness.exceeds(endlessness_);
+        if (keeps) {
+            keep(std::move(candidate), std::move(*inspection), finding);
+            endlessness_ = endlessness;
         } else {
             lost_.insert(trial);
         }
         tell({});
-        return finding == kNone ? Verdict::Loses : Verdict::Keeps;
-    }
-
-    /// A cut that makes the input faulty in a new way would excuse the pass.
-    [[nodiscard]] Index findingIn(const Trace& trace) const {
-        Index found = kNone;
-        for (Index index = count(trace.findings) - 1; index >= 0; --index) {
-            const Finding& finding = trace.findings[index];
-            if (std::tie(finding.check, finding.pass, finding.cause, finding.severity) ==
-                std::tie(wanted_.check, wanted_.pass, wanted_.cause, wanted_.severity))
-                found = index;
-            else if (finding.step == 0 && finding.severity == Severity::Error &&
-                     !errorsOfInput_.contains(finding.check))
-                return kNone;
-        }
-        return trace.complete ? found : kNone;
+        return keeps ? Verdict::Keeps : Verdict::Loses;
     }
 
     Judge judgeOf(const std::function<void(Case&, const std::string&)>& put, bool mustBeDone = false) {
@@ -194,8 +221,8 @@ private:
             return tryCase(std::move(candidate), mustBeDone);
         };
     }
-    Judge textJudge(bool mustBeDone = false) {
-        return judgeOf([](Case& candidate, const std::string& text) { candidate.text = text; }, mustBeDone);
+    Judge textJudge() {
+        return judgeOf([](Case& candidate, const std::string& text) { candidate.text = text; });
     }
     Judge passJudge(bool mustBeDone = false) {
         return judgeOf(
@@ -205,89 +232,121 @@ private:
             mustBeDone);
     }
 
-    /// Some of SPIRV-Tools' passes have no flag, and are left out as it refuses them.
-    bool tryPasses(std::vector<std::string> names) {
-        while (passJudge(true)(names.empty() ? "" : join(names, "\n") + '\n') != Verdict::Keeps)
-            if (std::erase_if(names, [this](const std::string& name) {
-                    return contains(lastError_, concat("unknown pass '", name, '\''));
-                }) == 0)
-                return false;
-        passList_ = names.empty() ? "" : join(names, "\n") + '\n';
-        return true;
+    /// Whether the pipeline starts at all, whatever it finds.
+    bool canRun(std::span<const std::string> passes) {
+        Case probe = best_;
+        probe.request.passes = passes.empty() ? "none" : join({passes.begin(), passes.end()}, ",");
+        return std::holds_alternative<Inspection>(inspectCase(probe, folder_, {}));
     }
 
-    void shortenPasses(const Trace& original) {
+    /// An optimiser may print the name of a pass that it has no flag for.
+    void findRefused(std::span<const std::string> passes, std::set<std::string>& refused) {
+        if (passes.empty() || canRun(passes))
+            return;
+        if (passes.size() == 1) {
+            refused.insert(passes.front());
+            return;
+        }
+        findRefused(passes.first(passes.size() / 2), refused);
+        findRefused(passes.subspan(passes.size() / 2), refused);
+    }
+
+    bool tryPasses(std::vector<std::string> names) {
+        bool keeps = passJudge(true)(linesOf(names)) == Verdict::Keeps;
+        if (!keeps && lastError_ && canRun({})) {
+            const std::set<std::string> distinct(names.begin(), names.end());
+            std::set<std::string> refused;
+            findRefused(std::vector(distinct.begin(), distinct.end()), refused);
+            keeps = std::erase_if(names, [&](const std::string& name) { return refused.contains(name); }) > 0 &&
+                    passJudge(true)(linesOf(names)) == Verdict::Keeps;
+        }
+        passList_ = keeps ? linesOf(names) : "";
+        return keeps;
+    }
+
+    /// Makes `start` the best case, with the passes up to the blamed one, if it has the finding.
+    bool startFrom(const Case& start, const Trace& original) {
+        best_ = start;
+        const Finding& wanted = substance_.finding();
         std::array<std::vector<std::string>, 2> lists; // Those that changed something, and all.
-        const Index last = std::min(wanted_.step + (wanted_.pass == kReloadPass ? 1 : 0), count(original.stages) - 1);
+        const Index last = std::min(wanted.step + (wanted.pass == kReloadPass ? 1 : 0), count(original.stages) - 1);
         for (const Stage& stage : std::span(original.stages).subspan(1, last))
             for (std::size_t all = stage.changed || &stage == &original.stages[last] ? 0 : 1;
                  all < 2 && stage.kind != Stage::Kind::Reload; ++all)
                 lists.at(all).push_back(spellingOf(stage));
-        if (!tryPasses(lists[0]) && (lists[0] == lists[1] || !tryPasses(lists[1])) &&
-            tryCase(best_, true) != Verdict::Keeps)
-            throw Refusal(original.info.input,
-                          concat("its finding of ", wanted_.check, " does not show again from one file",
-                                 lastError_.empty() ? "" : concat(" (", lastError_, ')'),
-                                 original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
-                                     ? "; name the optimiser that caused it with --spirv-opt"
-                                     : ""));
-        shrink(passList_, lineCuts, passJudge());
+        return tryPasses(lists[0]) || (lists[0] != lists[1] && tryPasses(lists[1])) ||
+               tryCase(best_, true) == Verdict::Keeps;
     }
 
     void shrinkArguments(bool mustBeDone) {
-        std::string lines =
-            best_.request.compilerArguments.empty() ? "" : join(best_.request.compilerArguments, "\n") + '\n';
-        shrink(lines, lineCuts,
-               judgeOf([](Case& candidate,
-                          const std::string& text) { candidate.request.compilerArguments = wordsOf(text); },
-                       mustBeDone));
+        std::string lines = linesOf(best_.request.compilerArguments);
+        const Judge judge = judgeOf(
+            [](Case& candidate, const std::string& text) { candidate.request.compilerArguments = wordsOf(text); },
+            mustBeDone);
+        // An option's value can go only after the option.
+        while (shrink(lines, lineCuts, judge)) {
+        }
     }
 
     void shrinkText() {
-        tell(isSource() ? "cutting the source" : "cutting the module");
-        const std::vector<CutFinder> finders = isSource() ? sourceCuts(best_.request.entry) : moduleCuts(isSpirvText());
+        tell(best_.isSource() ? "cutting the source" : "cutting the module");
+        const std::vector<CutFinder> finders =
+            best_.isSource() ? sourceCuts(best_.request.entry) : moduleCuts(best_.isSpirv());
         // A cut that makes the text no shorter could go on for ever.
         std::string text = best_.text;
         for (std::size_t size = SIZE_MAX; std::exchange(size, text.size()) > text.size();)
             for (const CutFinder& finder : finders)
                 shrink(text, finder, textJudge());
-        if (isSource())
+        if (best_.isSource())
             shrink(text, layoutCuts, textJudge());
         shrink(passList_, lineCuts, passJudge());
         shrinkArguments(false);
     }
 
-    void anonymize(const Trace& original, const std::string& wholeText) {
+    TrialResult tryRenamedSource(const Case& candidate) {
+        InspectionResult result = inspectCase(candidate, folder_, {});
+        // A crash or a limit says something about a word only if it happens again.
+        if (const auto* failure = std::get_if<Failure>(&result);
+            failure != nullptr && failure->error.diagnostics.empty())
+            result = inspectCase(candidate, folder_, {});
+        tell({});
+        auto* inspection = std::get_if<Inspection>(&result);
+        if (inspection == nullptr || codeOf(*inspection) != codeOf(reduction_.inspection))
+            return TrialResult::Rejected;
+        const Index finding = findingIn(*inspection);
+        if (finding == kNone)
+            return TrialResult::Loses;
+        keep(candidate, std::move(*inspection), finding);
+        return TrialResult::Keeps;
+    }
+
+    void anonymize(const Request& request, const Trace& original, const std::vector<Case>& starts) {
         tell("renaming");
-        Anonymizer anonymizer(wholeText);
-        Case candidate = best_;
-        const std::string header =
-            isSpirvText() ? candidate.text.substr(0, candidate.text.find('\n', candidate.text.find("; Version")) + 1)
-                          : "";
-        candidate.text = isSource() ? Anonymizer::withoutProse(candidate.text)
-                                    : header + anonymizer.renamedModule(candidate.text, isSpirvText());
-        if (isSource() && !candidate.request.entry.empty()) {
-            Cut toMain;
-            for (const std::string_view word : identifiersIn(candidate.text))
-                if (word == candidate.request.entry || word == "main")
-                    toMain.push_back(
-                        replacing(candidate.text, word, word == candidate.request.entry ? "main" : "other_main"));
-            candidate.text = applied(candidate.text, toMain);
-            candidate.request.entry = "main";
-        }
-        if (tryCase(candidate, true) != Verdict::Keeps)
+        Secrets secrets;
+        secrets.addInput(request, original);
+        for (const Case& start : starts)
+            secrets.addText(start.text);
+        anonymizer_ = Anonymizer(secrets.words);
+        shrinkArguments(true);
+        const bool survives =
+            best_.isSource()
+                ? anonymizer_.renameSource(best_, [this](const Case& candidate) { return tryRenamedSource(candidate); })
+                : tryCase({best_.request, anonymizer_.renamedModule(best_.text, best_.isSpirv())}, true) ==
+                      Verdict::Keeps;
+        const QTemporaryDir emptyFolder;
+        InspectionResult again = inspectCase(best_, emptyFolder, {});
+        auto* control = std::get_if<Inspection>(&again);
+        const Index finding = survives && control != nullptr ? findingIn(*control) : kNone;
+        if (finding == kNone)
             throw Refusal(original.info.input, "the finding does not hold without its names and comments, so no bundle "
                                                "was written; leave out --anonymize");
-        if (isSource()) {
-            shrinkArguments(true);
-            anonymizer.renameInSource(candidate.text, textJudge(true));
-            for (const Variable& variable : reduction_.inspection.trace.stages.front().snapshot->variables)
-                if (!variable.generated && !variable.name.empty() && !isLanguageWord(variable.name) &&
-                    mentions(wholeText, variable.name) && mentions(best_.text, variable.name))
-                    throw Refusal(original.info.input, concat("the finding does not hold once '", variable.name,
-                                                              "' is renamed, so no bundle was written"));
-        }
-        reduction_.isAnonymous = true;
+        if (const std::optional<Leak> leak =
+                findLeak(best_, *control->trace.stages.front().snapshot, secrets, anonymizer_.compilersWords()))
+            throw Refusal(original.info.input, concat("'", leak->secret,
+                                                      "' cannot be renamed without losing the "
+                                                      "finding, so no bundle was written"));
+        control->trace.openingFinding = finding;
+        reduction_.anonymity = {std::move(secrets), best_, std::move(*control)};
     }
 
     const ReduceOptions& options_;
@@ -295,11 +354,12 @@ private:
     const std::function<void(const Progress&)>& listener_;
     const std::chrono::steady_clock::time_point deadline_;
     const QTemporaryDir folder_;
-    Finding wanted_;
-    std::set<std::string> errorsOfInput_;
+    Substance substance_;
+    Endlessness endlessness_; // Of the best case.
+    Anonymizer anonymizer_;
     Case best_;
     std::string passList_; // One to a line. Empty if they cannot be listed.
-    std::string lastError_;
+    std::optional<InputError> lastError_;
     std::set<Hash> lost_;
     Progress progress_;
     Reduction reduction_;

@@ -1,17 +1,12 @@
-// Cuts an input down to the smallest that still has the same finding: the same check, pass and cause.
+// Cuts an input down to the smallest that still has the same finding.
 #pragma once
 
+#include "core/repro/leak_check.h"
 #include "core/session/session.h"
 
 #include <chrono>
 
 namespace passlens::repro {
-
-/// One file, and how to compile it.
-struct Case {
-    Request request; ///< Its input is the file's name.
-    std::string text;
-};
 
 struct ReduceOptions {
     std::string check;
@@ -28,12 +23,19 @@ struct Progress {
     Index passes = 0;
 };
 
+/// What the bundle of an anonymous case is held against.
+struct Anonymity {
+    Secrets secrets;
+    Case controlCase;   ///< The smallest case, as it was when it was found to hold none of them.
+    Inspection control; ///< Of that alone.
+};
+
 struct Reduction {
     Case smallest;
     Inspection inspection; ///< Of that, with the finding as its `openingFinding`.
     Progress first;
     Progress last;
-    bool isAnonymous = false;
+    std::optional<Anonymity> anonymity;
     bool wasStopped = false; ///< By the user or the budget, so that it may shrink further.
 };
 

@@ -77,6 +77,47 @@ TEST(Reduce, CutsAModuleThatHasNoSource) {
     }
 }
 
+TEST(Reduce, LeavesNoNameThatMacrosOrLineDirectivesMade) {
+    const std::vector<std::string> scopeBug{"--check", "line-outside-function"};
+    const std::vector<std::pair<std::string, std::vector<std::string>>> cases{
+        {"paste-struct.ps.hlsl", scopeBug},
+        {"line.ps.hlsl", scopeBug},
+        {"line.spv", {"--passes", "optimize", "--check", "line-outside-function"}}};
+    for (const auto& [input, options] : cases) {
+        std::vector<std::string> arguments{"reduce", dataPath("reduce/" + input), "--anonymize", "--budget", "0",
+                                           "-o",     scratchPath(input)};
+        arguments.insert(arguments.end(), options.begin(), options.end());
+        const Result result = cli(arguments);
+        ASSERT_EQ(result.status, 0) << input << ": " << result.err;
+        EXPECT_THAT(allTextOf(scratchPath(input)), Not(ContainsRegex("ZqSecret|ZqGraph|[Aa]lbedo|fetch|PARAMS")))
+            << input;
+        EXPECT_THAT(findingsOf({scratchPath(input)}), Contains(StartsWith("line-outside-function"))) << input;
+    }
+}
+
+TEST(Reduce, RenamesAFunctionAndAResourceThatMacrosDeclare) {
+    const std::string optimiser = oldSpirvOpt("2025.4");
+    if (optimiser.empty())
+        GTEST_SKIP() << "needs spirv-opt 2025.4";
+    for (const std::string input : {"paste.ps.hlsl", "paste-function.ps.hlsl"}) {
+        const Result result = cli({"reduce", dataPath("reduce/" + input), "--spirv-opt", optimiser, "--check",
+                                   "variable-dropped", "--anonymize", "--budget", "0", "-o", scratchPath(input)});
+        ASSERT_EQ(result.status, 0) << input << ": " << result.err;
+        EXPECT_THAT(allTextOf(scratchPath(input)), Not(ContainsRegex("qSecret|zqCoord|ZQSEM|DECLARE|DEFINE"))) << input;
+    }
+}
+
+TEST(Reduce, KeepsThePieceThatIsLostAndItsReader) {
+    const Result result = cli({"reduce", dataPath("reduce/drift.hlsl"), "--check", "variable-dropped", "--variable",
+                               "s", "-o", scratchPath("bundle")});
+    EXPECT_THAT(result.out, AllOf(HasSubstr("warning: 's.a' of 'main'"), HasSubstr("still computed")));
+    EXPECT_THAT(readBytes(scratchPath("bundle/shader.hlsl")), ContainsRegex("return [^;]*s\\.a"));
+}
+
+TEST(Reduce, HasNoWarningToKeepForAVariableThatNothingReads) {
+    EXPECT_THAT(cli({"report", dataPath("reduce/unused.frag")}).out, HasSubstr("No faults found"));
+}
+
 TEST(Reduce, WithNoTimeGivesTheBestSoFarAndItsCommandsRunNoText) {
     const std::string real = projectPath(".deps/spirv/bin/spirv-opt");
     if (!isFile(real))

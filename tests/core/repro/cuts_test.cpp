@@ -41,15 +41,23 @@ TEST(SourceCuts, StayInsideAnyDamagedSource) {
     }
 }
 
-TEST(Anonymizer, KeepsSystemValuesThoughTheCompilerWouldNotMissThem) {
-    std::string source = "float4 main(float4 secret : SV_POSITION, float b : SV_Secret) : SV_Target1;";
-    Anonymizer(source).renameInSource(source, [](const std::string& /*text*/) { return Verdict::Keeps; });
-    EXPECT_THAT(source,
-                testing::MatchesRegex(R"(float4 main\(float4 n. : SV_POSITION, float n. : n.\) : SV_Target1;)"));
+/// For a compiler that misses no word.
+std::string renamed(const std::string& source) {
+    std::string last;
+    Anonymizer().renameSource({{}, source}, [&last](const Case& candidate) {
+        last = candidate.text;
+        return TrialResult::Keeps;
+    });
+    return last;
 }
 
-TEST(Anonymizer, DropsCommentsAndStringsAndKeepsLines) {
-    EXPECT_EQ(Anonymizer::withoutProse("a; // one\nb; /* two\n*/ c(\"x // \\\" y\");\n"), "a; \nb;  \n c(\"\");\n");
+TEST(Anonymizer, KeepsTheLanguagesWordsThoughTheCompilerWouldNotMissThem) {
+    EXPECT_EQ(renamed("float4 a : SV_Target1; b : SV_Secret : register(t0); [loop] c[loop].xy;"),
+              "float4 n1 : SV_Target1; n2 : n3 : register(t0); [loop] n4[n5].xy;");
+}
+
+TEST(Anonymizer, EmptiesStringsAndRenamesTheFileOfALineDirective) {
+    EXPECT_EQ(renamed("#line 3 \"/a/1234/b.usf\"\nline(\"x // \\\" y\");\n"), "#line 3 \"n1\"\nn2(\"\");\n");
 }
 
 } // namespace
