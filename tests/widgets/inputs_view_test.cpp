@@ -1,3 +1,4 @@
+#include "tests/support/runs.h"
 #include "tests/widgets/window_fixture.h"
 #include "widgets/debugger/debug_panel.h"
 #include "widgets/debugger/inputs_view.h"
@@ -48,6 +49,17 @@ TEST_F(InputsList, ATableIsLoadedByNameOrRefused) {
     EXPECT_THAT(label("Debugger status"), HasSubstr("cb3.csv: line 2: 'n/a', for 'gain', is not a number"));
     load("Values", "sorted-csv.json");
     EXPECT_THAT(rows("Inputs"), IsSupersetOf({"gain|1.0", "bones[0].pos.y|2.25"}));
+}
+
+TEST_F(InputsList, ATableMayNameAMemberThatAPassHasRemoved) {
+    const std::string shader = dataPath("values/dead.frag");
+    scratchFile("000-input.spv", traceOf(shader, "none").stages.front().snapshot->binary);
+    open(folderOf(scratchFile("001-size.spv", traceOf(shader, "size").stages.back().snapshot->binary)));
+    click("Passes", "size");
+    press("F10");
+    waitForRun();
+    load("U ", "dead.csv");
+    EXPECT_THAT(rows("Inputs"), ElementsAre("gain|2.0"));
 }
 
 TEST_F(InputsList, ANumberThatDoesNotFitIsTakenBack) {

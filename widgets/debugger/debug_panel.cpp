@@ -35,8 +35,7 @@ QTreeWidget* makeList(const QString& name, const QStringList& headings, int firs
 DebugPanel::DebugPanel(Workspace& workspace)
     : toolbar(new QToolBar), workspace_(workspace), eyes_(new QComboBox), status_(plainLabel()),
       locals_(new LocalsView), stack_(makeList("Call stack", {tr("Call stack"), tr("Line")}, 16)),
-      inputs_(new InputsView(workspace.debug.inputs)),
-      outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)),
+      inputs_(new InputsView(workspace)), outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)),
       visibility_(makeList("Why not shown", {tr("Variable"), {}}, 13)) {
     layOut();
     workspace.debug.valueOf = [this](const QString& expression) {

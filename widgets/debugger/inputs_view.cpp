@@ -3,6 +3,7 @@
 #include "core/deep/values_file.h"
 #include "core/pipeline/files.h"
 #include "widgets/common/text.h"
+#include "widgets/common/workspace.h"
 
 #include <QFileDialog>
 #include <QHBoxLayout>
@@ -19,7 +20,8 @@ constexpr int kMostRows = 2000;
 
 } // namespace
 
-InputsView::InputsView(stepper::Inputs& inputs) : inputs_(inputs), list_(new QTreeWidget), seed_(new QSpinBox) {
+InputsView::InputsView(Workspace& workspace)
+    : workspace_(workspace), inputs_(workspace.debug.inputs), list_(new QTreeWidget), seed_(new QSpinBox) {
     setUpTree(*list_, "Inputs");
     list_->setHeaderLabels({tr("Input"), tr("Value (double-click to change)")});
     list_->setRootIsDecorated(false);
@@ -47,8 +49,7 @@ InputsView::InputsView(stepper::Inputs& inputs) : inputs_(inputs), list_(new QTr
     connect(files, &QMenu::aboutToShow, this, [this, files] {
         files->clear();
         files->addAction(tr("Values from JSON…"), this, [this] { chooseFile({}); });
-        for (const Object& object :
-             runnable_.executable == nullptr ? std::vector<Object>{} : runnable_.executable->objects)
+        for (const Object& object : executable_ == nullptr ? std::vector<Object>{} : executable_->objects)
             if (object.kind == Object::Kind::Buffer)
                 files->addAction(tr("%1 from a raw or CSV file…").arg(withoutMnemonics(toQt(object.name))), this,
                                  [this, name = toQt(object.name)] { chooseFile(name); });
@@ -85,7 +86,7 @@ void InputsView::edit(QTreeWidgetItem* item) {
 void InputsView::showRun(const stepper::Debuggee& debuggee) {
     const QSignalBlocker quietList(list_);
     const QSignalBlocker quietSeed(seed_);
-    runnable_ = debuggee.runnable;
+    executable_ = debuggee.runnable.executable;
     seed_->setValue(static_cast<int>(inputs_.seed));
     list_->clear();
     shown_.clear();
@@ -105,14 +106,15 @@ void InputsView::chooseFile(const QString& buffer) try {
     const std::string path = QFileDialog::getOpenFileName(this, buffer.isEmpty() ? tr("Choose a JSON file of values")
                                                                                  : tr("Choose an exported buffer"))
                                  .toStdString();
-    if (path.empty() || runnable_.executable == nullptr)
+    if (path.empty() || !workspace_.isOpen())
         return;
     std::vector<std::string> read;
     stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path, read) : inputs_;
     if (!buffer.isEmpty())
         deep::readBuffer(inputs, buffer.toStdString(), path);
-    deep::requireKnownNames(inputs, *runnable_.executable, path);
-    deep::placeValues(inputs, runnable_);
+    const stepper::Runnable first = deep::firstRunnable(*workspace_.inspection(), workspace_.stepOn(After), {});
+    deep::requireKnownNames(inputs, *first.executable, path);
+    deep::placeValues(inputs, first);
     inputs_ = std::move(inputs);
     Q_EMIT edited();
 } catch (const Refusal& refusal) {

@@ -12,12 +12,13 @@ class QTreeWidgetItem;
 
 namespace passlens::ui {
 
+class Workspace;
+
 class InputsView : public QWidget {
     Q_OBJECT
 
 public:
-    /// `inputs` must outlive this.
-    explicit InputsView(stepper::Inputs& inputs);
+    explicit InputsView(Workspace& workspace);
 
     void showRun(const stepper::Debuggee& debuggee);
 
@@ -29,10 +30,11 @@ private:
     void edit(QTreeWidgetItem* item);
     void chooseFile(const QString& buffer);
 
+    Workspace& workspace_;
     stepper::Inputs& inputs_;
     QTreeWidget* list_;
     QSpinBox* seed_;
-    stepper::Runnable runnable_;
+    std::shared_ptr<const Executable> executable_;
     std::vector<stepper::NamedNumber> shown_; // For each row.
 };
 

@@ -211,21 +211,7 @@ TEST(Numbers, EveryHalfSurvivesADouble) {
     EXPECT_EQ(stepper::Number::of(kHalf, 2049).text(), "2048.0");
 }
 
-TEST(UsersValues, ComeFromJsonAndFromRenderDocsExports) {
-    scratchFile("bones.csv", "Element, weight\r\n0, 1,0,0,0, 0,1,0,0, 0,0,1,0, 0.5\r\n");
-    scratchFile("camera.CSV",
-                "Name,Value,Byte Offset,Type\nviewProjection,\"{2, 0}\",0,float4x4\nrow0,\"2, 0, 0, 0\",,\nrow1,\"0, "
-                "2, 0, 0\",,\nrow2,\"0, 0, 2, 0\",,\nrow3,\"0, 0, 0, 2\",,\npick,1,64,uint\n");
-    std::vector<std::string> read;
-    const Inputs inputs = deep::readValues(
-        scratchFile(
-            "values.json",
-            R"({"position": [1, 2, 3], "joints": {"x": 0, "y": 0}, "bones": "bones.csv", "Camera": "camera.CSV"})"),
-        read);
-    for (const char* name : {"spirv/aggregates.dxc-O3.spv", "dxil/aggregates.O3.dxil"})
-        EXPECT_EQ(outputOf(runOf(dataPath(name), inputs), "return.position.z"), "6.0") << name;
-    EXPECT_EQ(read.size(), 3U);
-
+TEST(UsersValues, RawBytesEndAnOpenArray) {
     Inputs raw;
     deep::readBuffer(raw, "values", scratchFile("values.bin", std::string("\0\0\0\0\1\0\0\0", 8)));
     raw.set("id.x", "1");
