@@ -8,6 +8,8 @@ namespace passlens::deep {
 std::vector<Sighting> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
                                      stepper::Debugger debugger) {
     const StageAnalysis& stage = *runnable.stage;
+    if (!whyUnread(debugger, stage.snapshot).empty())
+        return {};
     stepper::WatchedRun run(runnable, inputs, debugger);
     const std::unique_ptr<stepper::Eyes> exact = makeEyes(stepper::Debugger::Exact, stage);
     std::vector<Sighting> found;

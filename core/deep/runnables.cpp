@@ -14,8 +14,8 @@ bool isSpirv(const Snapshot& snapshot) {
 
 Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& steps, const Limits& limits,
                      const std::stop_token& stop)
-    : inspection_(inspection), names_(*inspection.analyses.front()) {
-    Job job{.request = {.limits = limits}};
+    : inspection_(inspection), names_(*inspection.analyses.front(), inspection.trace.info.entry) {
+    Job job{.request = {.entry = inspection.trace.info.entry, .limits = limits}};
     std::vector<Index> sent;
     for (const Index step : steps) {
         const Snapshot& snapshot = *inspection.trace.stages[step].snapshot;
@@ -54,7 +54,7 @@ stepper::Runnable Runnables::operator[](Index step) const {
     if (fromWorker_.contains(step))
         return {stage, fromWorker_.at(step)};
     Executable executable = isSpirv(stage->snapshot)
-                                ? stepper::lowerSpirv(stage->snapshot)
+                                ? stepper::lowerSpirv(stage->snapshot, inspection_.trace.info.entry)
                                 : Executable{.obstacle = "this module, on which PassLens's worker " + trouble_};
     names_.applyTo(executable);
     return {stage, std::make_shared<const Executable>(std::move(executable))};

@@ -95,9 +95,12 @@ struct Operation {
         Truncate,
         RoundToEven,
         Sqrt,
+        Exp,
+        Log,
         Exp2,
         Log2,
         Power,
+        Scale, ///< `a` times 2 to the power of `b`, with no overflow on the way.
         Exponent,
         Sin,
         Cos,
@@ -132,7 +135,7 @@ struct Operation {
         Call,   ///< To instruction `detail`. Its result, of c registers, goes to `result`.
         Return, ///< With `detail` registers from `a`.
         DiscardIf,
-        Stop, ///< For the reason `Executable::reasons[detail]`.
+        Stop, ///< Unless `a`, for the reason `Executable::reasons[detail]`.
     };
     Code code = Code::Stop;
     Numeric type;
@@ -176,7 +179,8 @@ struct Executable {
     std::vector<Operand> results; ///< For each instruction. That of a record is what it names.
     std::vector<GlobalStorage> globals;
     Index entry = kNone; ///< An instruction.
-    std::array<std::uint32_t, 3> groupSize{1, 1, 1};
+    /// Read once the globals are set up, since specialisation constants may decide it. A size of 0 counts as 1.
+    std::array<Register, 3> groupSize{};
 };
 
 } // namespace passlens

@@ -26,6 +26,13 @@ void forEachShown(const Snapshot& snapshot, const stepper::StepState& state,
             forEachScalar(snapshot.types, variable, visit);
 }
 
+std::string introductionOf(const stepper::Debuggee& debuggee) {
+    if (const std::string reason = whyUnread(debuggee.debugger, debuggee.snapshot()); !reason.empty())
+        return '\n' + wrapped(reason + '.', "");
+    return debuggee.steps().empty() ? "\nNo code has a line, so there is nowhere to stop.\n"
+                                    : "Each line is about to run; below it is what has changed.\n\n";
+}
+
 } // namespace
 
 std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee) {
@@ -38,8 +45,7 @@ std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
         toolsOf(trace), '\n',
         wrapped(concat("Inputs, with seed ", debuggee.inputs.seed, ": ", values.empty() ? "none" : join(values, ", ")),
                 ""),
-        debuggee.steps().empty() ? "\nNo code has a line, so there is nowhere to stop.\n"
-                                 : "Each line is about to run; below it is what has changed.\n\n");
+        introductionOf(debuggee));
     std::vector<std::pair<Index, std::map<std::string, std::string>>> known; // By depth: a function and its variables.
     std::map<Index, std::vector<std::string_view>> linesOfFile;
     for (Index index = 0; index < count(debuggee.steps()); ++index) {
@@ -96,6 +102,7 @@ std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
     nlohmann::json outputs = nlohmann::json::object();
     for (const auto& [name, output] : debuggee.outputs())
         outputs[name] = output.number ? numberJson(*output.number) : Json();
+    const std::string unread = whyUnread(debuggee.debugger, snapshot);
     return serialise(
         {{"schema", kSchemaVersion},
          {"input", trace.info.input},
@@ -104,6 +111,7 @@ std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
          {"tools", toolsOf(trace)},
          {"debugger", nameOf(debuggee.debugger)},
          {"model", debuggee.debugger == stepper::Debugger::Exact ? Json() : Json(describe(debuggee.debugger))},
+         {"not_read", unread.empty() ? Json() : Json(unread)},
          {"seed", debuggee.inputs.seed},
          {"inputs", inputs},
          {"steps", std::move(steps)},

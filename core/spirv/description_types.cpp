@@ -126,7 +126,7 @@ Index Descriptions::buildSequence(const Op& op) {
     const std::size_t nameEnd = std::min(elementName.find('['), elementName.size());
     std::string dimensions = elementName.substr(nameEnd);
     for (std::size_t operand = op.operandCount() - 1; operand >= 1 && operand < op.operandCount(); --operand) {
-        const std::int64_t length = module_.integer(op.operand(operand)).value_or(0);
+        const std::int64_t length = defaults_.integer(op.operand(operand)).value_or(0);
         dimensions.insert(0, length > 0 ? concat('[', length, ']') : "[]");
         element = wrap(Kind::Array, length, elementName.substr(0, nameEnd) + dimensions);
     }
@@ -191,6 +191,11 @@ std::string Descriptions::signatureOf(const Op& function) {
     std::vector<std::string> names;
     for (std::size_t operand = 1; signature != nullptr && operand < signature->operandCount(); ++operand)
         names.push_back(typeName(snapshot_.types, type(*signature, signature->operand(operand))));
+    // A pass may specialise a length, and it is still the same function. GLSL has no templates to tell apart by one.
+    if (snapshot_.provenance.language == "GLSL")
+        for (std::string& name : names)
+            if (const std::size_t open = name.find('['); open != std::string::npos)
+                name.replace(open, std::string::npos, "[]");
     return names == std::vector<std::string>{"void"} ? "" : join(names, ", ");
 }
 

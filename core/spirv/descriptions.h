@@ -4,6 +4,7 @@
 #include "core/model/edit.h"
 #include "core/spirv/debug_enums.h"
 #include "core/spirv/module.h"
+#include "core/spirv/specialisation.h"
 
 #include <unordered_map>
 
@@ -56,6 +57,7 @@ private:
     std::string signatureOf(const Op& function);
 
     const Module& module_;
+    DefaultValues defaults_{module_};
     Snapshot& snapshot_;
     Origins& origins_;
     std::vector<Index> files_, types_, scopes_, sites_, variables_; // Each by the index of the defining instruction.

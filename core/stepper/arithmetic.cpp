@@ -1,6 +1,7 @@
 // The operations that depend on nothing but their operands.
 #include "core/stepper/numbers.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -9,6 +10,32 @@ namespace {
 
 using Code = Operation::Code;
 using Kind = Numeric::Kind;
+
+/// The library's `fmin` may take either zero, and the specifications put -0 below +0.
+double lesser(double x, double y) {
+    if (x == y)
+        return std::signbit(x) ? x : y;
+    return std::fmin(x, y);
+}
+
+/// glslang's HLSL front end leaves the exponent a float.
+double scaled(double x, double exponent) {
+    constexpr double kBeyondAnyRange = 4096;
+    if (!std::isfinite(exponent))
+        return x * std::exp2(exponent);
+    const double whole = std::trunc(exponent);
+    return std::ldexp(x * std::exp2(exponent - whole),
+                      static_cast<int>(std::clamp(whole, -kBeyondAnyRange, kBeyondAnyRange)));
+}
+
+/// Rounding an integer to a double and then to a narrower float could round twice, unless the bits that the double
+/// drops leave a trace.
+Number narrowed(Number integer, Numeric target) {
+    constexpr std::uint64_t kDropped = 0x7ff;
+    if (target.bits < 64 && std::abs(integer.value()) >= 0x1p53 && (integer.bits & kDropped) != 0)
+        integer.bits = (integer.bits & ~kDropped) | (kDropped + 1);
+    return Number::of(target, integer.value());
+}
 
 double onFloats(Code code, double x, double y, double z) {
     switch (code) {
@@ -25,9 +52,9 @@ double onFloats(Code code, double x, double y, double z) {
     case Code::Remainder:
         return std::fmod(x, y);
     case Code::Min:
-        return std::fmin(x, y);
+        return lesser(x, y);
     case Code::Max:
-        return std::fmax(x, y);
+        return -lesser(-x, -y);
     case Code::Equal:
         return x == y ? 1 : 0;
     case Code::Less:
@@ -40,6 +67,12 @@ double onFloats(Code code, double x, double y, double z) {
         return std::nearbyint(x);
     case Code::Sqrt:
         return std::sqrt(x);
+    case Code::Exp:
+        return std::exp(x);
+    case Code::Log:
+        return std::log(x);
+    case Code::Scale:
+        return scaled(x, y);
     case Code::Exp2:
         return std::exp2(x);
     case Code::Log2:
@@ -181,7 +214,9 @@ Cell evaluate(const Operation& operation, const Cell& a, const Cell& b, const Ce
     }
     if (code == Code::Offset || code == Code::Binding)
         return move(operation, a, b);
-    if (from.kind == Kind::Float || (code == Code::Convert && type.kind == Kind::Float))
+    if (code == Code::Convert && from.kind != Kind::Float && type.kind == Kind::Float)
+        return defined(narrowed({from, a.bits}, type).bits);
+    if (from.kind == Kind::Float)
         return defined(Number::of(type, onFloats(code, Number{from, a.bits}.value(), Number{from, b.bits}.value(),
                                                  Number{from, c.bits}.value()))
                            .bits);

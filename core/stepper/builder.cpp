@@ -149,10 +149,12 @@ Term Builder::compute(Operation operation) {
     emit(operation);
     // Lengths of arrays may be computed from specialisation constants.
     if (out.starts.empty() && operation.code <= Code::Select && known_.contains(operation.a) &&
-        known_.contains(operation.b) && known_.contains(operation.c))
-        known_[operation.result] = evaluate(operation, defined(known_[operation.a]), defined(known_[operation.b]),
-                                            defined(known_[operation.c]))
-                                       .bits;
+        known_.contains(operation.b) && known_.contains(operation.c)) {
+        if (const Cell cell = evaluate(operation, defined(known_[operation.a]), defined(known_[operation.b]),
+                                       defined(known_[operation.c]));
+            cell.isDefined())
+            known_[operation.result] = cell.bits;
+    }
     return {this, operation.result, operation.type};
 }
 
@@ -217,6 +219,12 @@ void Builder::leave(const Operand& result) {
     emit({.code = Code::Return, .a = result.first, .detail = sizeOf(result)});
 }
 
+void Builder::stopUnless(const Term& condition, std::string reason) {
+    emit({.code = Code::Stop,
+          .a = condition.place,
+          .detail = static_cast<std::uint32_t>(append(out.reasons, std::move(reason)))});
+}
+
 Term Builder::texel(Code code, const Term& image, Terms coordinates, std::uint32_t channel, const Term& likeOrWritten) {
     const Numeric type = code == Code::Sample ? kFloat : kInt;
     for (Term& coordinate : coordinates)
@@ -230,7 +238,7 @@ void Builder::addInstruction(const std::function<Operand()>& lower) {
     out.results.emplace_back();
     const auto stop = [this](std::string reason) {
         out.operations.resize(out.starts.back());
-        emit({.code = Code::Stop, .detail = static_cast<std::uint32_t>(append(out.reasons, std::move(reason)))});
+        stopUnless(constant(kBool, 0), std::move(reason));
     };
     try {
         out.results.back() = lower();

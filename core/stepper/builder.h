@@ -107,6 +107,8 @@ public:
     void jump(Index block, std::uint32_t target, const Term& condition = {});
     void call(std::uint32_t target, const Operand& result);
     void leave(const Operand& result);
+    /// Ends the run as `Unsupported` does, unless the condition holds.
+    void stopUnless(const Term& condition, std::string reason);
 
     /// Adds the snapshot's next instruction. If `lower` throws `Unsupported`, the instruction ends the run.
     void addInstruction(const std::function<Operand()>& lower);

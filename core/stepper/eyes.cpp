@@ -134,6 +134,18 @@ private:
     std::unordered_map<Index, Index> ownerOfVariable_;
 };
 
+/// A debugger that does not know the dialect has no line to stop at and no variable to show.
+class BlindEyes : public Eyes {
+public:
+    using Eyes::Eyes;
+
+    [[nodiscard]] Location locationOf(Index /*instruction*/) const override { return {}; }
+
+    void read(Index instance, Index /*instruction*/, Machine& /*machine*/, std::vector<Shown>& shown) override {
+        shown.assign(decoder().sizeOf(stage().variables.instances[instance].variable), {});
+    }
+};
+
 } // namespace
 
 std::string_view nameOf(Debugger debugger) {
@@ -159,6 +171,12 @@ bool reads(Debugger debugger, const Snapshot& snapshot) {
     return debugger != Debugger::Pix || snapshot.provenance.target == "dxil";
 }
 
+std::string whyUnread(Debugger debugger, const Snapshot& snapshot) {
+    if (!reads(debugger, snapshot))
+        return "PIX debugs DXIL, and this is SPIR-V";
+    return debugger == Debugger::RenderDoc ? whyRenderDocIgnores(snapshot) : "";
+}
+
 std::string Eyes::whyNotShown(Index instance, Index instruction) {
     using Kind = PieceState::Kind;
     Kind best = Kind::NoRecord;
@@ -172,6 +190,8 @@ std::string Eyes::whyNotShown(Index instance, Index instruction) {
 }
 
 std::unique_ptr<Eyes> makeEyes(Debugger debugger, const StageAnalysis& stage) {
+    if (!whyUnread(debugger, stage.snapshot).empty())
+        return std::make_unique<BlindEyes>(stage);
     if (debugger == Debugger::RenderDoc)
         return makeRenderDocEyes(stage);
     return debugger == Debugger::Pix ? std::make_unique<PixEyes>(stage) : std::make_unique<ExactEyes>(stage);
@@ -180,6 +200,8 @@ std::unique_ptr<Eyes> makeEyes(Debugger debugger, const StageAnalysis& stage) {
 std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
                                      std::uint32_t line) {
     const Snapshot& snapshot = stage.snapshot;
+    if (std::string reason = whyUnread(debugger, snapshot); !reason.empty())
+        return {{"any", std::move(reason)}};
     const std::unique_ptr<Eyes> eyes = makeEyes(debugger, stage);
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
         const Location at =

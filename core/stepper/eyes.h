@@ -18,6 +18,8 @@ std::string_view titleOf(Debugger debugger);
 std::string_view describe(Debugger debugger);
 /// PIX reads DXIL only.
 bool reads(Debugger debugger, const Snapshot& snapshot);
+/// Why it would take nothing from the module's debug info, as a sentence without its full stop; empty if it reads it.
+std::string whyUnread(Debugger debugger, const Snapshot& snapshot);
 
 class Eyes {
 public:
@@ -55,7 +57,8 @@ private:
 };
 
 std::unique_ptr<Eyes> makeEyes(Debugger debugger, const StageAnalysis& stage);
-/// In renderdoc_eyes.cpp.
+// These are in renderdoc_eyes.cpp.
+std::string whyRenderDocIgnores(const Snapshot& snapshot);
 std::unique_ptr<Eyes> makeRenderDocEyes(const StageAnalysis& stage);
 
 struct Visibility {
@@ -63,7 +66,7 @@ struct Visibility {
     std::string obstacle; ///< Empty if it may be shown.
 };
 
-/// For each local of the function that a line is in, with no run. Without code on the line, one entry says so.
+/// For each local of the function that a line is in, with no run. Where none can show, one entry says why.
 std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
                                      std::uint32_t line);
 

@@ -78,6 +78,23 @@ Term absolute(const Term& x) {
     return x.asSigned().apply(Code::Max, -x);
 }
 
+Term withSignOf(const Term& magnitude, const Term& sign) {
+    const Term signBit = sign.asUnsigned() ^ absolute(sign);
+    return (signBit | absolute(magnitude)).as(Kind::Float);
+}
+
+Term rounded(const Term& x, Numeric type, Rounding rounding) {
+    const Term nearest = x.to(type);
+    const Term size = absolute(nearest.to(x.type));
+    // Neighbouring floats of one sign have neighbouring bits, the largest and infinity included.
+    const Term bits = nearest.asUnsigned();
+    const Term inward = (absolute(x) < size).choose(bits - bits.like(1), bits).as(Kind::Float);
+    if (rounding == Rounding::TowardZero)
+        return inward;
+    const Term outward = (size < absolute(x)).choose(bits + bits.like(1), bits).as(Kind::Float);
+    return (rounding == Rounding::Up ? x.like(0) < x : x < x.like(0)).choose(outward, inward);
+}
+
 Term clamp(const Term& x, const Term& low, const Term& high) {
     return x.apply(Code::Max, low).apply(Code::Min, high);
 }
@@ -92,6 +109,12 @@ Term isNan(const Term& x) {
 
 Term isInfinite(const Term& x) {
     return absolute(x).equals(x.like(INFINITY));
+}
+
+Term smallestNormal(const Term& like) {
+    if (like.type.bits == 16)
+        return like.like(0x1p-14);
+    return like.like(like.type.bits == 32 ? 0x1p-126 : 0x1p-1022);
 }
 
 Term compare(unsigned relation, const Term& x, const Term& y) {

@@ -16,10 +16,17 @@ Terms withPart(Builder& builder, const Operand& whole, std::span<const std::uint
 
 Term dot(std::span<const Term> one, std::span<const Term> other);
 Term absolute(const Term& x);
+/// The magnitude of one float with the sign of another.
+Term withSignOf(const Term& magnitude, const Term& sign);
+enum class Rounding : std::uint8_t { TowardZero, Up, Down };
+/// A float as a narrower one, where `Term::to` would round to nearest.
+Term rounded(const Term& x, Numeric type, Rounding rounding);
 Term clamp(const Term& x, const Term& low, const Term& high);
 Term ceiling(const Term& x);
 Term isNan(const Term& x);
 Term isInfinite(const Term& x);
+/// Of a float type.
+Term smallestNormal(const Term& like);
 /// `relation` has LLVM's bits: 1 for equal, 2 for greater, 4 for less and 8 for unordered.
 Term compare(unsigned relation, const Term& x, const Term& y);
 /// A signed `x` gives a signed field.

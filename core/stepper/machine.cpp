@@ -1,5 +1,7 @@
 #include "core/stepper/machine.h"
 
+#include "core/stepper/invocation_ids.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -54,9 +56,9 @@ std::string differenceBetween(const Outputs& expected, const Outputs& actual) {
     return {};
 }
 
-Machine::Machine(const Executable& executable, const Inputs& inputs, std::uint32_t jitter)
-    : executable_(executable), memory_(executable, inputs), registers_(executable.registerCount + 1),
-      next_(executable.entry), jitter_(jitter) {
+Machine::Machine(const Executable& executable, Inputs inputs, std::uint32_t jitter)
+    : executable_(executable), inputs_(std::move(inputs)), memory_(executable, inputs_),
+      registers_(executable.registerCount + 1), next_(executable.entry), jitter_(jitter) {
     if (!executable.obstacle.empty()) {
         end(Kind::Unsupported, executable.obstacle);
         return;
@@ -64,6 +66,10 @@ Machine::Machine(const Executable& executable, const Inputs& inputs, std::uint32
     for (const Constant& constant : executable.constants)
         registers_[constant.place] = constant.isDefined ? defined(constant.bits) : kUndefined;
     run(0, executable.starts.front());
+    std::array<std::uint32_t, 3> groupSize{};
+    std::ranges::transform(executable.groupSize, groupSize.begin(),
+                           [this](Register size) { return static_cast<std::uint32_t>(registers_[size].bits); });
+    completeInvocationIds(inputs_, executable, groupSize);
 }
 
 void Machine::step() {
@@ -148,7 +154,7 @@ bool Machine::transfer(const Operation& operation) {
     if (code == Code::DiscardIf)
         return end(Kind::Discarded);
     if (code == Code::Stop)
-        return end(Kind::Unsupported, executable_.reasons[detail]);
+        return registers_[a].bits != 0 || end(Kind::Unsupported, executable_.reasons[detail]);
     if (code == Code::Return && calls_.empty())
         return end(Kind::Returned);
     if (code == Code::Return) {

@@ -30,8 +30,10 @@ class Machine {
 public:
     static constexpr Time kMostSteps = 2'000'000;
 
-    /// The first two must outlive this. With `jitter`, floats are rounded a little wrongly, as after reordering.
-    Machine(const Executable& executable, const Inputs& inputs, std::uint32_t jitter = 0);
+    /// `executable` must outlive this. With `jitter`, floats are rounded a little wrongly, as after reordering.
+    Machine(const Executable& executable, Inputs inputs, std::uint32_t jitter = 0);
+    Machine(const Machine&) = delete;
+    Machine& operator=(const Machine&) = delete;
 
     [[nodiscard]] bool isRunning() const { return ending_.kind == Ending::Kind::Running; }
     void step();
@@ -54,6 +56,7 @@ private:
     [[nodiscard]] Address addressIn(Register place) const;
 
     const Executable& executable_;
+    Inputs inputs_;
     Memory memory_;
     std::vector<Cell> registers_;
     std::vector<Index> calls_;

@@ -32,10 +32,11 @@ std::string canonicalSemantic(std::string_view semantic) {
     return digits == name.size() ? name + '0' : name;
 }
 
-SourceNames::SourceNames(const StageAnalysis& stage) {
+SourceNames::SourceNames(const StageAnalysis& stage, std::string_view entryName) {
     const Snapshot& snapshot = stage.snapshot;
-    const auto entry =
-        std::ranges::find_if(snapshot.functions, [](const Function& each) { return !each.entryName.empty(); });
+    auto entry = std::ranges::find(snapshot.functions, entryName, &Function::entryName);
+    if (entryName.empty() || entry == snapshot.functions.end())
+        entry = std::ranges::find_if(snapshot.functions, [](const Function& each) { return !each.entryName.empty(); });
     const SourceFunction* heading = nullptr;
     for (Index file = 0; file < count(snapshot.files) && entry != snapshot.functions.end(); ++file) {
         const SourceOutline* outline = stage.outline(file);

@@ -14,7 +14,8 @@ std::string canonicalSemantic(std::string_view semantic);
 class SourceNames {
 public:
     /// From the entry point's heading in the stage's source text. Without text, semantics stand in for names.
-    explicit SourceNames(const StageAnalysis& stage);
+    /// The entry point is the one of that name, or else the first.
+    SourceNames(const StageAnalysis& stage, std::string_view entryName);
 
     void applyTo(Executable& executable) const;
 

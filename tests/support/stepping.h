@@ -25,6 +25,20 @@ inline Trace deepTraceFor(const Request& request) {
     return std::move(inspection.trace);
 }
 
+inline stepper::Inputs inputsOf(const std::vector<std::pair<std::string, std::string>>& values) {
+    stepper::Inputs inputs;
+    for (const auto& [name, value] : values)
+        EXPECT_TRUE(inputs.set(name, value)) << name;
+    return inputs;
+}
+
+inline std::map<std::string, std::string> outputsOf(const stepper::Debuggee& debuggee) {
+    std::map<std::string, std::string> texts;
+    for (const auto& [name, output] : debuggee.outputs())
+        texts[name] = output.number ? output.number->text() : "undefined";
+    return texts;
+}
+
 /// What the innermost frame shows at a step, by the names of its scalars.
 inline std::map<std::string, std::string> shownAt(stepper::Debuggee& debuggee, Index step) {
     std::map<std::string, std::string> shown;

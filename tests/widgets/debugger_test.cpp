@@ -75,6 +75,16 @@ TEST_F(DebuggerWindow, ReproduceStopsAtAWrongValueAndMarksIt) {
     EXPECT_THAT(rows("Why not shown"), Contains("y|✖ no record describes it"));
 }
 
+TEST_F(DebuggerWindow, SaysWhenRenderDocWouldNotReadTheDialect) {
+    open(dataPath("running/v102.spv"));
+    EXPECT_NE(lineAfter("Ctrl+D"), 0U);
+    child<QComboBox>("Debugger choice")->setCurrentIndex(static_cast<int>(stepper::Debugger::RenderDoc));
+    waitForRun();
+    EXPECT_THAT(child<QLabel>("Debugger status")->text().toStdString(),
+                HasSubstr("ignores this module's NonSemantic.Shader.DebugInfo.102"));
+    EXPECT_EQ(child<QTreeWidget>("Locals")->topLevelItemCount(), 0);
+}
+
 TEST_F(DebuggerWindow, EachOfRenderDocsMisreadingsIsReproduced) {
     for (const Misreading& each : kMisreadings) {
         open(scratchFile(concat("case", &each - kMisreadings.data(), ".spvasm"), shader(each.body, each.declarations)));

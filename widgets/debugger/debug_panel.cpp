@@ -123,9 +123,9 @@ void DebugPanel::run() {
         return;
     }
     showVisibility();
-    if (!reads(debugger(), workspace_.pair().side(After)->snapshot)) {
+    if (const std::string reason = whyUnread(debugger(), workspace_.pair().side(After)->snapshot); !reason.empty()) {
         showRun({});
-        say(tr("PIX debugs DXIL, and this is SPIR-V."), true);
+        say(toQt(reason + '.'), true);
         return;
     }
     say(tr("Running…"));

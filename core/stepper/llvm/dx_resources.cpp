@@ -4,6 +4,7 @@
 #include "core/llvm/values.h"
 #include "core/stepper/formulas.h"
 #include "core/stepper/llvm/ir_values.h"
+#include "core/stepper/shapes.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
@@ -70,7 +71,9 @@ public:
             return Terms{atomic()};
         if (!name_.starts_with("Texture") && !contains(name_, "Buffer"))
             return std::nullopt;
-        return contains(name_, "Load") ? load() : store();
+        if (contains(name_, "Load"))
+            return load();
+        return contains(name_, "Store") ? std::optional(store()) : std::nullopt;
     }
 
 private:
@@ -160,8 +163,9 @@ private:
         const Terms at = coordinates(2, 4);
         const bool compares = contains(name_, "Cmp");
         for (std::uint32_t channel = 0; channel + 1 < terms.size(); ++channel) {
-            const std::uint32_t read = name_ == "TextureGather" ? numberOf(argumentOf(call_, 8)) : channel;
-            terms[channel] = builder_.texel(Code::Sample, argument(0), at, compares ? 0 : read, terms[channel].like(0));
+            const std::uint32_t own = compares ? 0 : channel;
+            const std::uint32_t read = contains(name_, "Gather") ? numberOf(argumentOf(call_, 8)) : own;
+            terms[channel] = builder_.texel(Code::Sample, argument(0), at, read, terms[channel].like(0));
             terms[channel] = compares ? shadow(terms[channel], argument(9)) : terms[channel];
         }
         terms.at(terms.size() - 1) = builder_.constant(kUint, 0);
@@ -172,6 +176,10 @@ private:
         const Resource& resource = resourceOf(argumentOf(call_, 0));
         Terms terms = values_.terms(&call_);
         const std::size_t components = terms.size() - (name_.starts_with("CBuffer") ? 0 : 1);
+        Numeric stored = interface_.storedTypeOf(terms.at(0).type);
+        // The components share a row: four of a minimum precision, or eight that really have 16 bits.
+        if (name_ == "CBufferLoadLegacy" && terms[0].type.bits == 16)
+            stored.bits = components == 4 ? 32 : 16;
         for (std::uint32_t at = 0; at < terms.size(); ++at) {
             Term& term = terms[at];
             if (at >= components || !isUsed(at))
@@ -180,7 +188,7 @@ private:
                 term = builder_.texel(Code::Fetch, argument(0),
                                       name_ == "TextureLoad" ? coordinates(2, 3) : coordinates(1, 1), at, term.like(0));
             else
-                term = builder_.load(builder_.offset(placeIn(resource, 1), at * term.type.bytes()), term.type);
+                term = builder_.load(builder_.offset(placeIn(resource, 1), at * stored.bytes()), stored).to(term.type);
         }
         return terms;
     }
@@ -205,12 +213,27 @@ private:
         for (std::uint32_t at = 0; at < terms.size(); ++at) {
             if (!isVector && (numberOf(argumentOf(call_, first + 4)) >> at & 1U) == 0)
                 continue;
-            if (resource.layout == Layout::Image)
+            if (resource.layout == Layout::Image) {
                 builder_.texel(Code::Write, argument(0), coordinates(1, first - 1), at, terms[at]);
-            else
-                builder_.store(builder_.offset(placeIn(resource, 1), at * terms[at].type.bytes()), terms[at]);
+                continue;
+            }
+            const Term stored = widened(terms[at], resource);
+            builder_.store(builder_.offset(placeIn(resource, 1), at * stored.type.bytes()), stored);
         }
         return {};
+    }
+
+    /// A minimum precision as the buffer holds it. Only the member that it goes to says if an integer is signed.
+    Term widened(const Term& value, const Resource& resource) {
+        const Numeric stored = interface_.storedTypeOf(value.type);
+        if (stored == value.type || stored.kind == Numeric::Kind::Float)
+            return value.to(stored);
+        const std::uint64_t offset = numberOf(argumentOf(call_, 2));
+        if (const std::optional<Leaf> member = resource.element == kNone || offset >= resource.stride
+                                                   ? std::nullopt
+                                                   : leafAt(builder_.out.shapes, resource.element, offset))
+            return (member->type.kind == Numeric::Kind::Signed ? value.asSigned() : value).to(stored);
+        return (value.asSigned() < value.like(0)).choose(builder_.undefined(stored), value.to(stored));
     }
 
     Terms dimensions() {

@@ -2,6 +2,7 @@
 
 #include "core/dxil/tuples.h"
 #include "core/llvm/pointees.h"
+#include "core/llvm/values.h"
 #include "core/stepper/source_names.h"
 
 #include <llvm/IR/Module.h>
@@ -44,8 +45,9 @@ const llvm::Type* typeOfSymbol(const llvm::MDNode& row) {
     return type != nullptr && type->isStructTy() && type->getStructNumElements() > 0 ? type : nullptr;
 }
 
-bool isMatrix(const llvm::Type& type) {
-    return type.isStructTy() || (type.isArrayTy() && type.getArrayElementType()->isVectorTy());
+/// A matrix of one register is laid out as a vector, so an array of vectors is then an array of matrices.
+bool isMatrix(const llvm::Type& type, std::uint32_t registers) {
+    return type.isStructTy() || (registers > 1 && type.isArrayTy() && type.getArrayElementType()->isVectorTy());
 }
 
 } // namespace
@@ -60,7 +62,10 @@ Numeric numericOf(const llvm::Type& type) {
             static_cast<std::uint8_t>(type.getScalarSizeInBits())};
 }
 
-DxilInterface::DxilInterface(const llvm::Module& module, Builder& builder) : builder_(builder) {
+// Without -enable-16bit-types, DXC's data layout gives a half four bytes.
+DxilInterface::DxilInterface(const llvm::Module& module, std::string_view entry, Builder& builder)
+    : builder_(builder),
+      usesMinPrecision_(module.getDataLayout().getTypeAllocSize(llvm::Type::getHalfTy(module.getContext())) == 4) {
     const auto listOf = [&module](const char* name) {
         const llvm::NamedMDNode* list = module.getNamedMetadata(name);
         return list == nullptr ? std::vector<const llvm::MDNode*>{}
@@ -69,21 +74,40 @@ DxilInterface::DxilInterface(const llvm::Module& module, Builder& builder) : bui
     for (const llvm::MDNode* list : listOf("dx.typeAnnotations"))
         for (unsigned at = 1; numberAt(list, 0) == 0 && dxil::valueAt(list, at) != nullptr; at += 2)
             annotations_[dxil::valueAt(list, at)->getType()] = nodeAt(list, at + 1);
-    for (const llvm::MDNode* entry : listOf("dx.entryPoints")) {
-        if (!entryName.empty() || dxil::valueAt(entry, 0) == nullptr)
-            continue;
-        entryName = dxil::valueAt(entry, 0)->getName();
-        signatures_ = nodeAt(entry, 2);
-        forEachTag(nodeAt(entry, 4), [&](std::uint64_t tag, unsigned at) {
-            for (unsigned axis = 0; tag == 4 && axis < 3; ++axis)
-                builder.out.groupSize.at(axis) = numberAt(nodeAt(nodeAt(entry, 4), at), axis);
-        });
-    }
+    std::vector<const llvm::MDNode*> entries = listOf("dx.entryPoints");
+    // A library's first row is about the library itself.
+    std::erase_if(entries, [](const llvm::MDNode* each) { return dxil::valueAt(each, 0) == nullptr; });
+    const auto named = std::ranges::find_if(entries, [entry](const llvm::MDNode* each) {
+        return dxil::stringAt(each, 1) == entry || ir::plainName(dxil::stringAt(each, 1)) == entry;
+    });
+    if (!entries.empty())
+        readEntryPoint(named == entries.end() ? *entries.front() : **named);
     for (const llvm::MDNode* classes : listOf("dx.resources"))
         for (unsigned resourceClass = 0; resourceClass < 4; ++resourceClass)
             for (unsigned at = 0; nodeAt(nodeAt(classes, resourceClass), at) != nullptr; ++at)
                 if (const llvm::MDNode* row = nodeAt(nodeAt(classes, resourceClass), at); row->getNumOperands() > 6)
                     addResource(*row, resourceClass);
+}
+
+/// An entry point is (function, name, signatures, resources, tags).
+void DxilInterface::readEntryPoint(const llvm::MDNode& entry) {
+    constexpr std::uint64_t kNumThreadsTag = 4;
+    constexpr std::uint64_t kMeshStateTag = 9;
+    constexpr std::uint64_t kAmplificationStateTag = 10;
+    entryName = dxil::valueAt(&entry, 0)->getName();
+    signatures_ = nodeAt(&entry, 2);
+    const llvm::MDNode* tags = nodeAt(&entry, 4);
+    forEachTag(tags, [&](std::uint64_t tag, unsigned at) {
+        const llvm::MDNode* size = tag == kNumThreadsTag ? nodeAt(tags, at) : nullptr;
+        if (tag == kMeshStateTag || tag == kAmplificationStateTag)
+            size = nodeAt(nodeAt(tags, at), 0);
+        for (unsigned axis = 0; size != nullptr && axis < 3; ++axis)
+            builder_.out.groupSize.at(axis) = builder_.constant(kUint, numberAt(size, axis)).place;
+    });
+}
+
+Numeric DxilInterface::storedTypeOf(Numeric type) const {
+    return usesMinPrecision_ && type.bits == 16 ? Numeric{type.kind, 32} : type;
 }
 
 /// A row is (id, symbol, name, space, first register, registers, kind or size, ..., tags).
@@ -113,8 +137,8 @@ void DxilInterface::addResource(const llvm::MDNode& row, std::uint64_t resourceC
             shape = builder_.shape(shape).fields.front().shape;
     } else if (resource.layout == Layout::Structured && type != nullptr) {
         const Member member = memberOf(annotations_.contains(type) ? nodeAt(annotations_[type], 1) : nullptr);
-        shape = builder_.sequenceShape(Kind::Array, shapeOf(*type->getStructElementType(0), member, Layout::Structured),
-                                       kOpenLength, resource.stride);
+        resource.element = shapeOf(*type->getStructElementType(0), member, Layout::Structured);
+        shape = builder_.sequenceShape(Kind::Array, resource.element, kOpenLength, resource.stride);
     } else if (resource.layout != Layout::Image) {
         shape = builder_.sequenceShape(Kind::Array, builder_.scalarShape(kUint), kOpenLength);
     }
@@ -159,7 +183,7 @@ Index DxilInterface::shapeOf(const llvm::Type& type, const Member& member, Layou
     const auto strideOf = [&](std::uint64_t bytes, Index shape) {
         return llvm::alignTo(bytes, layout == Layout::Constants ? kRowBytes : alignmentOf(shape));
     };
-    if (member.rows != 0 && isMatrix(type)) {
+    if (member.rows != 0 && isMatrix(type, member.isRowMajor ? member.rows : member.columns)) {
         const llvm::Type* inner = &type;
         while (inner->getNumContainedTypes() > 0)
             inner = inner->getContainedType(0);
@@ -181,7 +205,7 @@ Index DxilInterface::shapeOf(const llvm::Type& type, const Member& member, Layou
     }
     if (type.isStructTy())
         return shapeOfStruct(type, layout);
-    const Numeric numeric = type.isIntegerTy(1) ? kUint : numericOf(type);
+    const Numeric numeric = type.isIntegerTy(1) ? kUint : storedTypeOf(numericOf(type));
     return builder_.scalarShape({member.isSigned ? Numeric::Kind::Signed : numeric.kind, numeric.bits});
 }
 

@@ -28,13 +28,16 @@ public:
         std::uint32_t bindings = 1;
         std::uint32_t stride = 0;
         Term address;
+        Index element = kNone; ///< The shape of a structured buffer's, where it is known.
     };
 
-    DxilInterface(const llvm::Module& module, Builder& builder);
+    DxilInterface(const llvm::Module& module, std::string_view entry, Builder& builder);
 
     std::string entryName;
     std::vector<Resource> resources;
 
+    /// What a buffer holds for a number of this type: 32 bits for a minimum precision.
+    [[nodiscard]] Numeric storedTypeOf(Numeric type) const;
     /// The address of one scalar of a signature element.
     Term element(bool isOutput, std::uint64_t id, const Term& row, const Term& column, Numeric type);
     /// The address of an input that no signature lists, such as a thread's id.
@@ -54,12 +57,14 @@ private:
     };
 
     static Member memberOf(const llvm::MDNode* annotation);
+    void readEntryPoint(const llvm::MDNode& entry);
     void addResource(const llvm::MDNode& row, std::uint64_t resourceClass);
     Index shapeOf(const llvm::Type& type, const Member& member, Layout layout);
     Index shapeOfStruct(const llvm::Type& type, Layout layout);
     [[nodiscard]] std::uint64_t alignmentOf(Index shape) const;
 
     Builder& builder_;
+    bool usesMinPrecision_;
     const llvm::MDNode* signatures_ = nullptr;
     std::map<const llvm::Type*, const llvm::MDNode*> annotations_;
     std::map<std::string, Term> objects_;

@@ -68,8 +68,8 @@ Term compared(llvm::CmpInst::Predicate predicate, const Terms& x) {
 
 class Lowering {
 public:
-    Lowering(const llvm::Module& module, const llvm::Module& finished, Executable& executable)
-        : module_(module), builder_(executable), values_(module, builder_), interface_(finished, builder_) {}
+    Lowering(const llvm::Module& module, const llvm::Module& finished, std::string_view entry, Executable& executable)
+        : module_(module), builder_(executable), values_(module, builder_), interface_(finished, entry, builder_) {}
 
     void run() {
         std::uint32_t position = 0;
@@ -335,9 +335,9 @@ private:
 
 } // namespace
 
-Executable lowerIr(const ir::Module& module, const ir::Module& finished) try {
+Executable lowerIr(const ir::Module& module, const ir::Module& finished, std::string_view entry) try {
     Executable executable;
-    Lowering(module.get(), finished.get(), executable).run();
+    Lowering(module.get(), finished.get(), entry, executable).run();
     return executable;
 } catch (const Unsupported& lack) {
     return {.obstacle = lack.what()};

@@ -7,6 +7,7 @@
 namespace passlens::stepper {
 
 /// DXC writes down a shader's resources and signatures last, so an earlier stage borrows those of `finished`.
-Executable lowerIr(const ir::Module& module, const ir::Module& finished);
+/// A library starts at the entry point of that name, or at its first if there is none.
+Executable lowerIr(const ir::Module& module, const ir::Module& finished, std::string_view entry = {});
 
 } // namespace passlens::stepper

@@ -3,23 +3,17 @@
 
 #include "core/stepper/spirv/spirv_module.h"
 
-#include <algorithm>
-
 namespace passlens::stepper {
 namespace {
 
 class Lowering {
 public:
-    Lowering(const Snapshot& snapshot, Executable& executable)
-        : snapshot_(snapshot), builder_(executable), module_(snapshot, builder_) {}
+    Lowering(const Snapshot& snapshot, std::string_view entry, Executable& executable)
+        : snapshot_(snapshot), builder_(executable), module_(snapshot, entry, builder_) {}
 
     void run() {
-        const std::vector<SpirvInstruction>& all = module_.instructions();
-        const auto entry = std::ranges::find(all, Op::OpEntryPoint, &SpirvInstruction::code);
-        if (entry == all.end() || static_cast<spv::ExecutionModel>((*entry)[0]) == spv::ExecutionModel::Kernel)
-            throw Unsupported(entry == all.end() ? "a module without an entry point" : "OpenCL kernels");
-        builder_.out.entry = static_cast<Index>(positionOf((*entry)[1]));
-        for (const SpirvInstruction& instruction : all)
+        builder_.out.entry = static_cast<Index>(positionOf(module_.entryFunction()));
+        for (const SpirvInstruction& instruction : module_.instructions())
             if (instruction.position != kNone)
                 builder_.addInstruction([&] { return lower(instruction); });
         builder_.finish();
@@ -211,9 +205,9 @@ private:
 
 } // namespace
 
-Executable lowerSpirv(const Snapshot& snapshot) try {
+Executable lowerSpirv(const Snapshot& snapshot, std::string_view entry) try {
     Executable executable;
-    Lowering(snapshot, executable).run();
+    Lowering(snapshot, entry, executable).run();
     return executable;
 } catch (const Unsupported& lack) {
     return {.obstacle = lack.what()};

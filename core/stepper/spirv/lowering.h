@@ -7,6 +7,7 @@
 namespace passlens::stepper {
 
 /// From the snapshot's binary, with no third-party code, so it is safe outside the worker.
-Executable lowerSpirv(const Snapshot& snapshot);
+/// It starts at the entry point of that name, or at the first if there is none.
+Executable lowerSpirv(const Snapshot& snapshot, std::string_view entry = {});
 
 } // namespace passlens::stepper

@@ -65,6 +65,10 @@ const std::map<Op, std::pair<Numeric::Kind, Numeric::Kind>> kConversions{
     {Op::OpUConvert, {Unsigned, Unsigned}}, {Op::OpSConvert, {Signed, Signed}},
     {Op::OpFConvert, {Float, Float}}};
 
+const std::map<spv::FPRoundingMode, Rounding> kRoundings{{spv::FPRoundingMode::RTZ, Rounding::TowardZero},
+                                                         {spv::FPRoundingMode::RTP, Rounding::Up},
+                                                         {spv::FPRoundingMode::RTN, Rounding::Down}};
+
 std::function<Term(const Terms&)> formulaFor(Op code) {
     switch (code) {
     case Op::OpSNegate:
@@ -80,7 +84,10 @@ std::function<Term(const Terms&)> formulaFor(Op code) {
     case Op::OpSelect:
         return [](const Terms& x) { return x.at(0).choose(x.at(1), x.at(2)); };
     case Op::OpQuantizeToF16:
-        return [](const Terms& x) { return x.at(0).to(kHalf).to(kFloat); };
+        return [](const Terms& x) {
+            const Term half = x.at(0).to(kHalf);
+            return (absolute(half) < smallestNormal(half)).choose(withSignOf(half.like(0), half), half).to(kFloat);
+        };
     case Op::OpFMod:
         return [](const Terms& x) { return x.at(0) - (x.at(1) * (x[0] / x[1]).apply(Code::Floor)); };
     case Op::OpSMod:
@@ -161,6 +168,11 @@ std::optional<Terms> lowerArithmetic(SpirvModule& module, const SpirvInstruction
     if (const auto relation = kComparisons.find(code); relation != kComparisons.end())
         return each(
             [&](const Terms& x) { return compare(relation->second.first, x[0].as(relation->second.second), x.at(1)); });
+    if (const auto rounding =
+            code == Op::OpFConvert ? kRoundings.find(module.roundingOf(instruction)) : kRoundings.end();
+        rounding != kRoundings.end())
+        return each(
+            [&](const Terms& x) { return rounded(x[0], module.numericOf(instruction.type), rounding->second); });
     if (const auto kinds = kConversions.find(code); kinds != kConversions.end())
         return each([&](const Terms& x) {
             return x[0].as(kinds->second.first).to({kinds->second.second, module.numericOf(instruction.type).bits});

@@ -29,6 +29,8 @@ const std::map<std::uint32_t, std::pair<Code, Numeric::Kind>> kPlain{
     {GLSLstd450Atanh, {Code::Atanh, Float}},
     {GLSLstd450Atan2, {Code::Atan2, Float}},
     {GLSLstd450Pow, {Code::Power, Float}},
+    {GLSLstd450Exp, {Code::Exp, Float}},
+    {GLSLstd450Log, {Code::Log, Float}},
     {GLSLstd450Exp2, {Code::Exp2, Float}},
     {GLSLstd450Log2, {Code::Log2, Float}},
     {GLSLstd450Sqrt, {Code::Sqrt, Float}},
@@ -51,7 +53,7 @@ Term sign(const Term& x) {
 
 Term scaled(const Term& x, const Term& exponent) {
     constexpr Numeric kDouble{Float, 64};
-    return (x.to(kDouble) * exponent.to(kDouble).apply(Code::Exp2)).to(x.type);
+    return x.to(kDouble).apply(Code::Scale, exponent.to(kDouble)).to(x.type);
 }
 
 /// Nothing if it is not applied to each component alone.
@@ -79,10 +81,6 @@ std::optional<Term> onComponent(std::uint32_t number, const Terms& operands) {
         return x * x.like(180 / std::numbers::pi);
     case GLSLstd450Atan:
         return x.apply(Code::Atan2, x.like(1));
-    case GLSLstd450Exp:
-        return x.like(std::numbers::e).apply(Code::Power, x);
-    case GLSLstd450Log:
-        return x.apply(Code::Log2) * x.like(std::numbers::ln2);
     case GLSLstd450InverseSqrt:
         return x.like(1) / x.apply(Code::Sqrt);
     case GLSLstd450FClamp:
@@ -93,7 +91,7 @@ std::optional<Term> onComponent(std::uint32_t number, const Terms& operands) {
     case GLSLstd450SClamp:
         return clamp(x.asSigned(), y, z);
     case GLSLstd450FMix:
-        return x + (z * (y - x));
+        return (x * (x.like(1) - z)) + (y * z);
     case GLSLstd450Step:
         return (y < x).choose(x.like(0), x.like(1));
     case GLSLstd450Ldexp:
@@ -159,11 +157,13 @@ Terms split(SpirvModule& module, const SpirvInstruction& instruction, const Term
     const Terms second = mapped(x, [&](const Term& term, auto) {
         return isWhole ? term.apply(Code::Truncate) : term.apply(Code::Exponent).to(kInt);
     });
-    Terms result = mapped(
-        x, [&](const Term& term, std::size_t at) { return isWhole ? term - second[at] : scaled(term, -second[at]); });
+    Terms result = mapped(x, [&](const Term& term, std::size_t at) {
+        return isWhole ? withSignOf(isInfinite(term).choose(term.like(0), term - second[at]), term)
+                       : scaled(term, -second[at]);
+    });
     for (std::uint32_t at = 0; at < second.size(); ++at) {
         if (instruction.operands.size() == 3) {
-            result.push_back(second[at]);
+            result.push_back(second[at].to(module.terms(instruction.result).back().type));
             continue;
         }
         const Numeric type = module.builder.shape(module.value(instruction[3]).pointee).numeric;
@@ -178,7 +178,9 @@ Terms split(SpirvModule& module, const SpirvInstruction& instruction, const Term
 Terms lowerGlsl(SpirvModule& module, const SpirvInstruction& instruction) {
     const std::uint32_t number = instruction[1];
     const auto operand = [&](std::size_t at) { return module.terms(instruction[2 + at]); };
-    const auto length = [](const Terms& terms) { return dot(terms, terms).apply(Code::Sqrt); };
+    const auto length = [](const Terms& terms) {
+        return terms.size() == 1 ? absolute(terms[0]) : dot(terms, terms).apply(Code::Sqrt);
+    };
     const Terms x = operand(0);
     const std::size_t columns = module.builder.shape(module.value(instruction[2]).shape).length;
     switch (number) {

@@ -1,5 +1,6 @@
 // Types with their layouts, and variables with the names that the source gave them.
 #include "core/model/snapshot.h"
+#include "core/stepper/invocation_ids.h"
 #include "core/stepper/source_names.h"
 #include "core/stepper/spirv/spirv_module.h"
 
@@ -26,13 +27,15 @@ std::string semanticOf(spv::BuiltIn builtIn) {
                                                                 {WorkgroupId, "GROUPID"},
                                                                 {LocalInvocationId, "GROUPTHREADID"},
                                                                 {LocalInvocationIndex, "GROUPINDEX"}};
+    if (builtIn == NumWorkgroups)
+        return std::string(kNumWorkgroups);
     return kSemantics.contains(builtIn) ? "SV_" + kSemantics.at(builtIn) : "";
 }
 
 /// What an invocation that is alone sees.
 std::optional<std::uint64_t> fixedValueOf(spv::BuiltIn builtIn) {
     using enum spv::BuiltIn;
-    if (builtIn == SubgroupSize || builtIn == NumWorkgroups || builtIn == NumSubgroups)
+    if (builtIn == SubgroupSize || builtIn == NumSubgroups)
         return 1;
     const bool isZero = builtIn == SubgroupLocalInvocationId || builtIn == SubgroupId || builtIn == HelperInvocation ||
                         builtIn == BaseVertex || builtIn == BaseInstance;

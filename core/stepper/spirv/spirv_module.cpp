@@ -26,12 +26,13 @@ std::string SpirvInstruction::text(std::size_t at) const {
     return std::string(bytes.substr(0, bytes.find('\0')));
 }
 
-SpirvModule::SpirvModule(const Snapshot& snapshot, Builder& target)
+SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target)
     : builder(target), words_(snapshot.binary.size() / 4) {
     if (words_.size() < kHeaderWords)
         throw Unsupported("an empty module");
     std::memcpy(words_.data(), snapshot.binary.data(), words_.size() * 4);
     parse(snapshot);
+    chooseEntryPoint(entryName);
     for (const SpirvInstruction& instruction : instructions_) {
         if (instruction.code == Op::OpFunction)
             break;
@@ -44,6 +45,53 @@ SpirvModule::SpirvModule(const Snapshot& snapshot, Builder& target)
             obstacles_[instruction.result] = "a declaration whose operands do not fit its type";
         }
     }
+    setWorkgroupSize();
+}
+
+void SpirvModule::chooseEntryPoint(std::string_view name) {
+    auto entry = std::ranges::find_if(instructions_, [name](const SpirvInstruction& each) {
+        return each.code == Op::OpEntryPoint && each.text(2) == name;
+    });
+    if (entry == instructions_.end())
+        entry = std::ranges::find(instructions_, Op::OpEntryPoint, &SpirvInstruction::code);
+    if (entry == instructions_.end())
+        throw Unsupported("a module without an entry point");
+    if (static_cast<spv::ExecutionModel>((*entry)[0]) == spv::ExecutionModel::Kernel)
+        throw Unsupported("OpenCL kernels");
+    entryFunction_ = (*entry)[1];
+    for (const SpirvInstruction& mode : instructions_)
+        if ((mode.code == Op::OpExecutionMode || mode.code == Op::OpExecutionModeId) && mode[0] == entryFunction_)
+            executionModes_.push_back(&mode);
+}
+
+/// A constant that is decorated as `WorkgroupSize` takes precedence over `LocalSize` and `LocalSizeId`.
+void SpirvModule::setWorkgroupSize() {
+    Terms size;
+    for (const SpirvInstruction* mode : executionModes_) {
+        const auto kind = static_cast<spv::ExecutionMode>((*mode)[1]);
+        if (kind == spv::ExecutionMode::LocalSize)
+            size = {builder.constant(kUint, (*mode)[2]), builder.constant(kUint, (*mode)[3]),
+                    builder.constant(kUint, (*mode)[4])};
+        else if (kind == spv::ExecutionMode::LocalSizeId)
+            size = {scalar((*mode)[2]), scalar((*mode)[3]), scalar((*mode)[4])};
+    }
+    for (const SpirvInstruction& constant : instructions_)
+        if (constant.code >= Op::OpConstantComposite && constant.code <= Op::OpSpecConstantOp &&
+            decoration(constant.result, spv::Decoration::BuiltIn) ==
+                static_cast<std::uint32_t>(spv::BuiltIn::WorkgroupSize))
+            size = terms(constant.result);
+    for (std::size_t axis = 0; axis < std::min(size.size(), builder.out.groupSize.size()); ++axis)
+        builder.out.groupSize.at(axis) = size[axis].place;
+}
+
+spv::FPRoundingMode SpirvModule::roundingOf(const SpirvInstruction& conversion) {
+    if (const std::optional<std::uint32_t> mode = decoration(conversion.result, spv::Decoration::FPRoundingMode))
+        return static_cast<spv::FPRoundingMode>(*mode);
+    const bool truncates = std::ranges::any_of(executionModes_, [&](const SpirvInstruction* mode) {
+        return static_cast<spv::ExecutionMode>((*mode)[1]) == spv::ExecutionMode::RoundingModeRTZ &&
+               (*mode)[2] == numericOf(conversion.type).bits;
+    });
+    return truncates ? spv::FPRoundingMode::RTZ : spv::FPRoundingMode::RTE;
 }
 
 void SpirvModule::parse(const Snapshot& snapshot) {
@@ -105,15 +153,45 @@ void SpirvModule::declare(const SpirvInstruction& instruction) {
     else if (code == Op::OpDecorate || code == Op::OpMemberDecorate)
         decorations_[{instruction[0], part, static_cast<spv::Decoration>(instruction[1 + member])}] =
             instruction.operands.back();
-    else if (code == Op::OpExecutionMode &&
-             static_cast<spv::ExecutionMode>(instruction[1]) == spv::ExecutionMode::LocalSize)
-        builder.out.groupSize = {instruction[2], instruction[3], instruction[4]};
+    else if (code == Op::OpGroupDecorate || code == Op::OpGroupMemberDecorate)
+        applyDecorationGroup(instruction);
+    else if (code == Op::OpTypeArray)
+        requireDefaultLength(instruction[1]);
     else if (code == Op::OpVariable)
         addVariable(instruction);
     else if (isDebug(instruction) && instruction[1] == kDebugGlobalVariable)
         declareGlobalStorage(instruction);
     else if (instruction.type != 0 && setOf(instruction).empty())
         declareConstant(instruction);
+}
+
+void SpirvModule::applyDecorationGroup(const SpirvInstruction& application) {
+    const bool isOfMembers = application.code == Op::OpGroupMemberDecorate;
+    const Id group = application[0];
+    for (auto each = decorations_.lower_bound({group, kWhole, {}});
+         each != decorations_.end() && std::get<0>(each->first) == group; ++each)
+        for (std::size_t at = 1; at < application.operands.size(); at += isOfMembers ? 2 : 1)
+            decorations_[{application[at], isOfMembers ? application[at + 1] : kWhole, std::get<2>(each->first)}] =
+                each->second;
+}
+
+/// Memory is laid out for the defaults. A shorter array fits in that, and a longer one does not.
+void SpirvModule::requireDefaultLength(Id length) {
+    if (definition(length).code == Op::OpConstant)
+        return;
+    const Term now = scalar(length).asUnsigned();
+    builder.stopUnless(~(builder.constant(now.type, constantOf(length)) < now),
+                       "a value for a specialisation constant that makes an array longer; set its default with "
+                       "--passes \"--set-spec-const-default-value=ID:VALUE\"");
+}
+
+/// glslang declares a constant again for each use in a workgroup size, and names one at most.
+std::string SpirvModule::nameOfSpecialisation(Id constant, std::uint32_t number) const {
+    std::string name = nameOf(constant);
+    for (auto each = decorations_.begin(); name.empty() && each != decorations_.end(); ++each)
+        if (std::get<2>(each->first) == spv::Decoration::SpecId && each->second == number)
+            name = nameOf(std::get<0>(each->first));
+    return name.empty() ? concat("constant", number) : name;
 }
 
 void SpirvModule::declareGlobalStorage(const SpirvInstruction& description) {
@@ -149,9 +227,8 @@ void SpirvModule::declareConstant(const SpirvInstruction& constant) {
         bits = constant[0] | (type.bits > 32 ? std::uint64_t{constant[1]} << 32U : 0);
     Term term = builder.constant(type, bits);
     if (const std::optional<std::uint32_t> number = decoration(constant.result, spv::Decoration::SpecId)) {
-        const std::string name = nameOf(constant.result);
         term = builder.load(builder.addObject({Object::Kind::Input,
-                                               name.empty() ? concat("constant", *number) : name,
+                                               nameOfSpecialisation(constant.result, *number),
                                                {},
                                                shape,
                                                false,

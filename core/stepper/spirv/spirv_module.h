@@ -27,12 +27,14 @@ struct SpirvInstruction {
 
 class SpirvModule {
 public:
-    /// Reads the module, and sets up its constants and globals. Throws `Unsupported`.
-    SpirvModule(const Snapshot& snapshot, Builder& target);
+    /// Reads the module, and sets up its constants and globals. Its entry point is the one of that name, or else the
+    /// first. Throws `Unsupported`.
+    SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target);
 
     Builder& builder;
 
     [[nodiscard]] const std::vector<SpirvInstruction>& instructions() const { return instructions_; }
+    [[nodiscard]] Id entryFunction() const { return entryFunction_; }
     /// These throw `Unsupported` for an id that is undefined or beyond the interpreter.
     [[nodiscard]] const SpirvInstruction& definition(Id id) const;
     Index shapeOf(Id type);
@@ -41,6 +43,8 @@ public:
     Term scalar(Id id) { return terms(id).at(0); }
     Numeric numericOf(Id type) { return builder.shape(shapeOf(type)).numeric; }
     [[nodiscard]] std::uint64_t constantOf(Id id);
+    /// Of a conversion: by its decoration, or else by the entry point's execution mode.
+    spv::FPRoundingMode roundingOf(const SpirvInstruction& conversion);
 
     /// Gives the instruction's result these scalars.
     Operand define(const SpirvInstruction& instruction, std::span<const Term> terms);
@@ -64,7 +68,12 @@ private:
     };
 
     void parse(const Snapshot& snapshot);
+    void chooseEntryPoint(std::string_view name);
     void declare(const SpirvInstruction& instruction);
+    void applyDecorationGroup(const SpirvInstruction& application);
+    void requireDefaultLength(Id length);
+    void setWorkgroupSize();
+    [[nodiscard]] std::string nameOfSpecialisation(Id constant, std::uint32_t number) const;
     void declareConstant(const SpirvInstruction& constant);
     void declareGlobalStorage(const SpirvInstruction& description);
     Index shapeOf(Id type, MatrixLayout layout, int depth);
@@ -80,6 +89,8 @@ private:
     std::vector<SpirvInstruction> instructions_;
     std::vector<Index> definitions_;
     std::vector<Operand> values_;
+    Id entryFunction_ = 0;
+    std::vector<const SpirvInstruction*> executionModes_; // Of the entry point.
     std::map<Id, std::string> sets_;
     std::map<Id, std::string> obstacles_;
     std::map<std::pair<Id, std::uint32_t>, const SpirvInstruction*> names_;

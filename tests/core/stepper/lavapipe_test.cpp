@@ -18,9 +18,16 @@ constexpr std::uint32_t kGroupSize = 4;
 /// Each invocation has one `Item`, and writes nothing else.
 constexpr std::string_view kPrelude = R"(#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_spirv_intrinsics : require
 layout(local_size_x = 4) in;
+spirv_instruction(id = 116) vec4 quantizeToF16(vec4 x);
+spirv_instruction(id = 138) ivec4 sRem(ivec4 x, ivec4 y);
+spirv_instruction(id = 140) vec4 fRem(vec4 x, vec4 y);
+spirv_instruction(set = "GLSL.std.450", id = 79) vec4 nMin(vec4 x, vec4 y);
+spirv_instruction(set = "GLSL.std.450", id = 80) vec4 nMax(vec4 x, vec4 y);
+spirv_instruction(set = "GLSL.std.450", id = 81) vec4 nClamp(vec4 x, vec4 low, vec4 high);
 layout(constant_id = 0) const int kCount = 3;
-struct Item { vec4 a; vec4 b; vec4 c; ivec4 i; ivec4 j; mat3 m; vec4 reals[96]; ivec4 wholes[64]; };
+struct Item { vec4 a; vec4 b; vec4 c; ivec4 i; ivec4 j; mat3 m; vec4 reals[96]; ivec4 wholes[80]; };
 layout(std430, row_major, binding = 0) buffer Data { Item items[]; } data;
 struct Pair { int key; vec2 at; int list[4]; };
 shared int scratch[kCount + 1];
@@ -58,7 +65,12 @@ constexpr std::string_view kReals =
     "transpose(m))[2], 0); "
     "outerProduct(a, b.xy)[1]; vec4(ITEM.m[i.x & 1], a[j.y & 3]); vec4(i); vec4(u >> 8); vec4(dvec4(a) * 0.1lf); "
     "vec4(f16vec4(a) * f16vec4(b)); "
-    "vec4(packDouble2x32(unpackDouble2x32(double(a.x)))); vec4(isnan(a)) + vec4(isinf(a))";
+    "vec4(packDouble2x32(unpackDouble2x32(double(a.x)))); vec4(isnan(a)) + vec4(isinf(a)); "
+    "mix(vec4(1e20), a, step(b, b)); mix(a, vec4(1e20), step(p, -p)); fRem(a, p); nMin(sqrt(a), b); nMax(b, sqrt(a)); "
+    "nClamp(sqrt(a), b, b + 1); exp(a * 20); log(p * 1e30); length(a.x * 1e30); ldexp(dvec4(a) / 4, (j & 1) + 1023) / "
+    "1e308lf; "
+    "exp(f16vec4(a)); frexp(dvec4(a) * 1e300lf, wholePart) + wholePart; inverse(mat2(m))[0].xyxy; "
+    "determinant(mat4(m)); refract(normalize(a), normalize(b), 1.9); smoothstep(b, b + p, a)";
 
 constexpr std::string_view kWholes =
     "abs(i); sign(i); min(i, j); max(i, j); clamp(i, -9, 99); min(u, v); max(u, v); clamp(u, 9u, 999u); findLSB(i); "
@@ -78,7 +90,14 @@ constexpr std::string_view kWholes =
     "6)); "
     "(scratch[gl_LocalInvocationIndex] = i.x, atomicXor(scratch[gl_LocalInvocationIndex], j.y), "
     "scratch[gl_LocalInvocationID.x]); "
-    "uvec4(gl_WorkGroupID.x, gl_LocalInvocationID.x, gl_LocalInvocationIndex, gl_WorkGroupSize.x)";
+    "uvec4(gl_WorkGroupID.x, gl_LocalInvocationID.x, gl_LocalInvocationIndex, gl_WorkGroupSize.x); "
+    "gl_NumWorkGroups.xyzz; floatBitsToInt(quantizeToF16(a * 3)); floatBitsToInt(quantizeToF16(a * 1e-5)) << 1; "
+    "floatBitsToInt(quantizeToF16(a * 1e9)); sRem(i, j | 1); "
+    "floatBitsToInt(vec4((i64vec4(i & 255) + 256l << 54) + (1l << 38) + 1l)); floatBitsToInt(vec4(u64vec4(u) << 32 | "
+    "1ul)); "
+    "bitfieldExtract(i, 0, 32); bitfieldExtract(i, j.x & 15, j.y & 15); bitfieldInsert(i, j, 0, 32); "
+    "bitfieldInsert(i, j, j.x & 15, j.y & 15); abs(i16vec4(i)); sign(i64vec4(i)); i16vec4(i) / i16vec4(j | 1); "
+    "unpack16(i.x).xyxy; unpack8(u.x); unpack32(pack64(u.xy) >> 7).xyxy; int64_t(dvec4(a).x * 1e15lf) >> 20";
 
 std::string everyOperation() {
     std::string source(kPrelude);
@@ -185,6 +204,7 @@ void expectSameBuffers(const stepper::Runnable& runnable, unsigned seed) {
         stepper::Inputs inputs;
         inputs.buffers[object.name].bytes = before;
         inputs.set("SV_DISPATCHTHREADID.x", concat(invocation));
+        inputs.set("gl_NumWorkGroups.x", concat(kInvocations / kGroupSize));
         const stepper::Debuggee run(runnable, inputs, stepper::Debugger::Exact);
         ASSERT_TRUE(run.ending().isComplete()) << describe(run.ending(), run.snapshot());
         outputs.insert(run.outputs().begin(), run.outputs().end());
@@ -205,8 +225,9 @@ void expectSameBuffers(const stepper::Runnable& runnable, unsigned seed) {
     EXPECT_THAT(differences, IsEmpty());
 }
 
-void expectSameAtBothEnds(const std::string& input, unsigned seed) {
-    const Inspection inspection = inspectionOf({.input = input, .passes = "optimize"});
+void expectSameAtBothEnds(const std::string& input, unsigned seed, const std::string& environment = {}) {
+    const Inspection inspection =
+        inspectionOf({.input = input, .targetEnvironment = environment, .passes = "optimize"});
     for (const Index step : {0, inspection.trace.lastStep()})
         expectSameBuffers(runnableOf(inspection, step), seed);
 }
@@ -218,6 +239,19 @@ TEST(Lavapipe, AgreesOnTheCorpus) {
 
 TEST(Lavapipe, AgreesOnEveryOperation) {
     expectSameAtBothEnds(scratchFile("operations.comp", everyOperation()), 3);
+}
+
+// glslang writes the WorkgroupSize built-in for the first environment, and LocalSizeId for the second.
+TEST(Lavapipe, AgreesOnSpecialisedSizesAndLengths) {
+    const std::string source =
+        replaced(std::string(kPrelude), "local_size_x = 4", "local_size_x = 4, local_size_x_id = 1") + R"(
+    int list[kCount * 3 % 7 + (kCount > 2 ? 4 : 1)], each[gl_WorkGroupSize.x << 1];
+    for (int n = 0; n < list.length(); ++n) list[n] = i.x + n;
+    ITEM.wholes[0] = ivec4(gl_WorkGroupID.x, gl_LocalInvocationID.x, gl_LocalInvocationIndex, gl_NumWorkGroups.x);
+    ITEM.wholes[1] = ivec4(list.length(), each.length(), list[list.length() - 1], 0);
+})";
+    for (const std::string environment : {"vulkan1.1", "vulkan1.3"})
+        expectSameAtBothEnds(scratchFile("specialised.comp", source), 4, environment);
 }
 
 TEST(Lavapipe, AgreesOnGeneratedShaders) {
