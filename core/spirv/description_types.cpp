@@ -194,8 +194,8 @@ std::string Descriptions::signatureOf(const Op& function) {
     // A pass may specialise a length, and it is still the same function. GLSL has no templates to tell apart by one.
     if (snapshot_.provenance.language == "GLSL")
         for (std::string& name : names)
-            if (const std::size_t open = name.find('['); open != std::string::npos)
-                name.replace(open, std::string::npos, "[]");
+            if (contains(name, "["))
+                name = name.substr(0, name.find('[')) + "[]";
     return names == std::vector<std::string>{"void"} ? "" : join(names, ", ");
 }
 

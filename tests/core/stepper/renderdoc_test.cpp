@@ -36,8 +36,7 @@ TEST(RenderDoc, IsNotAccusedOfMisreadingWhatItWouldNotRead) {
     };
     EXPECT_THAT(mismatchesIn(text), SizeIs(1));
     EXPECT_THAT(mismatchesIn(replaced(text, "DebugInfo.100", "DebugInfo.101")), IsEmpty());
-    const std::string quoting =
-        replaced(text, "#define TWICE", "// %1 = OpExtInstImport \\\"OpenCL.DebugInfo.100\\\" ");
+    const std::string quoting = replaced(text, "#define TWICE", R"(// %1 = OpExtInstImport \"OpenCL.DebugInfo.100\" )");
     EXPECT_THAT(mismatchesIn(quoting), SizeIs(1));
 }
 
