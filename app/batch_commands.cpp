@@ -3,9 +3,9 @@
 
 #include "app/terminal.h"
 #include "core/batch/batch_report.h"
-#include "core/batch/compare.h"
-#include "core/batch/finished_module.h"
+#include "core/batch/side_cache.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/interrupt.h"
 #include "core/pipeline/platform.h"
 #include "core/report/comparison_report.h"
 #include "core/repro/bundle.h"
@@ -16,42 +16,49 @@
 namespace passlens {
 namespace {
 
-batch::WorkList workOf(const CommandOptions& options, const std::vector<std::string>& inputs) {
-    batch::WorkList list = batch::listWork(inputs, options.request);
-    if (!options.shard.empty())
-        keepShard(list, options.shard);
-    return list;
+int statusOfLeftOut(const CommandOptions& options, const batch::WorkList& list) {
+    int status = kExitDone;
+    for (const LeftOut& each : list.leftOut)
+        status = std::max(status, statusOfGap(options, each.path, each.mayHideShader ? each.reason : ""));
+    return status;
 }
 
-bool hasFailing(const std::vector<Finding>& findings, const std::string& failOn) {
-    return std::ranges::any_of(findings, [&](const Finding& finding) { return fails(finding.severity, failOn); });
+/// The one rule for a file and for each shader of a tree.
+int statusOfChange(const CommandOptions& options, const std::vector<Finding>& came, double drop) {
+    const auto isFailing = [&](const Finding& finding) { return fails(finding.severity, options.failOn); };
+    return std::ranges::any_of(came, isFailing) || (options.mostDrop && drop > *options.mostDrop) ? kExitFindings
+                                                                                                  : kExitDone;
+}
+
+bool isDeep(const CommandOptions& options) {
+    return options.deep || std::ranges::count(kDeepChecks, options.check) > 0;
 }
 
 int compareTree(const CommandOptions& options, const std::vector<batch::Rival>& rivals) {
     if (rivals.size() != 2 || options.inputs.size() > 1)
         throw Refusal(options.inputs.front(), "a folder or a manifest is compared under exactly two toolchains");
-    const batch::WorkList list = workOf(options, options.inputs);
-    std::vector<std::string> inputs = options.inputs;
-    for (const batch::WorkItem& item : list.items)
-        inputs.push_back(
-            concat(item.request.workingFolder, item.request.workingFolder.empty() ? "" : "/", item.request.input));
-    refuseInput(options.output, inputs);
-    const Interrupt interrupt;
+    const batch::WorkList list = batch::listWork(options.inputs, options.request);
+    OutputFiles& outputs = *options.outputs;
+    protectInputs(list, outputs);
+    const Index document = outputs.open(options.output);
+    const GracefulStop interrupt;
     ProgressLine progress;
     const std::string cache = options.cache.empty() ? batch::defaultCacheFolder() : options.cache;
     const TreeComparison tree = batch::compareTree(
-        list, {rivals[0], rivals[1]}, {options.jobs, cache == "none" ? "" : cache, options.disabledChecks},
-        interrupt.token(), [&](Index done) { progress.show(done, count(list.items)); });
+        list, {rivals[0], rivals[1]},
+        {options.jobs, options.shard, isDeep(options), options.disabledChecks, cache == "none" ? "" : cache},
+        interrupt.token(), [&](Index done, Index total) { progress.show(done, total); });
     progress.show({});
-    deliver(options, comparisonReport(tree, options.format), inputs);
-    int status = tree.complete ? kExitDone : kExitBadInput;
+    outputs.write(document, comparisonReport(tree, list.leftOut, options.format));
+    outputs.commit();
+    int status = tree.complete ? statusOfLeftOut(options, list) : kExitBadInput;
     for (const ShaderDrop& shader : tree.shaders) {
-        if (!shader.errors[0].empty() || !shader.errors[1].empty())
-            printError({shader.errors.at(shader.errors[1].empty() ? 0 : 1), {}, {}});
-        if ((options.mostDrop && shader.drop() > *options.mostDrop) || hasFailing(shader.came, options.failOn))
-            status = std::max(status, kExitFindings);
-        else if (!shader.errors[0].empty() || !shader.errors[1].empty())
-            status = kExitBadInput;
+        const std::string& error = shader.errors.at(shader.errors[1].empty() ? 0 : 1);
+        if (!error.empty())
+            printError({error, {}, {}});
+        status = std::max({status, error.empty() ? kExitDone : kExitBadInput,
+                           statusOfGap(options, shader.input, shader.notInspected),
+                           statusOfChange(options, shader.came, shader.drop)});
     }
     return status;
 }
@@ -59,33 +66,45 @@ int compareTree(const CommandOptions& options, const std::vector<batch::Rival>& 
 } // namespace
 
 int runReport(const CommandOptions& options) {
-    batch::ReportOptions report{
-        options.format, options.output,         options.jobs,     options.everyFinding, options.deep,  {},
-        options.values, options.disabledChecks, options.baseline, options.traceOutput,  options.inputs};
-    report.inputs = valuesOf(options, report.spared);
-    const batch::WorkList list = workOf(options, inputsOf(options));
+    const batch::ReportOptions report{.format = options.format,
+                                      .output = options.output,
+                                      .jobs = options.jobs,
+                                      .everyFinding = options.everyFinding,
+                                      .deep = options.deep,
+                                      .inputs = valuesOf(options),
+                                      .valuesFile = options.values,
+                                      .disabledChecks = options.disabledChecks,
+                                      .baseline = options.baseline,
+                                      .traceOutput = options.traceOutput,
+                                      .shard = options.shard,
+                                      .isGate = isGate(options)};
+    const batch::WorkList list = batch::listWork(inputsOf(options), options.request);
+    const Index total = count(itemsOfShard(list, options.shard));
     const std::string failOn = options.failOn.empty() && !options.baseline.empty() ? "warning" : options.failOn;
-    const Interrupt interrupt;
+    const GracefulStop interrupt;
     ProgressLine progress;
     int status = kExitDone;
     Index done = 0;
-    const bool isComplete = batch::report(list, report, interrupt.token(), [&](Index, const batch::Outcome& outcome) {
+    const auto onOutcome = [&](Index, const batch::Outcome& outcome) {
+        const Digest& digest = outcome.digest;
         progress.show({});
         if (outcome.error)
             printError(*outcome.error);
+        else
+            status = std::max(status, statusOfGap(options, digest.name, digest.notInspected));
         if (!outcome.isComplete)
             status = kExitBadInput;
-        else if (!outcome.digest.causes.empty() && fails(outcome.digest.causes.front().severity, failOn))
+        else if (!digest.causes.empty() && fails(digest.causes.front().severity, failOn))
             status = std::max(status, kExitFindings);
         // Reports on the terminal are progress enough.
         if (++done; !options.output.empty() || !platform::standardOutputIsTerminal())
-            progress.show(done, count(list.items));
-    });
+            progress.show(done, total);
+    };
+    const bool isComplete = batch::report(list, report, *options.outputs, interrupt.token(), onOutcome);
     progress.show({});
     if (!isComplete)
-        std::cerr << "passlens: interrupted; " << done << " of " << list.items.size()
-                  << " reports were finished and kept\n";
-    return isComplete ? status : kExitBadInput;
+        std::cerr << "passlens: interrupted; " << done << " of " << total << " reports were finished and kept\n";
+    return isComplete ? std::max(status, statusOfLeftOut(options, list)) : kExitBadInput;
 }
 
 int runCompare(const CommandOptions& options) {
@@ -114,24 +133,21 @@ int runCompare(const CommandOptions& options) {
         return compareTree(options, rivals);
     Request request = options.request;
     request.input = inputs.front();
-    const bool deep = options.deep || std::ranges::count(kDeepChecks, options.check) > 0;
-    const batch::Contest contest = compareSides(request, rivals, deep, options.disabledChecks, {});
-    std::vector<std::string> read = inputs;
-    for (const Inspection& side : contest.sides)
-        read.insert(read.end(), side.trace.info.dependencies.begin(), side.trace.info.dependencies.end());
-    const Comparison& comparison = contest.comparison;
-    deliver(options, comparisonReport(comparison, options.format, options.check), read);
-    const ShaderDrop ends{.covered = {comparison.sides.front().covered, comparison.sides.back().covered}};
-    const bool came = std::ranges::any_of(
-        comparison.differences, [&](const Difference& each) { return hasFailing(each.came, options.failOn); });
-    return came || (options.mostDrop && ends.drop() > *options.mostDrop) ? kExitFindings : kExitDone;
+    const Comparison comparison = compareSides(request, rivals, isDeep(options), options.disabledChecks, {}).comparison;
+    deliver(options, comparisonReport(comparison, options.format, options.check));
+    int status = kExitDone;
+    for (const ComparedSide& side : comparison.sides)
+        status = std::max(status, statusOfGap(options, side.label, side.notInspected));
+    for (const Difference& each : comparison.differences)
+        status = std::max(status, statusOfChange(options, each.came, comparison.drop()));
+    return status;
 }
 
 int runReduce(const CommandOptions& options) {
     Request request = options.request;
     request.input = inputsOf(options).front();
     repro::requireRoomForBundle(options.output);
-    const Interrupt interrupt;
+    const GracefulStop interrupt;
     ProgressLine progress;
     const repro::Reduction reduction = repro::reduce(
         request,

@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/input_options.h"
 #include "core/checks/catalogue.h"
+#include "core/pipeline/interrupt.h"
 #include "core/pipeline/platform.h"
 #include "core/report/report.h"
 
@@ -29,7 +30,7 @@ CLI::App* addCommand(CLI::App& app, const char* name, const char* help, CommandO
     command
         ->add_option("INPUT", options.inputs,
                      "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, a response file, a "
-                     "saved trace or a bundle")
+                     "saved trace or a bundle; - for standard input")
         ->type_name("");
     if (!formats.empty())
         command
@@ -121,7 +122,7 @@ CLI::App* addCompare(CLI::App& app, CommandOptions& options) {
         ->check(CLI::Range(0.0, 100.0).description(""));
     compare
         ->add_option("--cache", options.cache,
-                     "Where a tree's finished modules are remembered (default: your cache folder)")
+                     "Where the results of tracing a tree are remembered (default: your cache folder)")
         ->type_name("DIR|none");
     return compare;
 }
@@ -146,12 +147,14 @@ CLI::App* addReduce(CLI::App& app, CommandOptions& options) {
 }
 
 int run(int argc, char** argv) {
-    CommandOptions options;
+    OutputFiles outputs;
+    CommandOptions options{&outputs};
     options.jobs = std::max(static_cast<Index>(std::thread::hardware_concurrency()), 1);
     CLI::App app("Inspects a shader's debug info pass by pass, and names the pass that breaks it.", "passlens-cli");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
     app.require_subcommand(1);
-    app.footer("Exit status: 0 done; 1 findings at or above --fail-on; 2 bad usage or unreadable input.");
+    app.footer("Exit status: 0 done; 1 findings at or above --fail-on; 2 bad usage, an unreadable input, or\nunder "
+               "--fail-on or --baseline, an input that could not be inspected.");
 
     const CLI::App* const report = addReport(app, options);
     CLI::App* const dump = addCommand(app, "dump", "List a stage's instructions and records with their call stacks",
@@ -212,6 +215,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
     passlens::platform::prepareProcess();
+    passlens::handleInterrupts(passlens::kExitBadInput);
     const QCoreApplication application(argc, argv);
     return run(argc, argv);
 } catch (const std::exception& error) {

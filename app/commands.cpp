@@ -11,7 +11,7 @@
 
 namespace passlens {
 
-std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vector<std::string>& read) {
+std::optional<Inspection> inspectAloud(const CommandOptions& options) {
     Request request = options.request;
     request.input = inputsOf(options).front();
     InspectionResult result = inspect(request);
@@ -20,8 +20,6 @@ std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vecto
         printError(std::get<Failure>(result).error);
         return std::nullopt;
     }
-    read.push_back(request.input);
-    std::ranges::copy(inspection->trace.info.dependencies, std::back_inserter(read));
     return std::move(*inspection);
 }
 
@@ -44,7 +42,7 @@ Index stepNumbered(Index number, const Trace& trace) {
 }
 
 void printError(const InputError& error) {
-    std::cerr << printable(concat("passlens: ", error.message, '\n'));
+    std::cerr << printable(concat("passlens: ", onOneLine(error.message), '\n'));
     const std::string file = error.diagnostics.empty() ? "" : error.diagnostics.front().file;
     if (isFile(file))
         std::cerr << printable(
@@ -57,56 +55,69 @@ std::vector<std::string> inputsOf(const CommandOptions& options) {
     return options.inputs.empty() ? std::vector<std::string>{""} : options.inputs;
 }
 
-stepper::Inputs valuesOf(const CommandOptions& options, std::vector<std::string>& read) {
-    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : deep::readValues(options.values, read);
+stepper::Inputs valuesOf(const CommandOptions& options) {
+    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : deep::readValues(options.values);
     inputs.seed = options.seed.value_or(inputs.seed);
     return inputs;
 }
 
-void deliver(const CommandOptions& options, const std::string& text, const std::vector<std::string>& read) {
-    writeOutput(options.output, text, read);
+void deliver(const CommandOptions& options, const std::string& text) {
+    options.outputs->add(options.output, text);
+    options.outputs->commit();
 }
 
 bool fails(Severity severity, const std::string& failOn) {
     return (failOn == "error" && severity == Severity::Error) || (failOn == "warning" && severity <= Severity::Warning);
 }
 
+bool isGate(const CommandOptions& options) {
+    return (!options.failOn.empty() && options.failOn != "never") || options.mostDrop ||
+           (options.failOn.empty() && !options.baseline.empty());
+}
+
+int statusOfGap(const CommandOptions& options, const std::string& name, const std::string& gap) {
+    if (gap.empty() || !isGate(options))
+        return kExitDone;
+    printError(Refusal(name, "it was not inspected, so it cannot pass: " + gap).error);
+    return kExitBadInput;
+}
+
 int runDump(const CommandOptions& options) {
     const Index number = stageNumberOf(options);
-    std::vector<std::string> read;
-    const std::optional<Inspection> inspection = inspectAloud(options, read);
+    const std::optional<Inspection> inspection = inspectAloud(options);
     if (!inspection)
         return kExitBadInput;
     const Trace& trace = inspection->trace;
     const Index step = stepNumbered(number, trace);
-    deliver(options, options.format == "json" ? jsonDump(trace, step) : textDump(trace, step), read);
+    deliver(options, options.format == "json" ? jsonDump(trace, step) : textDump(trace, step));
     return trace.complete ? kExitDone : kExitBadInput;
 }
 
 int runConvert(CommandOptions options) {
     options.request.conversion.stage = stageNumberOf(options);
     options.request.conversion.pdbName = fileName(options.pdbOutput);
-    std::vector<std::string> read;
-    std::optional<Inspection> inspection = inspectAloud(options, read);
+    std::optional<Inspection> inspection = inspectAloud(options);
     if (!inspection)
         return kExitBadInput;
     const Trace* trace = &inspection->trace;
     const bool toStandardOutput = options.output == "-";
     if (trace->product && !options.pdbOutput.empty() && trace->product->pdb.empty())
         throw Refusal(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
-    if (trace->product && toStandardOutput)
-        deliver(options, trace->product->content, read);
-    else if (trace->product)
-        saveProductAs(*trace->product, options.output, options.pdbOutput, read);
+    if (trace->product) {
+        options.outputs->add(options.output, *trace->product, options.pdbOutput);
+        options.outputs->commit();
+    }
     (toStandardOutput ? std::cerr : std::cout)
         << (options.format == "json" ? jsonReport(*trace) : conversionReport(*trace));
     if (!trace->product) {
         const Stage& last = trace->stages.back();
         const std::string cause =
-            last.kind == Stage::Kind::Failed ? concat(last.pass, ' ', last.failure) : trace->info.remarks.front();
+            last.kind == Stage::Kind::Failed ? concat(last.pass, ' ', last.failure) : whyNotInspected(*trace);
         std::cerr << printable(concat("passlens: ", trace->info.input, ": nothing was written: ", cause, '\n'));
         return trace->complete ? kExitFindings : kExitBadInput;
     }
+    if (const int status = statusOfGap(options, trace->info.input, whyNotInspected(*trace)); status != kExitDone)
+        return status;
     const auto isLeft = [&](const FindingGroup& group) {
         return !group.healed && fails(group.severity, options.failOn);
     };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/checks/inspector.h"
+#include "core/pipeline/output_files.h"
 #include "core/pipeline/toolchain.h"
 #include "core/stepper/inputs.h"
 
@@ -12,6 +13,7 @@ inline constexpr int kExitFindings = 1;
 inline constexpr int kExitBadInput = 2;
 
 struct CommandOptions {
+    OutputFiles* outputs = nullptr; ///< Made before the first file is read.
     Request request;
     std::string toolchain;
     std::vector<std::string> inputs;
@@ -58,15 +60,18 @@ int runToolchain(const std::string& action, const Toolchain& toolchain);
 void printError(const InputError& error);
 /// With --command, the input may be left to the command.
 std::vector<std::string> inputsOf(const CommandOptions& options);
-/// Adds the files that were read to `read`, and prints the error if it fails.
-std::optional<Inspection> inspectAloud(const CommandOptions& options, std::vector<std::string>& read);
+/// Prints the error if it fails.
+std::optional<Inspection> inspectAloud(const CommandOptions& options);
 /// kNone for the last.
 Index stageNumberOf(const CommandOptions& options);
 Index stepNumbered(Index number, const Trace& trace);
-/// Adds the files that it reads to `read`.
-stepper::Inputs valuesOf(const CommandOptions& options, std::vector<std::string>& read);
-/// To -o, unless that is one of `read`, or to standard output.
-void deliver(const CommandOptions& options, const std::string& text, const std::vector<std::string>& read);
+stepper::Inputs valuesOf(const CommandOptions& options);
+/// To -o, or to standard output.
+void deliver(const CommandOptions& options, const std::string& text);
+/// Whether a build depends on the exit status. It is then 0 only for what was inspected.
+bool isGate(const CommandOptions& options);
+/// Fails a gate, and says so, unless `gap` is empty.
+int statusOfGap(const CommandOptions& options, const std::string& name, const std::string& gap);
 bool fails(Severity severity, const std::string& failOn);
 
 } // namespace passlens

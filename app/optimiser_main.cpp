@@ -1,5 +1,6 @@
 // passlens-optimiser FLAG... INPUT -o OUTPUT: the built-in spirv-opt. Started by the worker, not by users.
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/spirv/tools.h"
 
 #include <iostream>
@@ -13,7 +14,7 @@ int main(int argc, char** argv) try {
         spirv::optimise(spirv::wordsFromBytes(readBytes(argv[argc - kFileArguments])),
                         {argv + 1, argv + argc - kFileArguments}, std::cerr);
     if (result)
-        writeFile(argv[argc - 1], spirv::bytesOf(*result));
+        writeScratchFile(argv[argc - 1], spirv::bytesOf(*result));
     return result ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';

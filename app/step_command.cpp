@@ -9,9 +9,8 @@ namespace passlens {
 
 int runStep(const CommandOptions& options) {
     const Index number = stageNumberOf(options);
-    std::vector<std::string> read;
-    stepper::Inputs inputs = valuesOf(options, read);
-    const std::optional<Inspection> inspection = inspectAloud(options, read);
+    stepper::Inputs inputs = valuesOf(options);
+    const std::optional<Inspection> inspection = inspectAloud(options);
     if (!inspection)
         return kExitBadInput;
     const Trace& trace = inspection->trace;
@@ -34,8 +33,7 @@ int runStep(const CommandOptions& options) {
     if (!options.seed && inputs.seed == 0)
         inputs.seed = chooseSeeds(runnable, inputs, 1).seeds.front();
     stepper::Debuggee debuggee(runnable, inputs, debugger);
-    deliver(options, options.format == "json" ? jsonSteps(trace, step, debuggee) : textSteps(trace, step, debuggee),
-            read);
+    deliver(options, options.format == "json" ? jsonSteps(trace, step, debuggee) : textSteps(trace, step, debuggee));
     return trace.complete ? kExitDone : kExitBadInput;
 }
 

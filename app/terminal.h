@@ -1,23 +1,11 @@
-// What a long command needs of its terminal: an interrupt that ends it tidily, and a line of progress.
+// A line of progress for a long command.
 #pragma once
 
 #include "core/model/basics.h"
 
 #include <chrono>
-#include <thread>
 
 namespace passlens {
-
-/// While it lives, the first Ctrl+C or SIGTERM asks for a stop, and a second ends the program.
-class Interrupt {
-public:
-    Interrupt();
-    [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
-
-private:
-    std::stop_source source_;
-    std::jthread watcher_;
-};
 
 /// On standard error, and only if that is a terminal.
 class ProgressLine {

@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/input_options.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/interrupt.h"
 #include "core/pipeline/platform.h"
 #include "widgets/window/main_window.h"
 
@@ -13,6 +14,7 @@
 int main(int argc, char** argv) try {
     using namespace passlens;
     platform::prepareProcess();
+    handleInterrupts(kExitBadInput);
     Request request;
     CLI::App app("Shows a shader's debug info before and after each compiler pass.", "passlens");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);

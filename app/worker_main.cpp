@@ -22,7 +22,13 @@ void serveJob() {
             std::_Exit(EXIT_FAILURE); // Nobody is listening.
     };
     try {
-        runJob(decodeJob(std::string(std::istreambuf_iterator<char>(std::cin), {})), channel);
+        Job job = decodeJob(std::string(std::istreambuf_iterator<char>(std::cin), {}));
+        setStandardInput(std::move(job.standardInput));
+        const ReadLog reads([&channel, scratch = job.scratchFolder](const std::string& path) {
+            if (!path.starts_with(scratch))
+                channel(FileRead{path});
+        });
+        runJob(std::move(job), channel);
     } catch (const Refusal& refusal) {
         channel(refusal.error);
     }

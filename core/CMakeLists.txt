@@ -22,6 +22,18 @@ passlens_layer(session session PUBLIC passlens_deep)
 passlens_layer(batch batch PUBLIC passlens_session passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(repro repro PUBLIC passlens_session passlens_report PRIVATE Qt6::Core)
 
+# SARIF's rules quote the manual.
+file(GLOB check_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${check_pages})
+foreach(page IN LISTS check_pages)
+    get_filename_component(check ${page} NAME_WE)
+    file(READ ${page} text)
+    string(APPEND pages "{\"${check}\", R\"page(${text})page\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/check_pages.inc CONTENT "@pages@" @ONLY)
+set_source_files_properties(report/check_manual.cpp
+    PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 if(PASSLENS_HAVE_PRESERVE_INTERFACE)
     set_source_files_properties(spirv/tools.cpp PROPERTIES COMPILE_DEFINITIONS PASSLENS_HAVE_PRESERVE_INTERFACE)
 endif()

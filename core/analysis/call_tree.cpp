@@ -16,10 +16,20 @@ public:
           onStack_(snapshot.functions.size()) {}
 
     void build() {
-        tree_.pathsOfFrame_.resize(frames_.all.size());
         collectEdges();
         for (std::vector<Edge>& edges : edgesOfFrame_)
             numberTwins(edges);
+        expandRoots();
+        // Half a million arbitrary paths would cost a gigabyte further on, and tell no more than one to each function.
+        if (repeats_ > CallTree::kMostPaths)
+            expandRoots();
+    }
+
+private:
+    void expandRoots() {
+        tree_.paths_ = std::vector<CallPath>();
+        tree_.pathsOfFrame_.assign(frames_.all.size(), {});
+        expanded_.assign(expanded_.size(), false);
         const bool hasEntry =
             std::ranges::any_of(snapshot_.functions, [](const Function& each) { return !each.entryName.empty(); });
         for (const bool entries : {true, false}) {
@@ -32,9 +42,6 @@ public:
             }
         }
     }
-
-private:
-    static constexpr int kDeepestCalls = 500;
 
     /// From a frame to an inlined frame or to a call.
     struct Edge {
@@ -133,12 +140,19 @@ private:
 
     /// `stem` is the path so far, up to and including the call but not yet its callee.
     void expandFunction(Index function, const CallPath& stem, int depth) {
-        if (onStack_[function] || depth > kDeepestCalls || (expanded_[function] && ++repeats_ > CallTree::kMostPaths) ||
-            (expanded_[function] && !tree_.complete()))
+        if (onStack_[function])
             return;
+        if (depth > kDeepestNesting) {
+            tree_.limitReached_ = "its calls are nested deeper than the limit of 1,000";
+            return;
+        }
+        if (expanded_[function] && (repeats_ += std::max(count(outerFrames_[function]), 1)) > CallTree::kMostPaths) {
+            tree_.limitReached_ = "it has more than the limit of 500,000 call paths";
+            return;
+        }
         expanded_[function] = onStack_[function] = true;
         for (const Index frame : outerFrames_[function])
-            expandFrame(frame, stem, depth + 1);
+            expandFrame(frame, stem, depth);
         for (const Index call : unscopedCalls_[function]) {
             CallPath through = stem;
             through.call = call;
@@ -153,6 +167,8 @@ private:
         path.shape = mix(path.shape, callee);
         path.frame = frame;
         const Index index = append(tree_.paths_, path);
+        // The frames that are inlined into a function are repeated with it.
+        repeats_ += static_cast<Index>(!tree_.pathsOfFrame_[frame].empty() && frames_.all[frame].parent != kNone);
         tree_.pathsOfFrame_[frame].push_back(index);
         for (const Edge& edge : edgesOfFrame_[frame]) {
             const CallPath stem{hashOf(path.id, edge.line, edge.ordinal),

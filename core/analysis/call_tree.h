@@ -38,13 +38,15 @@ public:
     [[nodiscard]] const std::vector<CallPath>& paths() const { return paths_; }
     /// Never empty.
     [[nodiscard]] const std::vector<Index>& pathsOf(Index frame) const { return pathsOfFrame_[frame]; }
-    /// False if there were more than `kMostPaths`; some calls were then not followed.
-    [[nodiscard]] bool complete() const { return count(paths_) < kMostPaths; }
+    /// Empty, unless the module is past a limit and some calls were not followed.
+    [[nodiscard]] const std::string& limitReached() const { return limitReached_; }
+    [[nodiscard]] bool complete() const { return limitReached_.empty(); }
 
 private:
     friend class CallTreeBuilder;
 
     std::vector<CallPath> paths_;
+    std::string limitReached_;
     std::vector<std::vector<Index>> pathsOfFrame_;
     // A call's place among the equal-looking ones, where it is not 0.
     std::unordered_map<Index, Index> ordinalOfFrame_;

@@ -27,32 +27,49 @@ Index Comparison::firstWith(std::string_view check) const {
     return kNone;
 }
 
-Comparison compare(std::span<const TracedSide> sides) {
-    Comparison comparison{sides.front().trace.info.input, {}, {}};
-    std::vector<SourceCoverage> coverages;
+double Comparison::drop() const {
+    const ComparedSide& first = sides.front();
+    const ComparedSide& last = sides.back();
+    if (first.gaveModule != last.gaveModule)
+        return first.gaveModule ? 100 : 0;
+    const auto fall = [&](Share Covered::* what) {
+        return 100 * ((first.covered.*what).value().value_or(0) - (last.covered.*what).value().value_or(0));
+    };
+    return std::max(fall(&Covered::lines), fall(&Covered::variables));
+}
+
+SideResult resultOf(const Trace& trace, const StageAnalysis& first, const StageAnalysis& last) {
+    SideResult result{sourceCoverageOf(first), sourceCoverageOf(last), trace.findings,
+                      trace.stages.back().kind != Stage::Kind::Failed, whyNotInspected(trace)};
+    std::erase_if(result.findings, [](const Finding& finding) { return finding.healedAt.has_value(); });
+    std::ranges::stable_sort(result.findings, {}, &Finding::severity);
+    return result;
+}
+
+Comparison compare(std::span<const SideResult> sides) {
+    Comparison comparison;
     SourceCoverage whole;
-    for (const TracedSide& side : sides) {
-        whole.include(coverages.emplace_back(sourceCoverageOf(side.last)));
-        whole.include(sourceCoverageOf(side.first));
+    for (const SideResult& side : sides) {
+        whole.include(side.last);
+        whole.include(side.first);
     }
     for (std::size_t at = 0; at < sides.size(); ++at) {
-        ComparedSide& side = comparison.sides.emplace_back(
-            ComparedSide{sides[at].label, sides[at].tools, measure(coverages[at], whole), sides[at].trace.findings});
-        std::erase_if(side.findings, [](const Finding& finding) { return finding.healedAt.has_value(); });
-        std::ranges::stable_sort(side.findings, {}, &Finding::severity);
+        const SideResult& side = sides[at];
+        comparison.sides.push_back(
+            {{}, {}, measure(side.last, whole), side.findings, side.gaveModule, side.notInspected});
         if (at == 0)
             continue;
         const std::vector<Finding>& earlier = comparison.sides[at - 1].findings;
         Difference& difference = comparison.differences.emplace_back(
             Difference{unmatched(side.findings, earlier), unmatched(earlier, side.findings), {}, {}, {}});
-        std::ranges::set_difference(coverages[at - 1].lines, coverages[at].lines,
+        std::ranges::set_difference(sides[at - 1].last.lines, side.last.lines,
                                     std::back_inserter(difference.linesLost));
-        std::ranges::set_difference(coverages[at].lines, coverages[at - 1].lines,
+        std::ranges::set_difference(side.last.lines, sides[at - 1].last.lines,
                                     std::back_inserter(difference.linesGained));
         for (const auto& [instance, lines] : whole.variables) {
             const VariableChange change{instance,
-                                        {measure(coverages[at - 1], whole, instance).value().value_or(0),
-                                         measure(coverages[at], whole, instance).value().value_or(0)}};
+                                        {measure(sides[at - 1].last, whole, instance).value().value_or(0),
+                                         measure(side.last, whole, instance).value().value_or(0)}};
             if (change.coverage[0] != change.coverage[1])
                 difference.variables.push_back(change);
         }
@@ -60,15 +77,6 @@ Comparison compare(std::span<const TracedSide> sides) {
                                  [](const VariableChange& each) { return each.coverage[1] - each.coverage[0]; });
     }
     return comparison;
-}
-
-double ShaderDrop::drop() const {
-    if (!errors[0].empty() || !errors[1].empty())
-        return errors[0].empty() ? 100 : 0;
-    const auto fall = [this](Share Covered::* what) {
-        return 100 * ((covered[0].*what).value().value_or(0) - (covered[1].*what).value().value_or(0));
-    };
-    return std::max(fall(&Covered::lines), fall(&Covered::variables));
 }
 
 } // namespace passlens

@@ -11,6 +11,8 @@ struct ComparedSide {
     std::string tools;
     Covered covered;
     std::vector<Finding> findings; ///< Those that last to the end.
+    bool gaveModule = true;
+    std::string notInspected;
 };
 
 struct VariableChange {
@@ -34,18 +36,23 @@ struct Comparison {
 
     /// The first side with a finding of this check that is more than a note, or kNone.
     [[nodiscard]] Index firstWith(std::string_view check) const;
+    /// From the first side to the last, in percentage points, of lines or of variables, whichever is more. 100 if only
+    /// the first gives a module.
+    [[nodiscard]] double drop() const;
 };
 
-struct TracedSide {
-    std::string label;
-    std::string tools;
-    const Trace& trace;
-    const StageAnalysis& first;
-    const StageAnalysis& last;
+/// What a comparison needs of one side's trace.
+struct SideResult {
+    SourceCoverage first;
+    SourceCoverage last;
+    std::vector<Finding> findings; ///< Those that last to the end, the most serious first.
+    bool gaveModule = true;        ///< False if a pass crashed.
+    std::string notInspected;
 };
 
-/// All are measured against whatever any of them has, at its first stage or its last.
-Comparison compare(std::span<const TracedSide> sides);
+SideResult resultOf(const Trace& trace, const StageAnalysis& first, const StageAnalysis& last);
+/// All are measured against whatever any of them has, at its first stage or its last. Labels are left to the caller.
+Comparison compare(std::span<const SideResult> sides);
 
 /// One shader under two toolchains, by the permutation that fares worst.
 struct ShaderDrop {
@@ -54,11 +61,10 @@ struct ShaderDrop {
     Index permutations = 1;
     Index regressedPermutations = 0;
     std::array<Covered, 2> covered;
-    std::array<std::string, 2> errors; ///< Why a side gave no module.
-    std::vector<Finding> came;         ///< From tracing it, if it has regressed.
-
-    /// In percentage points, of lines or of variables, whichever is more. 100 if it no longer compiles.
-    [[nodiscard]] double drop() const;
+    double drop = 0;
+    std::array<std::string, 2> errors; ///< Why a side could not be read.
+    std::string notInspected;          ///< Why a side that was read says too little.
+    std::vector<Finding> came;         ///< In any permutation.
 };
 
 struct TreeComparison {

@@ -1,15 +1,21 @@
 #include "core/analysis/finding_match.h"
 
 #include <map>
+#include <regex>
 
 namespace passlens {
 namespace {
+
+constexpr std::size_t kLongestGist = 1000;
 
 /// The message without its numbers and its pass.
 std::string gistOf(const Finding& finding) {
     std::string gist = finding.message;
     if (const std::size_t pass = gist.find(finding.pass); pass != std::string::npos && finding.step != 0)
         gist.erase(pass, finding.pass.size());
+    // "1 byte" and "0 bytes" differ only in a number.
+    static const std::regex kPlural(R"((\d \w+?)s\b)");
+    gist = std::regex_replace(gist.substr(0, kLongestGist), kPlural, "$1");
     std::erase_if(gist, [](unsigned char character) { return std::isdigit(character) != 0; });
     return gist;
 }

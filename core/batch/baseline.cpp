@@ -1,13 +1,15 @@
 #include "core/batch/baseline.h"
 
 #include "core/analysis/finding_match.h"
+#include "core/pipeline/dxc_arguments.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/json_text.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <ranges>
+#include <filesystem>
+#include <set>
 
 namespace passlens::batch {
 namespace {
@@ -21,8 +23,12 @@ T fieldOf(const json& object, const char* key) {
 
 Finding findingOf(const json& entry) {
     Finding finding;
-    for (const Severity severity : {Severity::Error, Severity::Note})
-        finding.severity = entry.at("severity") == nameOf(severity) ? severity : finding.severity;
+    constexpr std::array kSeverities{Severity::Error, Severity::Warning, Severity::Note};
+    const auto* const severity = std::ranges::find(kSeverities, entry.at("severity").get<std::string>(),
+                                                   [](Severity each) { return nameOf(each); });
+    if (severity == kSeverities.end())
+        throw json::other_error::create(0, entry["severity"].dump() + " is no severity", nullptr);
+    finding.severity = *severity;
     for (const auto& [member, key] : {std::pair(&Finding::check, "check"),
                                       {&Finding::pass, "pass"},
                                       {&Finding::file, "file"},
@@ -36,50 +42,166 @@ Finding findingOf(const json& entry) {
     return finding;
 }
 
-/// How many folders, from the file's name up, two paths share.
-Index sharedTail(const std::string& one, const std::string& other) {
-    const std::string first = '/' + one;
-    const std::string second = '/' + other;
-    const auto difference = std::ranges::mismatch(std::views::reverse(first), std::views::reverse(second)).in1;
-    return static_cast<Index>(std::count(first.rbegin(), difference, '/'));
+/// One spelling, from the working folder if it lies below that.
+std::string plainPath(const std::string& path) {
+    const std::string here = absolutePath(".") + '/';
+    std::string plain = normalPath(path);
+    plain.erase(0, plain.starts_with(here) ? here.size() : 0);
+    return plain.ends_with('/') ? plain.substr(0, plain.size() - 1) : plain;
+}
+
+std::string sourceOf(const Request& request) try {
+    DxcArguments arguments;
+    if (request.input.empty())
+        arguments.parse(splitCommandLine(request.command), DxcArguments::Origin::User);
+    return plainPath(request.input.empty() ? arguments.source : request.input);
+} catch (const Refusal&) {
+    return request.command; // Its own report will say what is wrong.
+}
+
+/// "", "a/" and "a/b/" for "a/b/c".
+std::vector<std::string> leadingFoldersOf(const std::string& path) {
+    std::vector<std::string> folders{""};
+    for (std::size_t slash = 0; (slash = path.find('/', slash)) != std::string::npos;)
+        folders.push_back(path.substr(0, ++slash));
+    return folders;
+}
+
+/// Whether two paths that end alike are two shaders of one tree, rather than one shader in two copies of the tree.
+bool areNeighbours(const std::string& now, const std::string& then) {
+    std::error_code missing;
+    if (!isFile(then) || std::filesystem::equivalent(now, then, missing))
+        return false;
+    const bool shareTopFolder = !isAbsolute(now) && now.substr(0, now.find('/')) == then.substr(0, then.find('/'));
+    return shareTopFolder || fileName(folderOf(now)) != fileName(folderOf(then));
+}
+
+/// A default name is the entry point, which is compared anyway, or the defines, which may come in any order.
+std::multiset<std::string> wordsOfName(const RunInfo& info) {
+    const std::vector<std::string> words = splitCommandLine(info.permutation == info.entry ? "" : info.permutation);
+    return {words.begin(), words.end()};
 }
 
 } // namespace
 
-Baseline::Baseline(const std::string& path) try {
+Baseline::Baseline(const std::string& path, const WorkList& list) {
+    read(path);
+    chooseMove(list);
+    std::map<std::array<std::string, 4>, Index> seen;
+    for (const WorkItem& item : list.items)
+        earlierTwins_.push_back(
+            seen[{sourceOf(item.request), item.permutation, item.request.entry, item.request.profile}]++);
+}
+
+void Baseline::read(const std::string& path) try {
     const json file = parseJson(decodeText(readBytes(path)));
-    for (const json& report : file.contains("reports") ? file["reports"] : json::array({file})) {
-        std::vector<Finding> findings;
-        std::ranges::transform(report.at("findings"), std::back_inserter(findings), findingOf);
-        reports_.emplace(
-            std::pair(normalPath(report.at("input").get<std::string>()), fieldOf<std::string>(report, "permutation")),
-            std::move(findings));
+    if (fieldOf<int>(file, "schema") > 1)
+        throw Refusal(path,
+                      concat("its schema is ", file["schema"].dump(), ", from a newer PassLens; this one reads 1"));
+    const json alone = file.contains("reports") ? json() : json::array({file});
+    for (const json& entry : file.contains("reports") ? file["reports"].get_ref<const json::array_t&>()
+                                                      : alone.get_ref<const json::array_t&>()) {
+        Report& report = reportsByPath_[plainPath(entry.at("input").get<std::string>())].emplace_back();
+        for (const auto& [member, key] : {std::pair(&RunInfo::permutation, "permutation"),
+                                          {&RunInfo::entry, "entry"},
+                                          {&RunInfo::profile, "profile"},
+                                          {&RunInfo::target, "target"},
+                                          {&RunInfo::targetEnvironment, "target_env"}})
+            report.info.*member = fieldOf<std::string>(entry, key);
+        report.info.defines = fieldOf<std::vector<std::string>>(entry, "defines");
+        report.info.compilerArguments = fieldOf<std::vector<std::string>>(entry, "arguments");
+        report.isReadable = !entry.contains("error");
+        report.checksRevision = std::max(fieldOf<Index>(entry, "checks_revision"), 1);
+        std::ranges::transform(entry.at("findings"), std::back_inserter(report.findings), findingOf);
     }
 } catch (const json::exception& error) {
-
     throw Refusal(path, concat("this is not a report from --format json: ", causeOf(error)));
 }
 
-void Baseline::applyTo(Trace& trace, bool isOnlyInput) const {
-    // A tree may have been checked out elsewhere, so the closest path will do.
-    const std::string input = normalPath(trace.info.input);
-    std::string closest = input;
-    Index best = isOnlyInput && reports_.size() == 1 ? -1 : 0;
-    if (!reports_.contains({input, trace.info.permutation}))
-        for (const auto& [key, findings] : reports_)
-            if (const Index shared = sharedTail(key.first, input);
-                key.second == trace.info.permutation && shared > best)
-                std::tie(best, closest) = std::pair(shared, key.first);
-    std::vector<Finding> earlier;
-    for (auto [report, end] = reports_.equal_range({closest, trace.info.permutation}); report != end; ++report)
-        earlier.insert(earlier.end(), report->second.begin(), report->second.end());
-    // A shader that was renamed has its findings under the old name.
-    for (Finding& finding : earlier)
-        finding.file = fileName(finding.file) == fileName(closest) ? input : finding.file;
-    const std::vector<Index> matches = matchFindings(earlier, trace.findings);
-    for (Index index = 0; index < count(matches); ++index)
-        trace.findings[index].isKnown = matches[index] != kNone;
-    trace.knownFindings = count(matches) - static_cast<Index>(std::ranges::count(matches, kNone));
+void Baseline::chooseMove(const WorkList& list) {
+    std::multimap<std::string, std::string> foldersByTail;
+    for (const auto& [path, reports] : reportsByPath_)
+        for (const std::string& folder : leadingFoldersOf(path))
+            foldersByTail.emplace(path.substr(folder.size()), folder);
+    std::map<Move, Index> votes;
+    std::set<std::string> voted;
+    for (const WorkItem& item : list.items) {
+        const std::string path = sourceOf(item.request);
+        if (reportsByPath_.contains(path))
+            return; // Nothing has moved.
+        if (!voted.insert(path).second)
+            continue;
+        // Folders below the one that was named, or in a manifest, are part of a shader's name.
+        const bool isInManifest = !item.request.workingFolder.empty() && !isAbsolute(path);
+        const std::string root =
+            isInManifest ? "" : plainPath(item.searchedFolder.empty() ? path : item.searchedFolder);
+        for (const std::string& folder : leadingFoldersOf(path)) {
+            if (!folder.empty() && !(root + '/').starts_with(folder))
+                break;
+            const std::string onDisk = (std::filesystem::path(item.request.workingFolder) / path).string();
+            const std::string tail = path.substr(folder.size());
+            for (auto [then, end] = foldersByTail.equal_range(tail); then != end; ++then)
+                if (!areNeighbours(onDisk, then->second + tail))
+                    ++votes[{folder, then->second}];
+        }
+    }
+    // Of moves that explain as many shaders, the one that keeps the most of each path. A true tie is no answer.
+    const auto meritOf = [](const auto& vote) { return std::pair(vote.second, -count(vote.first.first)); };
+    const auto best = std::ranges::max_element(votes, {}, meritOf);
+    if (best != votes.end() && std::ranges::count(votes, meritOf(*best), meritOf) == 1)
+        move_ = best->first;
+}
+
+const Baseline::Report* Baseline::reportFor(const RunInfo& info, Index item) const {
+    const std::string path = plainPath(info.input);
+    const auto reports =
+        reportsByPath_.find(path.starts_with(move_.first) ? move_.second + path.substr(move_.first.size()) : path);
+    if (reports == reportsByPath_.end())
+        return nullptr;
+    const auto optionsOf = [](const RunInfo& each) {
+        return std::tie(each.target, each.targetEnvironment, each.defines, each.compilerArguments);
+    };
+    std::vector<const Report*> alike;
+    for (const Report& report : reports->second) {
+        const RunInfo& then = report.info;
+        const bool isSame = report.isReadable ? wordsOfName(then) == wordsOfName(info) &&
+                                                    (then.entry == info.entry || then.profile.empty()) &&
+                                                    then.profile == info.profile &&
+                                                    (report.checksRevision == 1 || optionsOf(then) == optionsOf(info))
+                                              : then.permutation == info.permutation;
+        if (isSame)
+            alike.push_back(&report);
+    }
+    if (std::ranges::any_of(alike, [](const Report* report) { return report->checksRevision > 1; })) {
+        std::erase_if(alike, [](const Report* report) { return !report->isReadable; });
+        if (alike.size() == 1)
+            return alike.front();
+    }
+    // What the report does not tell apart goes by its place in the list.
+    return earlierTwins_[item] < count(alike) ? alike[earlierTwins_[item]] : nullptr;
+}
+
+void Baseline::applyTo(Trace& trace, Index item) const {
+    const Report* const report = reportFor(trace.info, item);
+    if (report == nullptr) {
+        trace.knownFindings = 0;
+        trace.info.remarks.emplace_back("The baseline does not have this shader with these options.");
+        return;
+    }
+    const std::vector<Index> matches = matchFindings(report->findings, trace.findings);
+    std::set<std::string> newerChecks;
+    for (Index index = 0; index < count(matches); ++index) {
+        Finding& finding = trace.findings[index];
+        const bool couldNotBeFound = report->isReadable && finding.revision > report->checksRevision;
+        finding.isKnown = matches[index] != kNone || couldNotBeFound;
+        if (couldNotBeFound)
+            newerChecks.insert(finding.check);
+    }
+    if (!newerChecks.empty())
+        trace.info.remarks.push_back(concat("The baseline is from a PassLens that could not find this shader's ",
+                                            join({newerChecks.begin(), newerChecks.end()}, " and "),
+                                            " findings, so they do not count as new. Write it again to review them."));
+    trace.knownFindings = static_cast<Index>(std::ranges::count(trace.findings, true, &Finding::isKnown));
     trace.groups = groupByCause(trace.findings);
 }
 

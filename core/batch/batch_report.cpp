@@ -12,82 +12,84 @@
 namespace passlens::batch {
 namespace {
 
+using Folders = OutputFiles::Folders;
+
 struct Finished {
     Outcome outcome;
     std::string piece;
-    std::vector<std::string> read;
+    std::string savedTrace;
 };
 
 class Reporter {
 public:
-    Reporter(const WorkList& list, const ReportOptions& options)
-        : list_(list), options_(options), path_(documentPath()),
-          series_(options.format, list.isSeveral, options.everyFinding,
-                  std::filesystem::path(path_).stem().string() + "-pages"),
-          baseline_(options.baseline.empty() ? std::nullopt : std::optional(Baseline(options.baseline))) {
-        refuseInput(path_, options.spared);
-        refuseInput(path_, {options.baseline});
-        for (const WorkItem& item : list.items)
-            refuseInput(path_, {(std::filesystem::path(item.request.workingFolder) / item.request.input).string()});
-        if (series_.hasPages())
-            makeFolder(folderOf(path_));
+    Reporter(const WorkList& list, const ReportOptions& options, OutputFiles& outputs)
+        : list_(list), options_(options), outputs_(outputs), isSeveral_(list.isSeveral || !options.shard.empty()),
+          path_(documentPath()), series_(options.format, isSeveral_, options.everyFinding,
+                                         std::filesystem::path(path_).stem().string() + "-pages"),
+          baseline_(options.baseline.empty() ? std::nullopt : std::optional(Baseline(options.baseline, list))) {
+        if (isSeveral_ && !options.traceOutput.empty())
+            throw Refusal("--save-trace", "a trace is of one input");
+        protectInputs(list, outputs);
         if (!options.format.empty())
-            document_.emplace(path_);
+            document_ = outputs.open(path_, series_.hasPages() ? Folders::Make : Folders::MustExist);
+        if (!options.traceOutput.empty())
+            savedTrace_ = outputs.open(options.traceOutput);
     }
 
-    [[nodiscard]] Finished inspectItem(const WorkItem& item, const std::stop_token& stop) const {
+    [[nodiscard]] Finished inspectItem(Index index, const std::stop_token& stop) const {
+        const WorkItem& item = list_.items[index];
         InspectionResult result = inspect(item.request, stop);
         if (const auto* failure = std::get_if<Failure>(&result)) {
             InputError error = failure->error;
-            if (list_.isSeveral && (!item.permutation.empty() || !contains(error.message, item.request.input)))
+            if (isSeveral_ && (!item.permutation.empty() || !contains(error.message, item.request.input)))
                 error.message.insert(0, item.name() + ": ");
-            return {{{item.name(), error.message}, error},
-                    series_.pieceOf(UnreadableInput{item.request.input, item.permutation, error}),
-                    failure->info.dependencies};
+            return {{{item.name(), error.message, false, error.message}, error},
+                    series_.pieceOf(UnreadableInput{item.request.input, item.permutation, error})};
         }
         auto& inspection = std::get<Inspection>(result);
         Trace& trace = inspection.trace;
-        if (!options_.valuesFile.empty() && !list_.isSeveral)
-            deep::requireKnownNames(options_.inputs,
-                                    *deep::Runnables(inspection, {0}, item.request.limits, stop)[0].executable,
-                                    options_.valuesFile);
+        if (!options_.valuesFile.empty() && !isSeveral_)
+            deep::requireKnownNames(
+                options_.inputs,
+                *deep::firstRunnable(inspection, trace.lastStep(), item.request.limits, stop).executable,
+                options_.valuesFile);
         if (options_.deep && !trace.runs)
             deep::runDeepChecks(inspection, item.request, options_.inputs, stop);
         trace.info.permutation = item.permutation;
         disableChecks(trace, options_.disabledChecks);
-        if (!options_.traceOutput.empty() && !stop.stop_requested())
-            writeOutput(options_.traceOutput, encodeTrace(trace), trace.info.dependencies);
+        std::string savedTrace = savedTrace_ == kNone ? "" : encodeTrace(trace);
         if (baseline_)
-            baseline_->applyTo(trace, !list_.isSeveral);
+            baseline_->applyTo(trace, index);
         return {{digestOf(item.name(), trace), {}, trace.complete},
-                document_ ? series_.pieceOf(inspection) : "",
-                trace.info.dependencies};
+                document_ == kNone ? "" : series_.pieceOf(inspection),
+                std::move(savedTrace)};
     }
 
     void add(const Finished& finished) {
-        refuseInput(path_, finished.read);
-        if (!document_ || (finished.outcome.error && !list_.isSeveral))
+        if (document_ == kNone || (finished.outcome.error && !isSeveral_ && !options_.isGate))
             return;
-        document_->write(std::exchange(hasBegun_, true) ? "" : series_.opening());
-        document_->write(series_.add(finished.piece, finished.outcome.digest));
-        if (!series_.hasPages() || finished.outcome.error)
-            return;
-        const std::string page = concat(folderOf(path_), '/', series_.lastPage());
-        makeFolder(folderOf(page));
-        writeFile(page, finished.piece);
+        if (savedTrace_ != kNone && finished.savedTrace.empty())
+            outputs_.withdraw(savedTrace_);
+        else if (savedTrace_ != kNone)
+            outputs_.write(savedTrace_, finished.savedTrace);
+        outputs_.write(document_, std::exchange(hasBegun_, true) ? "" : series_.opening());
+        outputs_.write(document_, series_.add(finished.piece, finished.outcome.digest));
+        if (series_.hasPages() && !finished.outcome.error)
+            outputs_.add(concat(folderOf(path_), '/', series_.lastPage()), finished.piece, Folders::Make);
     }
 
     void finish(bool isComplete) {
-        if (!document_ || (!hasBegun_ && !list_.isSeveral))
+        if (document_ == kNone || (!hasBegun_ && !isSeveral_))
             return;
-        document_->write(concat(hasBegun_ ? "" : series_.opening(), series_.ending(isComplete)));
-        document_->commit();
+        outputs_.write(document_, concat(hasBegun_ ? "" : series_.opening(),
+                                         series_.ending({isComplete, list_.leftOut, options_.shard})));
+        outputs_.commit();
     }
 
 private:
     [[nodiscard]] std::string documentPath() const {
         const std::string& output = options_.output;
-        if (options_.format != "html" || !list_.isSeveral)
+        if (options_.format != "html" || !isSeveral_)
             return output;
         if (output.empty() || output == "-")
             throw Refusal("--format html",
@@ -97,14 +99,22 @@ private:
 
     const WorkList& list_;
     const ReportOptions& options_;
+    OutputFiles& outputs_;
+    const bool isSeveral_;
     const std::string path_;
     ReportSeries series_;
     const std::optional<Baseline> baseline_;
-    std::optional<OutputStream> document_;
+    Index document_ = kNone;
+    Index savedTrace_ = kNone;
     bool hasBegun_ = false;
 };
 
 } // namespace
+
+void protectInputs(const WorkList& list, OutputFiles& outputs) {
+    for (const WorkItem& item : list.items)
+        outputs.protect((std::filesystem::path(item.request.workingFolder) / item.request.input).string());
+}
 
 void disableChecks(Trace& trace, const std::vector<std::string>& checks) {
     if (checks.empty())
@@ -119,16 +129,15 @@ void disableChecks(Trace& trace, const std::vector<std::string>& checks) {
     trace.groups = groupByCause(trace.findings);
 }
 
-bool report(const WorkList& list, const ReportOptions& options, const std::stop_token& stop,
+bool report(const WorkList& list, const ReportOptions& options, OutputFiles& outputs, const std::stop_token& stop,
             const std::function<void(Index, const Outcome&)>& listener) {
-    if (list.isSeveral && !options.traceOutput.empty())
-        throw Refusal("--save-trace", "a trace is of one input");
-    Reporter reporter(list, options);
+    const std::vector<Index> items = itemsOfShard(list, options.shard);
+    Reporter reporter(list, options, outputs);
     const bool isComplete = forEachInOrder(
-        count(list.items), options.jobs, stop,
-        [&](Index index, const std::stop_token& own) { return reporter.inspectItem(list.items[index], own); },
-        [&](Index index, const Finished& finished) {
-            listener(index, finished.outcome);
+        count(items), options.jobs, stop,
+        [&](Index at, const std::stop_token& own) { return reporter.inspectItem(items[at], own); },
+        [&](Index at, const Finished& finished) {
+            listener(items[at], finished.outcome);
             reporter.add(finished);
         });
     reporter.finish(isComplete);

@@ -3,6 +3,7 @@
 
 #include "core/batch/baseline.h"
 #include "core/batch/work_list.h"
+#include "core/pipeline/output_files.h"
 #include "core/report/report_series.h"
 #include "core/session/session.h"
 #include "core/stepper/inputs.h"
@@ -19,8 +20,9 @@ struct ReportOptions {
     std::string valuesFile; ///< Where those came from.
     std::vector<std::string> disabledChecks;
     std::string baseline;
-    std::string traceOutput;         ///< For one input, where to save its trace.
-    std::vector<std::string> spared; ///< Further files that must not be overwritten.
+    std::string traceOutput; ///< For one input, where to save its trace.
+    std::string shard;
+    bool isGate = false; ///< A build depends on it, so there is a document even if its one input cannot be read.
 };
 
 struct Outcome {
@@ -31,8 +33,10 @@ struct Outcome {
 
 /// Calls `listener` for each item, in order. Returns false if it was stopped; the document then has those that were
 /// finished. Throws a `Refusal` for what concerns them all.
-bool report(const WorkList& list, const ReportOptions& options, const std::stop_token& stop,
+bool report(const WorkList& list, const ReportOptions& options, OutputFiles& outputs, const std::stop_token& stop,
             const std::function<void(Index, const Outcome&)>& listener);
+/// Other shards read theirs, so every item counts, read or not.
+void protectInputs(const WorkList& list, OutputFiles& outputs);
 void disableChecks(Trace& trace, const std::vector<std::string>& checks);
 
 } // namespace passlens::batch

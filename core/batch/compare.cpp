@@ -1,8 +1,6 @@
 #include "core/batch/compare.h"
 
 #include "core/batch/batch_report.h"
-#include "core/batch/finished_module.h"
-#include "core/batch/in_order.h"
 #include "core/deep/deep_checks.h"
 #include "core/pipeline/files.h"
 #include "core/report/summary.h"
@@ -38,52 +36,6 @@ std::vector<std::string> labelsOf(const std::vector<Inspection>& sides, const st
     return labels;
 }
 
-std::string labelOf(const Rival& rival, const Request& common) {
-    const Request request = rival.applyTo(common);
-    std::vector<std::string> parts{request.dxc == kNoDxc ? "" : request.dxc, request.spirvOpt, rival.target};
-    std::erase(parts, "");
-    if (!rival.name().empty())
-        return rival.name();
-    return parts.empty() ? "the default toolchain" : join(parts, ", ");
-}
-
-ShaderDrop compareItem(const WorkItem& item, const std::array<Rival, 2>& rivals, const TreeOptions& options,
-                       const std::stop_token& stop) {
-    constexpr double kNegligible = 1e-6;
-    FinishedModule before = finishedModuleOf(rivals[0].applyTo(item.request), options.cacheFolder, stop);
-    const FinishedModule after = finishedModuleOf(rivals[1].applyTo(item.request), options.cacheFolder, stop);
-    ShaderDrop shader{.input = item.request.input.empty() ? item.request.command : item.request.input,
-                      .permutation = item.permutation,
-                      .errors = {before.error, after.error}};
-    if (!before.error.empty() || !after.error.empty()) {
-        shader.regressedPermutations = before.error.empty() ? 1 : 0;
-        return shader;
-    }
-    SourceCoverage whole = before.coverage;
-    whole.include(after.coverage);
-    shader.covered = {measure(before.coverage, whole), measure(after.coverage, whole)};
-    const auto hasGrown = [&](const auto& entry) {
-        return entry.second > before.errorsByCheck[entry.first] &&
-               std::ranges::count(options.disabledChecks, entry.first) == 0;
-    };
-    if (shader.drop() < kNegligible && std::ranges::none_of(after.errorsByCheck, hasGrown))
-        return shader;
-    shader.regressedPermutations = 1;
-    try {
-        shader.came = compareSides(item.request, {rivals[0], rivals[1]}, false, options.disabledChecks, stop)
-                          .comparison.differences.front()
-                          .came;
-        std::erase_if(shader.came, [](const Finding& finding) { return finding.severity == Severity::Note; });
-    } catch (const Refusal& refusal) {
-        shader.errors[1] = refusal.error.message;
-    }
-    return shader;
-}
-
-auto badnessOf(const ShaderDrop& shader) {
-    return std::tuple(shader.regressedPermutations > 0, shader.drop(), shader.came.size(), !shader.errors[0].empty());
-}
-
 } // namespace
 
 Request Rival::applyTo(Request request) const {
@@ -94,30 +46,39 @@ Request Rival::applyTo(Request request) const {
     return request;
 }
 
+Inspection inspectSide(const Request& request, bool deep, const std::vector<std::string>& disabledChecks,
+                       const std::stop_token& stop) {
+    InspectionResult result = inspect(request, stop);
+    if (const auto* failure = std::get_if<Failure>(&result))
+        throw Refusal(failure->error);
+    auto& side = std::get<Inspection>(result);
+    if (!side.trace.complete)
+        throw Refusal(side.trace.info.input, whyNotInspected(side.trace));
+    if (deep)
+        deep::runDeepChecks(side, request, {}, stop);
+    disableChecks(side.trace, disabledChecks);
+    return std::move(side);
+}
+
 Contest compareSides(const Request& request, const std::vector<Rival>& rivals, bool deep,
                      const std::vector<std::string>& disabledChecks, const std::stop_token& stop) {
     Contest contest;
+    std::vector<SideResult> results;
     for (const Rival& rival : rivals) {
-        InspectionResult result = inspect(rival.applyTo(request), stop);
-        if (const auto* failure = std::get_if<Failure>(&result))
-            throw Refusal(failure->error);
-        Inspection& side = contest.sides.emplace_back(std::move(std::get<Inspection>(result)));
-        if (!side.trace.complete)
-            throw Refusal(side.trace.info.input, side.trace.info.remarks.front());
-        if (deep)
-            deep::runDeepChecks(side, rival.applyTo(request), {}, stop);
-        disableChecks(side.trace, disabledChecks);
+        Inspection& side = contest.sides.emplace_back(inspectSide(rival.applyTo(request), deep, disabledChecks, stop));
+        results.push_back(resultOf(side.trace, *side.analyses.front(), *side.analyses.back()));
         // Only the ends are compared, and a long pipeline's stages are large.
         for (Index step = 1; step < side.trace.lastStep(); ++step)
             std::tie(side.analyses[step], side.trace.stages[step].snapshot) =
                 std::pair(side.analyses.front(), side.analyses.front()->shared);
     }
     const std::vector<std::string> labels = labelsOf(contest.sides, rivals);
-    std::vector<TracedSide> sides;
-    for (const Inspection& side : contest.sides)
-        sides.push_back(
-            {labels[sides.size()], toolsOf(side.trace), side.trace, *side.analyses.front(), *side.analyses.back()});
-    contest.comparison = compare(sides);
+    contest.comparison = compare(results);
+    contest.comparison.input = contest.sides.front().trace.info.input;
+    for (std::size_t side = 0; side < labels.size(); ++side) {
+        contest.comparison.sides[side].label = labels[side];
+        contest.comparison.sides[side].tools = toolsOf(contest.sides[side].trace);
+    }
     return contest;
 }
 
@@ -153,36 +114,6 @@ Inspection asInspection(const Contest& contest) {
     trace.groups = groupByCause(trace.findings);
     trace.complete = true;
     return inspection;
-}
-
-TreeComparison compareTree(const WorkList& list, const std::array<Rival, 2>& rivals, const TreeOptions& options,
-                           const std::stop_token& stop, const std::function<void(Index)>& progress) {
-    const Request common = list.items.empty() ? Request{} : list.items.front().request;
-    TreeComparison tree{.labels = {labelOf(rivals[0], common), labelOf(rivals[1], common)}};
-    std::map<std::string, Index> rowOfInput;
-    const auto add = [&](Index, ShaderDrop shader) {
-        progress(++tree.modules);
-        for (std::size_t side = 0; side < 2; ++side) {
-            tree.covered.at(side).lines += shader.covered.at(side).lines;
-            tree.covered.at(side).variables += shader.covered.at(side).variables;
-        }
-        const auto [row, isNew] = rowOfInput.try_emplace(shader.input, count(tree.shaders));
-        if (isNew) {
-            tree.shaders.push_back(std::move(shader));
-            return;
-        }
-        ShaderDrop& worst = tree.shaders[row->second];
-        if (badnessOf(shader) > badnessOf(worst))
-            std::swap(shader, worst);
-        worst.permutations += shader.permutations;
-        worst.regressedPermutations += shader.regressedPermutations;
-    };
-    tree.complete = forEachInOrder(
-        count(list.items), options.jobs, stop,
-        [&](Index index, const std::stop_token& own) { return compareItem(list.items[index], rivals, options, own); },
-        add);
-    std::ranges::stable_sort(tree.shaders, std::greater(), badnessOf);
-    return tree;
 }
 
 } // namespace passlens::batch

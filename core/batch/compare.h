@@ -30,14 +30,8 @@ Contest compareSides(const Request& request, const std::vector<Rival>& rivals, b
 /// The last stages of the first two sides as a trace, so that the window can show them as Before and After.
 Inspection asInspection(const Contest& contest);
 
-struct TreeOptions {
-    Index jobs = 1;
-    std::string cacheFolder;
-    std::vector<std::string> disabledChecks;
-};
-
-/// Compares finished modules, and traces only those that have regressed. `progress` is told how many are done.
-TreeComparison compareTree(const WorkList& list, const std::array<Rival, 2>& rivals, const TreeOptions& options,
-                           const std::stop_token& stop, const std::function<void(Index)>& progress);
+/// Runs the pipeline and the checks for one side. Throws a `Refusal` unless it ran to its end.
+Inspection inspectSide(const Request& request, bool deep, const std::vector<std::string>& disabledChecks,
+                       const std::stop_token& stop);
 
 } // namespace passlens::batch

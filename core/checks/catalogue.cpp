@@ -26,6 +26,7 @@ std::string_view expectationOf(std::string_view check) {
         {"location-changed", "An instruction that a pass leaves alone keeps its line and its scope."},
         {"variable-out-of-scope", "A variable's records have the scope of the variable's own function."},
         {"piece-outside-type", "A record describes a part of its variable, with a value of that part's shape."},
+        {"declared-in-wrong-file", "A member's description names the file that declares it."},
         {"position-outside-source", "Lines and columns lie within the embedded source text."},
         {"debug-only-capability", "Debug info needs no capability that the code does not."},
         {"invalid-module", "The validator accepts the module."},

@@ -58,6 +58,7 @@ Observations checkForeignScope(const CheckInput& input);
 Observations checkLocationChanged(const CheckInput& input);
 Observations checkVariableOutOfScope(const CheckInput& input);
 Observations checkPieceOutsideType(const CheckInput& input);
+Observations checkDeclaredInWrongFile(const CheckInput& input);
 Observations checkPositionOutsideSource(const CheckInput& input);
 Observations checkDebugOnlyCapability(const CheckInput& input);
 Observations checkInvalidModule(const CheckInput& input);

@@ -18,6 +18,7 @@ std::span<const Check> allChecks() {
         Check{"location-changed", AfterPass, Lines, checkLocationChanged},
         Check{"variable-out-of-scope", EveryStage, Scopes, checkVariableOutOfScope},
         Check{"piece-outside-type", EveryStage, Scopes, checkPieceOutsideType},
+        Check{"declared-in-wrong-file", EveryStage, ScopesAndEmbeddedText, checkDeclaredInWrongFile},
         Check{"position-outside-source", EveryStage, EmbeddedText, checkPositionOutsideSource},
         Check{"debug-only-capability", EveryStage, Scopes, checkDebugOnlyCapability},
         Check{"invalid-module", EveryStage, Validator, checkInvalidModule},

@@ -21,7 +21,7 @@ public:
     /// The trace so far. Its `info` and `log` are left to the caller.
     [[nodiscard]] Inspection inspection() const;
 
-    [[nodiscard]] const Fingerprint& lastFingerprint() const { return analyses_.back()->fingerprint; }
+    [[nodiscard]] const StageAnalysis& lastAnalysis() const { return *analyses_.back(); }
 
 private:
     struct Tracked {

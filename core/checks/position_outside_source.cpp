@@ -1,4 +1,5 @@
 // A line or column lies beyond the embedded text.
+#include "core/checks/declared_in_wrong_file.h"
 #include "core/checks/observe.h"
 
 namespace passlens {
@@ -27,10 +28,7 @@ void finish(Observation& observation, const std::string& fault) {
                                       "2026.2 reject the module, and so does DXC without -Vd.";
 }
 
-} // namespace
-
-Observations checkPositionOutsideSource(const CheckInput& input) {
-    const StageAnalysis& stage = input.now;
+Observations findOverruns(const StageAnalysis& stage, bool leavesOutWrongFiles) {
     const Snapshot& snapshot = stage.snapshot;
     Observations found;
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
@@ -53,9 +51,21 @@ Observations checkPositionOutsideSource(const CheckInput& input) {
     for (const Type& type : snapshot.types) {
         checkDeclaration(type.declared);
         for (const Member& member : type.members)
-            checkDeclaration(member.declared);
+            if (!overrun(stage, member.declared, "").empty() &&
+                (!leavesOutWrongFiles || fileThatDeclares(stage, type, member) == kNone))
+                checkDeclaration(member.declared);
     }
     return found;
+}
+
+} // namespace
+
+bool hasPositionOutsideSource(const StageAnalysis& stage) {
+    return !findOverruns(stage, false).empty();
+}
+
+Observations checkPositionOutsideSource(const CheckInput& input) {
+    return findOverruns(input.now, true);
 }
 
 } // namespace passlens

@@ -83,6 +83,9 @@ public:
         for (Finding& finding : mismatches_.findings)
             if (!finding.healedAt)
                 addFinding(trace_, "debugger-mismatch", std::move(finding));
+        if (const std::string reason = whyUnread(Debugger::RenderDoc, *trace_.stages[steps_.back()].snapshot);
+            !reason.empty())
+            skip("debugger-mismatch", reason);
         if (!hasCompared_)
             skip("wrong-value", std::next(first) == steps_.end() ? "there is no earlier stage to say what is right"
                                                                  : "no later stage has the same outputs");

@@ -46,7 +46,9 @@ Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& ste
         names_.applyTo(*executable);
         fromWorker_[*next++] = std::make_shared<const Executable>(std::move(*executable));
     };
-    trouble_ = runWorker(std::move(job), stop, receive, [] {}).value_or("was cancelled");
+    trouble_ = runWorker(std::move(job), stop, receive, [] {})
+                   .value_or(WorkerFailure{.description = "was cancelled"})
+                   .description;
 }
 
 stepper::Runnable Runnables::operator[](Index step) const {

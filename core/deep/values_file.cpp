@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 namespace passlens::deep {
 namespace {
@@ -27,26 +26,11 @@ bool isTable(const std::string& path, std::string_view bytes) {
             std::ranges::all_of(text, isPrintable));
 }
 
-/// The library would keep the last of two equal keys.
-void refuseRepeatedKeys(std::string_view text, const std::string& path) {
-    std::vector<std::set<std::string>> objects;
-    const auto visit = [&](int, json::parse_event_t event, const json& item) {
-        if (event == json::parse_event_t::object_start)
-            objects.emplace_back();
-        else if (event == json::parse_event_t::object_end)
-            objects.pop_back();
-        else if (event == json::parse_event_t::key && !objects.back().insert(item.get<std::string>()).second)
-            throw Refusal(path, concat('\'', item.get<std::string>(), "' is given twice"));
-        return true;
-    };
-    std::ignore = json::parse(text, visit);
-}
-
-void addValues(stepper::Inputs& inputs, const std::string& name, const json& value, std::vector<std::string>& read) {
+void addValues(stepper::Inputs& inputs, const std::string& name, const json& value) {
     if (value.is_structured() && !value.empty()) {
         for (const auto& item : value.items())
             addValues(inputs, value.is_array() ? concat(name, '[', item.key(), ']') : concat(name, '.', item.key()),
-                      item.value(), read);
+                      item.value());
         return;
     }
     if (inputs.isSet(name) || inputs.buffers.contains(name))
@@ -56,8 +40,7 @@ void addValues(stepper::Inputs& inputs, const std::string& name, const json& val
         return;
     if (!value.is_string() || text.empty())
         throw Refusal(inputs.path, concat('\'', name, "' is neither a number nor the name of a file"));
-    read.push_back((std::filesystem::path(folderOf(inputs.path)) / text).string());
-    readBuffer(inputs, name, read.back());
+    readBuffer(inputs, name, (std::filesystem::path(folderOf(inputs.path)) / text).string());
 }
 
 } // namespace
@@ -74,17 +57,15 @@ void readBuffer(stepper::Inputs& inputs, const std::string& name, const std::str
     inputs.buffers[name] = std::move(data);
 }
 
-stepper::Inputs readValues(const std::string& path, std::vector<std::string>& read) try {
-    read.push_back(path);
+stepper::Inputs readValues(const std::string& path) try {
     const std::string text = readSource(path);
     const json values = parseJson(text);
     if (!values.is_object())
         throw Refusal(path, R"(values are a JSON object, such as {"uv": [0.5, 0.25], "bones": "bones.csv"})");
-    refuseRepeatedKeys(text, path);
     stepper::Inputs inputs;
     inputs.path = path;
     for (const auto& item : values.items())
-        addValues(inputs, item.key(), item.value(), read);
+        addValues(inputs, item.key(), item.value());
     for (const auto& [name, number] : inputs.values())
         if (name == "seed" && stepper::whyUnfit(number, kUint).empty())
             inputs.seedInFile = inputs.seed = inputs.given(name, kUint).value_or(stepper::Number{}).bits;

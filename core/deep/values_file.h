@@ -7,8 +7,7 @@
 
 namespace passlens::deep {
 
-/// Adds the files that it reads to `read`.
-stepper::Inputs readValues(const std::string& path, std::vector<std::string>& read);
+stepper::Inputs readValues(const std::string& path);
 /// The file is a table, or the buffer's bytes.
 void readBuffer(stepper::Inputs& inputs, const std::string& name, const std::string& path);
 

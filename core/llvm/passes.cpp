@@ -13,6 +13,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace passlens::ir {
 namespace {
 
@@ -154,8 +156,16 @@ void runPasses(Module& module, const std::string& pipeline, const PassListener& 
             return true;
         });
     llvm::ModulePassManager passes;
-    if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
-        throw FormatError(llvm::toString(std::move(error)));
+    if (llvm::Error whole = builder.parsePassPipeline(passes, pipeline)) {
+        // LLVM takes a list to be all of its first pass's kind. One that is copied from a report mixes kinds.
+        const std::string cause = llvm::toString(std::move(whole));
+        passes = llvm::ModulePassManager();
+        for (const llvm::StringRef pass : llvm::split(pipeline, ','))
+            if (llvm::Error error = builder.parsePassPipeline(passes, pass)) {
+                const std::string own = llvm::toString(std::move(error));
+                throw FormatError(contains(pipeline, "(") ? cause : own);
+            }
+    }
     // Only now, since an exception must not pass through LLVM.
     for (const auto& [name, symbol] : clones)
         *symbol = symbolOf(module, name);

@@ -32,12 +32,16 @@ struct Reproduction {
     std::vector<std::pair<std::string, std::string>> inputs; ///< The first that the run read, with their values.
 };
 
+/// Goes up whenever PassLens learns to find a new kind of fault, which older baselines cannot have.
+inline constexpr Index kChecksRevision = 2;
+
 struct Finding {
     std::string check;
     Severity severity = Severity::Warning;
     std::string cause; ///< With `pass`, what groups findings. Several checks can see one cause.
 
     Index priority = 0; ///< Its check's place in the table of checks; lower is more telling.
+    Index revision = 1; ///< The first `kChecksRevision` that could find it.
 
     Index step = 0;  ///< Position in `Trace::stages`.
     Index stage = 0; ///< That stage's number.

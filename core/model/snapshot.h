@@ -166,7 +166,13 @@ struct MemoryWrite {
 
 /// Something wrong that only the format's reader or validator can see.
 struct Defect {
-    enum class Kind : std::uint8_t { Invalid, BadOperand, DebugOnlyCapability };
+    enum class Kind : std::uint8_t {
+        Invalid,
+        PositionRejected, ///< The validator holds a line or a column to lie beyond the embedded text.
+        NotLegalised,     ///< The code is valid only by the rules for HLSL before legalisation. That is no finding.
+        BadOperand,
+        DebugOnlyCapability,
+    };
     Kind kind = Kind::Invalid;
     std::string message; ///< Free of ids, so that it reads the same at every stage.
     std::string detail;  ///< In the tool's own words.
@@ -175,6 +181,8 @@ struct Defect {
     Index variable = kNone;
     bool expected = false;    ///< A state that the rest of the compiler is known to mend.
     bool hidesOthers = false; ///< The validator stopped here.
+
+    [[nodiscard]] bool isValidators() const { return kind < Kind::BadOperand; }
 };
 
 enum class DebugLevel : std::uint8_t { None, Lines, Full };

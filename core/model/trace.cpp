@@ -40,6 +40,25 @@ std::string blameFor(const Finding& finding, const Trace& trace) {
     }
 }
 
+std::string whyNotInspected(const Trace& trace) {
+    if (trace.info.shortfall.kind != Shortfall::Kind::None)
+        return trace.info.shortfall.reason;
+    if (!trace.complete)
+        return "the run ended early";
+    if (trace.stages.front().snapshot->debugLevel != DebugLevel::None)
+        return {};
+    switch (trace.info.locals) {
+    case Locals::PdbMissing:
+        return "the PDB is missing";
+    case Locals::PdbMismatched:
+        return "the PDB does not match";
+    case Locals::SlimPdb:
+        return "the PDB is slim";
+    default:
+        return "there is no debug info";
+    }
+}
+
 Index Trace::stepOf(Index number) const {
     for (Index step = 0; step < count(stages); ++step)
         if (stages[step].number == number)

@@ -66,6 +66,18 @@ enum class Locals : std::uint8_t { Present, OptimisedOut, NoDebugInfo, PdbMissin
 /// "pdb-missing"
 std::string_view nameOf(Locals locals);
 
+/// Why less was inspected than was asked for.
+struct Shortfall {
+    enum class Kind : std::uint8_t {
+        None,
+        RunEndedEarly, ///< Cancelled, killed, or past one of PassLens's own limits. No pass is to blame.
+        InputCutShort,
+        PassHitLimit, ///< Of time or memory. That is a finding, yet more of either might have let it finish.
+    };
+    Kind kind = Kind::None;
+    std::string reason; ///< "the log is cut short"
+};
+
 struct RunInfo {
     enum class InputKind : std::uint8_t { Source, Module, Log };
     std::string input;
@@ -85,8 +97,10 @@ struct RunInfo {
     std::string targetEnvironment;
     std::vector<std::string> compilerArguments; ///< In DXC's spelling, apart from those above, includes and defines.
     std::string permutation;                    ///< Its name in a manifest.
-    bool isSaved = false;                       ///< It was run earlier, or elsewhere, and has been read from a file.
-    bool isComparison = false;                  ///< Its two stages are the results of two toolchains.
+    std::vector<std::string> defines;           ///< As the compiler got them, sorted.
+    Shortfall shortfall;
+    bool isSaved = false;      ///< It was run earlier, or elsewhere, and has been read from a file.
+    bool isComparison = false; ///< Its two stages are the results of two toolchains.
 };
 
 struct SkippedCheck {
@@ -137,6 +151,9 @@ struct Trace {
 std::string describe(const Stage& stage);
 /// Who is to blame: "already so in the input", "caused by ccp (stage 19)".
 std::string blameFor(const Finding& finding, const Trace& trace);
+
+/// Why the trace cannot vouch for its input, such as "the PDB is missing". Empty if it can.
+std::string whyNotInspected(const Trace& trace);
 
 struct Diagnostic {
     std::string file;

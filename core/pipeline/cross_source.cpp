@@ -1,21 +1,16 @@
 #include "core/pipeline/cross_source.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/pipeline/worker_client.h"
-
-#include <QTemporaryDir>
 
 namespace passlens {
 
-CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language, const std::stop_token& stop) {
-    const QTemporaryDir folder;
-    const Request request{.input = concat(folder.path().toStdString(), "/stage.", snapshot.binaryExtension),
+CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language, const std::stop_token& stop) try {
+    const ScratchFolder folder;
+    const Request request{.input = concat(folder.path(), "/stage.", snapshot.binaryExtension),
                           .conversion = {.to = language}};
-    try {
-        writeFile(request.input, snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
-    } catch (const Refusal& refusal) {
-        return {{}, refusal.error.message};
-    }
+    writeScratchFile(request.input, snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
     CrossSource result;
     std::string activity;
     const auto receive = [&](Message message) {
@@ -30,10 +25,12 @@ CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language,
         else if (const auto* next = std::get_if<Activity>(&message))
             activity = next->description;
     };
-    if (const std::optional<std::string> trouble =
+    if (const std::optional<WorkerFailure> trouble =
             runWorker({.request = request, .validate = false}, stop, receive, [] {}))
-        result.obstacle = concat("PassLens's worker ", *trouble, " while ", activity);
+        result.obstacle = concat("PassLens's worker ", trouble->description, " while ", activity);
     return result;
+} catch (const Refusal& refusal) {
+    return {{}, refusal.error.message};
 }
 
 } // namespace passlens

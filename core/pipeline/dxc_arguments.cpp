@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostResponseFiles = 64;
 
-enum class Use : std::uint8_t { Keep, Drop, Ignore, Spirv, Entry, Profile, Include, Define, Environment };
+enum class Use : std::uint8_t { Keep, Drop, Ignore, Spirv, Entry, Profile, Include, Define, Undefine, Environment };
 
 struct Option {
     std::string_view name;
@@ -101,6 +101,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"T", 1, true, Use::Profile},
     {"I", 1, true, Use::Include},
     {"D", 1, true, Use::Define},
+    {"U", 1, true, Use::Undefine},
 });
 
 bool isDxcItself(std::string_view word) {
@@ -130,6 +131,10 @@ const Option* findOption(std::string_view text) {
 std::string withForwardSlashes(std::string path) {
     std::ranges::replace(path, '\\', '/');
     return path;
+}
+
+std::string_view macroNameOf(std::string_view definition) {
+    return trimmed(definition.substr(0, definition.find_first_of("=(")));
 }
 
 void addOnce(std::vector<std::string>& list, const std::string& item) {
@@ -163,7 +168,10 @@ void apply(DxcArguments& arguments, const Option& option, std::string_view text,
         addOnce(arguments.includeFolders, withForwardSlashes(value));
         break;
     case Use::Define:
-        addOnce(arguments.defines, value);
+        arguments.define(value);
+        break;
+    case Use::Undefine:
+        arguments.undefine(value);
         break;
     case Use::Environment:
         arguments.targetEnvironment = value;
@@ -195,13 +203,22 @@ void DxcArguments::parse(const std::vector<std::string>& words, Origin origin) {
             at += needed;
             // A module's arguments have lost their quotes, so words that follow a value belong to it.
             while (origin == Origin::Module && needed == 1 && option->use != Use::Entry &&
-                   option->use != Use::Profile && at + 1 < words.size() && !words[at + 1].starts_with('-'))
+                   option->use != Use::Profile && at + 1 < words.size() && !optionText(words[at + 1]))
                 values.front() += " " + words[++at];
             apply(*this, *option, *text, values);
         } else {
             other.push_back(concat('-', *text));
         }
     }
+}
+
+void DxcArguments::define(const std::string& definition) {
+    undefine(macroNameOf(definition));
+    defines.push_back(definition);
+}
+
+void DxcArguments::undefine(std::string_view name) {
+    std::erase_if(defines, [name](const std::string& each) { return macroNameOf(each) == name; });
 }
 
 bool DxcArguments::has(std::string_view prefix) const {

@@ -16,8 +16,8 @@ struct DxcArguments {
     std::string profile;
     std::string targetEnvironment;
     std::vector<std::string> includeFolders;
-    std::vector<std::string> defines;
-    std::vector<std::string> other; ///< Safe to pass on, in their order.
+    std::vector<std::string> defines; ///< One for each macro.
+    std::vector<std::string> other;   ///< Safe to pass on, in their order.
     std::vector<std::string>
         dropped; ///< Those that write files, load libraries or ask for something other than a compile.
     std::vector<std::string> responseFiles;
@@ -25,6 +25,9 @@ struct DxcArguments {
 
     /// Adds to what is there. A leading program name is skipped, never run. Throws a `Refusal`.
     void parse(const std::vector<std::string>& words, Origin origin);
+    /// "NAME" or "NAME=VALUE", in place of any earlier definition of that name.
+    void define(const std::string& definition);
+    void undefine(std::string_view name);
     [[nodiscard]] bool has(std::string_view prefix) const;
 };
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <list>
+#include <map>
 
 namespace passlens {
 namespace {
@@ -24,7 +25,8 @@ constexpr auto kStageNames = std::to_array<NamePair>({
     {"ds", "ds"},       {"tese", "ds"},     {"domain", "ds"},   {"ms", "ms"},
     {"mesh", "ms"},     {"as", "as"},       {"task", "as"},     {"amplification", "as"},
     {"lib", "lib"},     {"rgen", "rgen"},   {"rint", "rint"},   {"rahit", "rahit"},
-    {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"},
+    {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"}, {"vsh", "vs"},
+    {"psh", "ps"},      {"fsh", "ps"},      {"csh", "cs"},
 });
 
 bool matches(std::string_view text, const QString& pattern) {
@@ -59,6 +61,10 @@ public:
         for (const SourceText& file : files)
             for (const SourceFunction& function : outlines_.emplace_back(file.text).functions())
                 functions.push_back(&function);
+        static const QRegularExpression kStruct(R"(\bstruct\s+(\w+)[^{;]*\{([^}]*))");
+        for (const SourceOutline& outline : outlines_)
+            for (const QRegularExpressionMatch& match : kStruct.globalMatch(QString::fromStdString(outline.code())))
+                membersOfStruct_[match.captured(1).toStdString()] += match.captured(2).toStdString();
     }
 
     /// Empty if the function says nothing certain.
@@ -87,13 +93,10 @@ public:
                                    [word](const SourceOutline& outline) { return mentions(outline.code(), word); });
     }
 
-    [[nodiscard]] std::vector<std::string> candidates(const std::string& wanted) const {
+    [[nodiscard]] std::vector<std::string> candidates() const {
         std::vector<std::string> names;
         for (const SourceFunction* each : functions) {
-            // Looking into structs is slow, and most functions of a large shader could not be entry points anyway.
-            const bool worthALook = each->name == wanted || contains(each->attributes, "[") ||
-                                    contains(each->trailer + each->parameters, ":") || functions.size() < 200;
-            if (worthALook && looksLikeEntryPoint(*each) && std::ranges::count(names, each->name) == 0)
+            if (looksLikeEntryPoint(*each) && std::ranges::count(names, each->name) == 0)
                 names.push_back(each->name);
         }
         return names;
@@ -115,13 +118,9 @@ public:
 private:
     [[nodiscard]] std::string membersOfStructsIn(std::string_view code) const {
         std::string members;
-        for (const std::string_view word : identifiersIn(code)) {
-            const QRegularExpression definition(
-                QString::fromStdString(concat(R"(\bstruct\s+)", word, R"(\b[^{;]*\{([^}]*))")));
-            for (const SourceOutline& outline : outlines_)
-                if (mentions(outline.code(), concat("struct ", word)))
-                    members += definition.match(QString::fromStdString(outline.code())).captured(1).toStdString();
-        }
+        for (const std::string_view word : identifiersIn(code))
+            if (const auto found = membersOfStruct_.find(word); found != membersOfStruct_.end())
+                members += found->second;
         return members;
     }
 
@@ -146,6 +145,7 @@ private:
     }
 
     std::list<SourceOutline> outlines_;
+    std::map<std::string, std::string, std::less<>> membersOfStruct_;
 };
 
 std::string chooseStage(const Sources& sources, const EntryPoint& chosen, const std::string& path, bool isNamed) {
@@ -186,7 +186,7 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
             path,
             concat(advice.empty() ? "this does not look like a shader: it is not SPIR-V or a pass log, and" : "this",
                    " defines no function", advice));
-    chosen.candidates = sources.candidates(chosen.name);
+    chosen.candidates = sources.candidates();
     if (entry.empty() && chosen.candidates.size() == 1)
         chosen.name = chosen.candidates.front();
     if (!profile.empty())
@@ -208,12 +208,12 @@ std::vector<std::string> rivalEntryPoints(const std::vector<SourceText>& files) 
     const Sources sources(files);
     if (sources.lastNamed("main") != nullptr || sources.hasRayStage() || stageFromFileName(files.front().path) == "lib")
         return {};
-    std::vector<std::string> names = sources.candidates("main");
+    std::vector<std::string> names = sources.candidates();
     return names.size() > 1 ? names : std::vector<std::string>{};
 }
 
 bool hasNoEntryPoint(const std::vector<SourceText>& files) {
-    return Sources(files).candidates("main").empty();
+    return Sources(files).candidates().empty();
 }
 
 std::string missingEntryMessage(const EntryPoint& entry) {

@@ -1,104 +1,127 @@
 #include "core/pipeline/files.h"
 
-#include <QDir>
 #include <QFileInfo>
-#include <QSaveFile>
 #include <QStringDecoder>
 
 #include <algorithm>
 #include <filesystem>
-#include <iostream>
 
 namespace passlens {
+namespace {
 
-OutputStream::OutputStream(std::string path) : path_(std::move(path)) {
-    if (path_.empty() || path_ == "-")
-        return;
-    file_ = std::make_unique<QSaveFile>(QString::fromStdString(path_));
-    require(file_->open(QIODevice::WriteOnly));
+std::mutex logsMutex;
+std::vector<ReadLog*> logs;
+std::once_flag hasStandardInput;
+std::string standardInput;
+
+const std::string& readStandardInput() {
+    std::call_once(hasStandardInput, [] {
+        constexpr qint64 kChunkBytes = 1 << 20;
+        QFile file;
+        file.open(stdin, QIODevice::ReadOnly);
+        for (QByteArray chunk; std::cmp_less_equal(standardInput.size(), kLargestInputBytes) &&
+                               !(chunk = file.read(kChunkBytes)).isEmpty();)
+            standardInput.append(chunk.constData(), chunk.size());
+    });
+    return standardInput;
 }
 
-OutputStream::~OutputStream() = default;
-
-void OutputStream::require(bool hasSucceeded) const {
-    if (!hasSucceeded)
-        throw file_ == nullptr ? Refusal("standard output", "cannot be written")
-                               : Refusal(path_, "cannot be written: " + file_->errorString().toStdString());
+std::string decode(std::string_view bytes, bool keepsCrLf) {
+    const QByteArrayView view(bytes);
+    const std::optional<QStringConverter::Encoding> encoding = QStringConverter::encodingForData(view);
+    std::string text = encoding && encoding != QStringConverter::Utf8
+                           ? QString(QStringDecoder(*encoding).decode(view)).toStdString()
+                           : std::string(bytes.substr(encoding ? 3 : 0));
+    // Engines that embed a shader as a C string write it out with its terminator.
+    text.erase(text.find_last_not_of('\0') + 1);
+    for (std::size_t at = 0; (at = text.find('\r', at)) != std::string::npos; ++at)
+        if (text[at + 1] != '\n')
+            text[at] = '\n';
+    if (!keepsCrLf)
+        std::erase(text, '\r');
+    return text;
 }
 
-void OutputStream::write(std::string_view content) {
-    const QByteArrayView bytes(content);
-    require(file_ == nullptr ? (std::cout << content << std::flush).good()
-                             : file_->write(bytes.data(), bytes.size()) == bytes.size());
+} // namespace
+
+ReadLog::ReadLog() : ReadLog(nullptr) {}
+
+ReadLog::ReadLog(std::function<void(const std::string&)> listener) : listener_(std::move(listener)) {
+    const std::scoped_lock lock(logsMutex);
+    logs.push_back(this);
 }
 
-void OutputStream::commit() {
-    require(file_ == nullptr || (file_->flush() && file_->commit()));
+ReadLog::~ReadLog() {
+    const std::scoped_lock lock(logsMutex);
+    std::erase(logs, this);
 }
 
-void makeFolder(const std::string& path) {
-    if (!QDir().mkpath(QString::fromStdString(path)))
-        throw Refusal(path, "this folder cannot be made");
+void ReadLog::add(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, isNew] = seen_.insert(absolutePath(path));
+    if (isNew && listener_)
+        listener_(*entry);
+    else if (isNew)
+        new_.push_back(*entry);
 }
 
-void refuseInput(const std::string& path, const std::vector<std::string>& inputs) {
-    std::error_code missing;
-    for (const std::string& input : inputs)
-        if (std::filesystem::equivalent(path, input, missing))
-            throw Refusal(path, "this is an input, and will not be overwritten");
+std::vector<std::string> ReadLog::takeNew() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(new_, {});
+}
+
+void noteRead(const std::string& path) {
+    const std::scoped_lock lock(logsMutex);
+    for (ReadLog* const log : logs)
+        log->add(path);
+}
+
+void setStandardInput(std::string bytes) {
+    std::call_once(hasStandardInput, [&bytes] { standardInput = std::move(bytes); });
 }
 
 bool isFile(const std::string& path) {
     return QFileInfo(QString::fromStdString(path)).isFile();
 }
 
-std::string readBytes(const std::string& path, std::int64_t mostBytes) {
+std::string peekBytes(const std::string& path, std::int64_t mostBytes) {
+    const auto requireWithinLimit = [&](std::int64_t size) {
+        if (size > mostBytes)
+            throw Refusal(path, concat("the file is larger than the limit of ", mostBytes >> 20, " MB"));
+    };
+    if (path == kStandardInput) {
+        requireWithinLimit(std::ssize(readStandardInput()));
+        return readStandardInput();
+    }
     QFile file(QString::fromStdString(path));
     if (!file.exists())
         throw Refusal(path, "there is no such file");
     if (!isFile(path))
-        throw Refusal(path, "this is not a regular file");
-    if (file.size() > mostBytes)
-        throw Refusal(path, concat("the file is larger than the limit of ", mostBytes >> 20, " MB"));
+        throw Refusal(path, "this is not a regular file; to read from a pipe, give - as the input");
+    requireWithinLimit(file.size());
     std::string bytes(file.size(), '\0');
     if (!file.open(QIODevice::ReadOnly) || file.read(bytes.data(), file.size()) != file.size())
         throw Refusal(path, "cannot be read: " + file.errorString().toStdString());
     return bytes;
 }
 
+std::string readBytes(const std::string& path, std::int64_t mostBytes) {
+    std::string bytes = peekBytes(path, mostBytes);
+    // A shell may have opened a file as standard input.
+    noteRead(path == kStandardInput ? "/dev/stdin" : path);
+    return bytes;
+}
+
 std::string decodeText(std::string_view bytes) {
-    const QByteArrayView view(bytes);
-    QString text =
-        QStringDecoder(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8)).decode(view);
-    return text.replace(QLatin1String("\r\n"), QLatin1String("\n")).replace(u'\r', u'\n').toStdString();
+    return decode(bytes, false);
 }
 
 std::string readSource(const std::string& path) {
-    return decodeText(readBytes(path, kLargestSourceBytes));
+    return decode(readBytes(path, kLargestSourceBytes), false);
 }
 
-void writeFile(const std::string& path, std::string_view content) {
-    OutputStream file(path);
-    file.write(content);
-    file.commit();
-}
-
-void writeOutput(const std::string& path, std::string_view content, const std::vector<std::string>& inputs) {
-    refuseInput(path, inputs);
-    writeFile(path, content);
-}
-
-void saveProductAs(const Product& product, const std::string& path, const std::string& pdbPath,
-                   const std::vector<std::string>& inputs) {
-    const bool asOther =
-        !product.otherExtension.empty() &&
-        QFileInfo(QString::fromStdString(path)).suffix().toLower().toStdString() == product.otherExtension;
-    refuseInput(path, inputs);
-    if (!product.pdb.empty() && absolutePath(pdbPath) == absolutePath(path))
-        throw Refusal(path, "the shader and its PDB cannot be one file");
-    if (!product.pdb.empty())
-        writeOutput(pdbPath, product.pdb, inputs);
-    writeFile(path, asOther ? product.otherContent : product.content);
+std::string readSourceVerbatim(const std::string& path) {
+    return decode(readBytes(path, kLargestSourceBytes), true);
 }
 
 bool isAbsolute(const std::string& path) {

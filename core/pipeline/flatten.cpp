@@ -11,9 +11,7 @@ namespace {
 
 class Flattener {
 public:
-    explicit Flattener(const DxcArguments& arguments) : folders_(arguments.includeFolders) {
-        folders_.push_back(folderOf(arguments.source));
-    }
+    explicit Flattener(const DxcArguments& arguments) : folders_(arguments.includeFolders) {}
 
     /// Conditions are left to the compiler, so a file goes wherever it is included, unless that is inside itself.
     void add(const std::string& path) {
@@ -22,6 +20,7 @@ public:
         const std::string guard =
             concat("INCLUDED_", guards_.try_emplace(absolutePath(normalPath(path)), guards_.size()).first->second);
         open_.push_back(guard);
+        includers_.push_back(path);
         text += isOnce ? concat("#ifndef ", guard, "\n#define ", guard, '\n') : "";
         for (std::uint32_t number = 1; number <= source.lineCount(); ++number) {
             const std::string_view line = source.line(number);
@@ -31,8 +30,8 @@ public:
             const std::string included =
                 words.empty() || words.front() != "include" || begin == 0
                     ? ""
-                    : findInclude(std::string(line.substr(begin, line.find_first_of("\">", begin) - begin)), path,
-                                  folders_);
+                    : findInclude(std::string(line.substr(begin, line.find_first_of("\">", begin) - begin)),
+                                  line[begin - 1] == '<', includers_, folders_);
             if (included.empty())
                 text += isOnce && contains(line, "#pragma once") ? "" : concat(line, '\n');
             else if (const auto known = guards_.find(absolutePath(normalPath(included)));
@@ -44,6 +43,7 @@ public:
         }
         text += isOnce ? "#endif\n" : "";
         open_.pop_back();
+        includers_.pop_back();
     }
 
     std::string text;
@@ -52,6 +52,7 @@ private:
     std::vector<std::string> folders_;
     std::map<std::string, std::size_t> guards_;
     std::vector<std::string> open_;
+    std::vector<std::string> includers_;
 };
 
 } // namespace

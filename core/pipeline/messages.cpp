@@ -32,9 +32,11 @@ PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, 
                 provenance, descriptions, files, types, scopes, sites, variables, functions, blocks, instructions,
                 operands, opcodes, glosses, records, writes, defects, declarations, listing, binary, binaryExtension);
 PASSLENS_FIELDS(Tool, name, version, path);
+PASSLENS_FIELDS(Shortfall, kind, reason);
+PASSLENS_FIELDS(FileRead, path);
 PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies,
-                remarks, canRecompile, locals, target, targetEnvironment, compilerArguments, permutation, isSaved,
-                isComparison);
+                remarks, canRecompile, locals, target, targetEnvironment, compilerArguments, permutation, defines,
+                shortfall, isSaved, isComparison);
 PASSLENS_FIELDS(SavedResults, text);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
@@ -43,7 +45,7 @@ PASSLENS_FIELDS(Product, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
                 command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);
-PASSLENS_FIELDS(Job, request, scratchFolder, validate, purpose, modulesToLower, finishedModule);
+PASSLENS_FIELDS(Job, request, scratchFolder, validate, purpose, modulesToLower, finishedModule, standardInput);
 PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
@@ -55,7 +57,7 @@ PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failur
 PASSLENS_FIELDS(LoadedModule, snapshot);
 PASSLENS_FIELDS(Preview, snapshot);
 PASSLENS_FIELDS(LogText, text);
-PASSLENS_FIELDS(Activity, description, pass);
+PASSLENS_FIELDS(Activity, description, pass, isReading);
 
 #undef PASSLENS_FIELDS
 

@@ -25,6 +25,7 @@ struct Job {
     /// In place of a request: LLVM text to make into an `Executable` each, and the last stage of its pipeline.
     std::vector<std::string> modulesToLower;
     std::string finishedModule;
+    std::string standardInput; ///< If the request's input is "-".
 };
 
 struct StageMessage {
@@ -58,17 +59,27 @@ struct LogText {
 struct Activity {
     std::string description; ///< "compiling with glslang"
     std::string pass;        ///< Set while a pass runs inside the worker, and is to blame for a crash.
+    bool isReading = false;  ///< A module, and so perhaps validating it.
 };
+
+inline Activity reading(std::string_view what) {
+    return {concat("reading ", what), {}, true};
+}
 
 /// What was found when a saved trace was made. It follows that trace's stages.
 struct SavedResults {
     std::string text;
 };
 
+/// The worker has read or run this file. The path is absolute.
+struct FileRead {
+    std::string path;
+};
+
 struct Finished {};
 
 using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Executable,
-                             SavedResults, Preview, Finished>;
+                             SavedResults, Preview, FileRead, Finished>;
 
 std::string encode(const Job& job);
 Job decodeJob(std::string_view bytes);

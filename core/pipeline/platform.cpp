@@ -2,13 +2,17 @@
 
 #include <QProcess>
 
+#include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <thread>
 #ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 #else
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -47,6 +51,20 @@ void confine(QProcess& process, std::int32_t memoryMegabytes, bool /*ownGroup*/)
 
 void killGroup(std::int64_t /*leader*/) {} // Its job does that.
 
+void onInterrupt(std::function<void()> handle) {
+    static const std::function<void()> kHandle = std::move(handle);
+    SetConsoleCtrlHandler(
+        [](DWORD) -> BOOL {
+            kHandle();
+            return TRUE;
+        },
+        TRUE);
+}
+
+bool isSentFromOutside(int signal) {
+    return static_cast<DWORD>(signal) == STATUS_CONTROL_C_EXIT;
+}
+
 bool standardOutputIsTerminal() {
     return _isatty(_fileno(stdout)) != 0;
 }
@@ -55,8 +73,10 @@ bool standardErrorIsTerminal() {
     return _isatty(_fileno(stderr)) != 0;
 }
 
-std::string describeSignal(int signal) {
-    return "exception 0x" + QString::number(static_cast<unsigned>(signal), 16).toStdString();
+std::string describeDeath(int signal) {
+    return isSentFromOutside(signal)
+               ? "was killed from outside"
+               : "crashed (exception 0x" + QString::number(static_cast<unsigned>(signal), 16).toStdString() + ')';
 }
 
 std::FILE* claimStandardOutput() {
@@ -98,6 +118,32 @@ void killGroup(std::int64_t leader) {
         killpg(static_cast<pid_t>(leader), SIGKILL);
 }
 
+void onInterrupt(std::function<void()> handle) {
+    // A handler may do next to nothing, so it wakes a thread through a pipe.
+    static std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0)
+        return;
+    for (const int end : ends)
+        fcntl(end, F_SETFD, FD_CLOEXEC);
+    std::thread([handle = std::move(handle)] {
+        for (char byte = 0; true;)
+            if (read(ends[0], &byte, 1) == 1)
+                handle();
+    }).detach();
+    const auto wake = [](int /*signal*/) {
+        const int saved = errno;
+        [[maybe_unused]] const auto written = write(ends[1], "", 1);
+        errno = saved;
+    };
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+        if (std::signal(signal, wake) == SIG_IGN && signal == SIGHUP)
+            std::signal(signal, SIG_IGN); // As nohup asks.
+}
+
+bool isSentFromOutside(int signal) {
+    return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT;
+}
+
 bool standardOutputIsTerminal() {
     return isatty(STDOUT_FILENO) != 0;
 }
@@ -106,8 +152,9 @@ bool standardErrorIsTerminal() {
     return isatty(STDERR_FILENO) != 0;
 }
 
-std::string describeSignal(int signal) {
-    return strsignal(signal);
+std::string describeDeath(int signal) {
+    return (isSentFromOutside(signal) ? "was killed from outside (" : "crashed (") + std::string(strsignal(signal)) +
+           ')';
 }
 
 std::FILE* claimStandardOutput() {

@@ -27,13 +27,14 @@ namespace passlens {
 #define PASSLENS_STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 // NOLINTBEGIN(misc-use-internal-linkage,readability-identifier-naming)
 PASSLENS_STORED(Tool, name, version, path)
+PASSLENS_STORED(Shortfall, kind, reason)
 PASSLENS_STORED(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, remarks, locals, target,
-                targetEnvironment, compilerArguments, permutation, isComparison)
+                targetEnvironment, compilerArguments, permutation, isComparison, defines, shortfall)
 PASSLENS_STORED(Place, scope, file, line, column)
 PASSLENS_STORED(Reproduction, seed, time, debugger, inputs)
 PASSLENS_STORED(Finding, check, severity, cause, priority, step, stage, pass, mayBeOlder, healedAt, file, line, column,
                 function, variable, inlinedAt, before, after, message, consequence, detail, instruction,
-                instructionBefore, variableId, reproduction)
+                instructionBefore, variableId, reproduction, revision)
 PASSLENS_STORED(Edit, kind, reason, variable, function, file, line)
 PASSLENS_STORED(Stage, kind, pass, failure, failureOutput, isRealResult, subject, work, edits, changed, lineCoverage,
                 variableCoverage)
@@ -164,6 +165,17 @@ std::string encodeTrace(const Trace& trace) {
                   ",\n\"sources\": ", text(sources), ",\n\"modules\": ", text(modules), "}\n");
 }
 
+std::string encodeFindings(const std::vector<Finding>& findings) {
+    const std::vector<std::uint8_t> bytes = json::to_cbor(findings);
+    return {bytes.begin(), bytes.end()};
+}
+
+std::vector<Finding> decodeFindings(std::string_view bytes) try {
+    return json::from_cbor(bytes);
+} catch (const json::exception& error) {
+    refuse(error);
+}
+
 bool isSavedTrace(std::string_view text) {
     constexpr std::size_t kOpening = 64;
     return trimmed(text).starts_with('{') && contains(text.substr(0, kOpening), kFormat);
@@ -212,6 +224,7 @@ void restoreResults(std::string_view results, Trace& trace) try {
     saved.variables = std::move(trace.variables);
     saved.info.dependencies = std::move(trace.info.dependencies);
     saved.info.locals = std::min(saved.info.locals, Locals::SlimPdb);
+    saved.info.entry = trace.info.entry.empty() ? saved.info.entry : trace.info.entry;
     saved.info.isSaved = true;
     trace = std::move(saved);
 } catch (const json::exception& error) {

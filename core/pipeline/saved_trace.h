@@ -12,6 +12,9 @@ inline constexpr std::string_view kTraceExtension = ".passlens";
 inline constexpr std::string_view kBundleTrace = "trace.passlens";
 
 std::string encodeTrace(const Trace& trace);
+std::string encodeFindings(const std::vector<Finding>& findings);
+/// Throws a `FormatError`.
+std::vector<Finding> decodeFindings(std::string_view bytes);
 bool isSavedTrace(std::string_view text);
 
 struct SavedModule {

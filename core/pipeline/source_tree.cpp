@@ -2,18 +2,20 @@
 
 #include "core/model/keywords.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/source/lines.h"
 
 #include <QDir>
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace passlens {
 namespace {
 
-constexpr std::size_t kMostSourceFiles = 10'000;
+constexpr std::size_t kMostIncludes = 10'000;
 /// Deep enough for any run of ".." in a real path to stay inside the mirror.
 constexpr std::string_view kMirrorWorkingFolder = "/w/w/w/w/w/w/w/w/w/w/w/w/w/w/w/w";
 
@@ -57,9 +59,11 @@ std::string pathBelow(const std::string& folder, const std::string& path) {
     return normalPath(isAbsolute(path) ? path : concat(folder, '/', path));
 }
 
-std::string findInclude(const std::string& name, const std::string& includer, const std::vector<std::string>& folders) {
-    std::vector<std::string> searched{folderOf(includer)};
-    searched.insert(searched.end(), folders.begin(), folders.end());
+std::string findInclude(const std::string& name, bool isAngled, const std::vector<std::string>& includers,
+                        const std::vector<std::string>& folders) {
+    std::vector<std::string> searched;
+    std::ranges::transform(std::views::reverse(includers), std::back_inserter(searched), folderOf);
+    searched.insert(isAngled ? searched.begin() : searched.end(), folders.begin(), folders.end());
     for (const std::string& folder : searched)
         if (const std::string path = pathBelow(folder, normalPath(name)); isFile(path))
             return path;
@@ -70,21 +74,29 @@ std::string findInclude(const std::string& name, const std::string& includer, co
 }
 
 std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::vector<std::string>& folders) {
-    std::vector<SourceText> files{{mainPath, readSource(mainPath)}};
-    std::vector<std::string> searched = folders;
-    searched.push_back(folderOf(mainPath));
+    std::vector<SourceText> files;
+    std::vector<std::string> includers;
     std::set<std::string> seen{absolutePath(mainPath)};
-    for (std::size_t next = 0; next < files.size() && files.size() < kMostSourceFiles; ++next) {
-        const SourceText includer = files[next];
-        for (const std::string_view line : splitLines(includer.text)) {
+    const auto add = [&](const auto& self, const std::string& path) -> void {
+        if (files.size() > kMostIncludes || includers.size() > kDeepestIncludes)
+            throw Refusal(mainPath, files.size() > kMostIncludes
+                                        ? "it includes more than the limit of 10,000 files"
+                                        : "its includes are nested deeper than the limit of 200");
+        const std::string text = readSourceVerbatim(path);
+        const Index file = append(files, {path, text});
+        includers.push_back(path);
+        for (const std::string_view line : splitLines(text)) {
             const std::string name = includedName(line);
-            const std::string path = name.empty() ? "" : findInclude(name, includer.path, searched);
-            if (!path.empty() && seen.insert(absolutePath(path)).second)
-                files.push_back({path, readSource(path)});
-            else if (path.empty() && files[next].missingInclude.empty())
-                files[next].missingInclude = name;
+            const std::string found =
+                name.empty() ? "" : findInclude(name, line.find('<') < line.find('"'), includers, folders);
+            if (!found.empty() && seen.insert(absolutePath(found)).second)
+                self(self, found);
+            else if (found.empty() && files[file].missingInclude.empty())
+                files[file].missingInclude = name;
         }
-    }
+        includers.pop_back();
+    };
+    add(add, mainPath);
     return files;
 }
 
@@ -97,8 +109,7 @@ void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& r
     for (const std::string& folder : arguments.includeFolders)
         folders.push_back(asSeen(folder));
     for (const SourceText& file : files) {
-        QDir().mkpath(QString::fromStdString(folderOf(copyOf(file.path))));
-        writeFile(copyOf(file.path), file.text);
+        writeScratchFile(copyOf(file.path), file.text);
         // Not every compiler records its -I options, so any folder on the way to a file may have been one.
         for (std::string folder = folderOf(normalPath(file.path)); folder != folderOf(folder);
              folder = folderOf(folder))

@@ -6,17 +6,22 @@
 
 namespace passlens {
 
+inline constexpr std::size_t kDeepestIncludes = 200;
+
 struct SourceText {
     std::string path;
-    std::string text;
+    std::string text;           ///< With its own line ends.
     std::string missingInclude; ///< The first that was not found.
 };
 
 /// A module may name any file on this machine, and only what looks like source is taken on trust.
 bool hasSourceEnding(const std::string& path);
-/// The path of an include, searched for beside `includer` and then in `folders`; empty if there is none.
-std::string findInclude(const std::string& name, const std::string& includer, const std::vector<std::string>& folders);
+/// The path of an include; empty if there is none. As in DXC and glslang, a name in quotes is looked for beside each
+/// of `includers`, from the last to the main file, and then in `folders`. One in angle brackets tries `folders` first.
+std::string findInclude(const std::string& name, bool isAngled, const std::vector<std::string>& includers,
+                        const std::vector<std::string>& folders);
 /// The main file, then everything that its `#include` lines lead to, whether or not they are compiled.
+/// Throws a `Refusal`.
 std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::vector<std::string>& folders);
 
 /// Writes `files` below `root` under their own paths, makes that copy the working folder, and points `arguments` at

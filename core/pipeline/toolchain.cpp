@@ -98,6 +98,7 @@ std::string namedProgram(const std::string& name) {
     if (found.isEmpty())
         throw Refusal(name,
                       QFileInfo::exists(wanted) ? "this is not a program that can be run" : "there is no such program");
+    noteRead(found.toStdString());
     return found.toStdString();
 }
 

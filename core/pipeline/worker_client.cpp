@@ -2,11 +2,11 @@
 
 #include "core/pipeline/files.h"
 #include "core/pipeline/platform.h"
+#include "core/pipeline/scratch_folder.h"
 
 #include <QCoreApplication>
 #include <QDeadlineTimer>
 #include <QProcess>
-#include <QTemporaryDir>
 
 namespace passlens {
 namespace {
@@ -23,8 +23,8 @@ Product productOf(const Job& job) {
         else if (const auto* error = std::get_if<InputError>(&message))
             throw Refusal(*error);
     };
-    if (const std::optional<std::string> failure = runWorker(job, {}, receive, [] {}))
-        throw Refusal(job.request.input, "the worker " + *failure);
+    if (const std::optional<WorkerFailure> failure = runWorker(job, {}, receive, [] {}))
+        throw Refusal(job.request.input, "the worker " + failure->description);
     if (!product)
         throw Refusal(job.request.input, "this is not source");
     return std::move(*product);
@@ -36,23 +36,26 @@ std::string workerPath() {
     return QCoreApplication::applicationDirPath().toStdString() + "/passlens-worker";
 }
 
-std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const std::function<void(Message)>& receive,
-                                     const std::function<void()>& poll) {
+std::optional<WorkerFailure> runWorker(Job job, const std::stop_token& stop,
+                                       const std::function<void(Message)>& receive, const std::function<void()>& poll) {
+    using enum WorkerFailure::Kind;
     const Request& request = job.request;
-    const QTemporaryDir scratch;
-    if (!scratch.isValid())
-        return "could not make a temporary folder: " + scratch.errorString().toStdString();
+    if (request.input == kStandardInput)
+        job.standardInput = readBytes(request.input);
+    const ScratchFolder scratch;
     QProcess worker;
     platform::confine(worker, request.limits.memoryMegabytes, true);
     worker.start(QString::fromStdString(workerPath()), {});
     if (!worker.waitForStarted())
-        return concat("could not start ", workerPath(), ": ", worker.errorString().toStdString());
-    const auto cleanUp = qScopeGuard([&worker, leader = worker.processId()] {
-        platform::killGroup(leader);
+        return {{NotStarted, concat("could not start ", workerPath(), ": ", worker.errorString().toStdString())}};
+    const auto endAll = [leader = worker.processId()] { platform::killGroup(leader); };
+    const InterruptCleanup onInterrupt(endAll);
+    const auto cleanUp = qScopeGuard([&] {
+        endAll();
         worker.kill();
         worker.waitForFinished();
     });
-    job.scratchFolder = scratch.path().toStdString();
+    job.scratchFolder = scratch.path();
     worker.write(QByteArray::fromStdString(encode(job)));
     worker.closeWriteChannel();
 
@@ -67,6 +70,8 @@ std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const
         while (std::optional<Message> message = takeMessage(unread)) {
             if (std::holds_alternative<Finished>(*message) || stop.stop_requested())
                 return std::nullopt;
+            if (const auto* read = std::get_if<FileRead>(&*message))
+                noteRead(read->path);
             receive(std::move(*message));
             deadline.setRemainingTime(patience);
         }
@@ -74,17 +79,38 @@ std::optional<std::string> runWorker(Job job, const std::stop_token& stop, const
         poll();
         const QByteArray lastWords = running ? QByteArray() : worker.readAllStandardError();
         if (const qsizetype fatal = lastWords.indexOf("LLVM ERROR: "); fatal >= 0)
-            return concat("was aborted by LLVM (", lastWords.mid(fatal).split('\n').front().toStdString(), ')');
+            return {{Crashed,
+                     concat("was aborted by LLVM (", lastWords.mid(fatal).split('\n').front().toStdString(), ')')}};
         if (lastWords.contains("bad_alloc"))
-            return concat("ran out of memory (the limit is ", request.limits.memoryMegabytes, " MB)");
+            return {{OutOfMemory, concat("ran out of memory (the limit is ", request.limits.memoryMegabytes, " MB)")}};
+        if (!running && worker.exitStatus() == QProcess::NormalExit)
+            return {{Crashed, concat("ended with status ", worker.exitCode())}};
         if (!running)
-            return worker.exitStatus() == QProcess::CrashExit
-                       ? concat("crashed (", platform::describeSignal(worker.exitCode()), ')')
-                       : concat("ended with status ", worker.exitCode());
+            return {{platform::isSentFromOutside(worker.exitCode()) ? Killed : Crashed,
+                     platform::describeDeath(worker.exitCode())}};
         if (deadline.hasExpired())
-            return concat("did not finish within ", counted(request.limits.secondsPerStep, "second"));
+            return {{OutOfTime, concat("did not finish within ", counted(request.limits.secondsPerStep, "second"))}};
     }
     return std::nullopt;
+}
+
+bool holdsOnePipeline(const std::string& folder, std::set<std::string> sourceNames) {
+    // The worker refuses modules that contradict each other. Copies, and modules that name no source, prove nothing.
+    std::set<std::string> withSource;
+    bool isRefused = false;
+    const auto receive = [&](const Message& message) {
+        isRefused = isRefused || std::holds_alternative<InputError>(message);
+        const auto* stage = std::get_if<StageMessage>(&message);
+        if (stage == nullptr)
+            return;
+        for (const SourceFile& file : stage->snapshot.files)
+            sourceNames.erase(std::string(fileName(file.path)));
+        if (withSource.size() < 2 &&
+            (!stage->snapshot.files.empty() || (!withSource.empty() && contains(stage->pass, "strip"))))
+            withSource.insert(stage->snapshot.listing);
+    };
+    return !runWorker({.request = {.input = folder}, .validate = false}, {}, receive, [] {}) && !isRefused &&
+           withSource.size() > 1 && sourceNames.empty();
 }
 
 Product flatten(const Request& request) {

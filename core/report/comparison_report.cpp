@@ -4,6 +4,7 @@
 #include "core/report/json_writer.h"
 #include "core/report/markup.h"
 #include "core/report/report.h"
+#include "core/report/report_series.h"
 #include "core/report/summary.h"
 
 #include <algorithm>
@@ -68,7 +69,7 @@ std::string abridged(std::vector<std::string> lines) {
 std::string textOf(const std::vector<Finding>& findings, std::string_view verb) {
     std::vector<std::string> lines;
     for (const Finding& finding : findings)
-        lines.push_back(concat("  ", verb, ": ", nameOf(finding.severity), ": ", describe(finding), '\n'));
+        lines.push_back(concat("  ", verb, ": ", nameOf(finding.severity), ": ", onOneLine(describe(finding)), '\n'));
     return abridged(lines);
 }
 
@@ -85,11 +86,16 @@ std::string countsOf(const std::vector<Finding>& findings) {
                   counted(std::ranges::count(findings, Severity::Warning, &Finding::severity), "warning"));
 }
 
+std::string gapOf(const ComparedSide& side) {
+    return side.notInspected.empty() ? "" : "; not inspected: " + side.notInspected;
+}
+
 std::string asJson(const Comparison& comparison, const std::string& check) {
     Json sides = Json::array();
     for (const ComparedSide& side : comparison.sides) {
         sides.push_back({{"label", side.label}, {"tools", side.tools}});
         sides.back().update(coveredJson(side.covered));
+        sides.back()["not_inspected"] = orNull(side.notInspected);
         sides.back()["findings"] = findingsJson(side.findings);
     }
     Json changes = Json::array();
@@ -121,7 +127,8 @@ std::string asHtml(const Comparison& comparison, const std::string& check) {
     std::string rows;
     for (const ComparedSide& side : comparison.sides)
         rows += htmlRow({"<b>" + html(side.label) + "</b>", htmlShare(side.covered.lines.value()),
-                         htmlShare(side.covered.variables.value()), countsOf(side.findings), html(side.tools)});
+                         htmlShare(side.covered.variables.value()), countsOf(side.findings) + html(gapOf(side)),
+                         html(side.tools)});
     std::string body = concat("<p><b>", html(describeFirstWith(comparison, check)), "</b>\n",
                               htmlTable({"Side", "Lines", "Variables", "At the end", "Tools"}, rows));
     for (std::size_t at = 0; at < comparison.differences.size(); ++at) {
@@ -149,10 +156,10 @@ std::string nameOf(const ShaderDrop& shader) {
 
 std::string troubleOf(const ShaderDrop& shader, const TreeComparison& tree) {
     const std::size_t side = shader.errors[1].empty() ? 0 : 1;
-    return shader.errors.at(side).empty()
-               ? ""
-               : concat("failed with ", shader.errors[1 - side].empty() ? tree.labels.at(side) : "both", ": ",
-                        shader.errors.at(side));
+    if (shader.errors.at(side).empty())
+        return shader.notInspected.empty() ? "" : "not inspected: " + shader.notInspected;
+    return concat("failed with ", shader.errors[1 - side].empty() ? tree.labels.at(side) : "both", ": ",
+                  shader.errors.at(side));
 }
 
 } // namespace
@@ -168,9 +175,10 @@ std::string describeFirstWith(const Comparison& comparison, const std::string& c
 std::string comparisonReport(const Comparison& comparison, std::string_view format, const std::string& check) {
     if (format != "text")
         return format == "json" ? asJson(comparison, check) : asHtml(comparison, check);
-    std::string text = concat(comparison.input, '\n');
+    std::string text = onOneLine(comparison.input) + '\n';
     for (const ComparedSide& side : comparison.sides)
-        text += concat("  ", side.label, ": ", describe(side.covered), "; ", countsOf(side.findings), " at the end\n");
+        text += concat("  ", onOneLine(side.label), ": ", describe(side.covered), "; ", countsOf(side.findings),
+                       " at the end", gapOf(side), '\n');
     for (std::size_t at = 0; at < comparison.differences.size(); ++at) {
         const Difference& each = comparison.differences[at];
         std::vector<std::string> variables;
@@ -188,7 +196,7 @@ std::string comparisonReport(const Comparison& comparison, std::string_view form
     return printable(text + (check.empty() ? "" : concat('\n', describeFirstWith(comparison, check), '\n')));
 }
 
-std::string comparisonReport(const TreeComparison& tree, std::string_view format) {
+std::string comparisonReport(const TreeComparison& tree, const std::vector<LeftOut>& leftOut, std::string_view format) {
     const auto regressed =
         std::ranges::count_if(tree.shaders, [](const ShaderDrop& each) { return each.regressedPermutations > 0; });
     const std::string verdict =
@@ -213,13 +221,13 @@ std::string comparisonReport(const TreeComparison& tree, std::string_view format
                            {"permutation", orNull(shader.permutation)},
                            {"permutations", shader.permutations},
                            {"regressed_permutations", shader.regressedPermutations},
-                           {"drop", std::round(shader.drop() * 100) / 100},
+                           {"drop", std::round(shader.drop * 100) / 100},
                            {"before", coveredJson(before)},
                            {"after", coveredJson(after)},
                            {"error", orNull(trouble)},
                            {"came", findingsJson(shader.came)}});
         if (shader.regressedPermutations > 0 || !trouble.empty())
-            text += concat('\n', nameOf(shader), "\n  ",
+            text += concat('\n', onOneLine(nameOf(shader)), "\n  ",
                            trouble.empty() ? concat(describe(before), " to ", describe(after)) : trouble, '\n',
                            textOf(shader.came, "came"));
         const std::string findings =
@@ -230,16 +238,24 @@ std::string comparisonReport(const TreeComparison& tree, std::string_view format
                          htmlShare(before.lines.value()), htmlShare(after.lines.value()),
                          htmlShare(before.variables.value()), htmlShare(after.variables.value())});
     }
+    std::string footer;
+    for (const std::string& sentence : describeLeftOut(leftOut)) {
+        text += '\n' + wrapped(sentence, "");
+        footer += concat("<p class=muted>", html(sentence), '\n');
+    }
     if (format == "json")
-        return serialise(
-            {{"schema", kSchemaVersion}, {"complete", tree.complete}, {"sides", sides}, {"shaders", shaders}});
+        return serialise({{"schema", kSchemaVersion},
+                          {"complete", tree.complete},
+                          {"sides", sides},
+                          {"shaders", shaders},
+                          {"left_out", leftOutJson(leftOut)}});
     return format == "text"
                ? printable(text)
-               : htmlPage(concat("From ", tree.labels[0], " to ", tree.labels[1]),
-                          concat("<p><b>", html(verdict), "</b>\n",
-                                 htmlTable({"Toolchain", "Lines", "Variables"}, totals),
-                                 "<h2>Shaders, the worst first</h2>\n",
-                                 htmlTable({"Shader", "Lines before", "after", "Variables before", "after"}, rows)));
+               : htmlPage(
+                     concat("From ", tree.labels[0], " to ", tree.labels[1]),
+                     concat("<p><b>", html(verdict), "</b>\n", htmlTable({"Toolchain", "Lines", "Variables"}, totals),
+                            "<h2>Shaders, the worst first</h2>\n",
+                            htmlTable({"Shader", "Lines before", "after", "Variables before", "after"}, rows), footer));
 }
 
 } // namespace passlens

@@ -19,10 +19,10 @@ std::string textDump(const Trace& trace, Index step) {
     constexpr std::size_t kCommentColumn = 72;
     const Snapshot& snapshot = *trace.stages[step].snapshot;
     const InstructionText texts(snapshot);
-    std::string text = concat("; ", trace.info.input, ", ", describe(trace.stages[step]), "\n; ", toolsOf(trace),
-                              "\n; ", snapshot.format, '\n');
+    std::string text = concat("; ", onOneLine(trace.info.input), ", ", describe(trace.stages[step]), "\n; ",
+                              toolsOf(trace), "\n; ", snapshot.format, '\n');
     for (const std::string& remark : trace.info.remarks)
-        text += concat("; ", remark, '\n');
+        text += concat("; ", onOneLine(remark), '\n');
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
         const Instruction& instruction = snapshot.instructions[index];
         if (instruction.role == Instruction::Role::FunctionLink)

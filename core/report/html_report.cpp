@@ -30,7 +30,8 @@ public:
 
     [[nodiscard]] std::string body() const {
         const bool isSerious = !trace_.groups.empty() && trace_.groups.front().severity != Severity::Note;
-        std::string text = concat("<p class=", isSerious ? nameOf(trace_.groups.front().severity) : "good", "><b>",
+        const char* const calm = whyNotInspected(trace_).empty() ? "good" : "warning";
+        std::string text = concat("<p class=", isSerious ? nameOf(trace_.groups.front().severity) : calm, "><b>",
                                   html(verdictOf(trace_)), "</b>\n<p>", html(toolsOf(trace_)), ' ',
                                   html(trace_.stages.front().snapshot->format), ".\n");
         for (const std::vector<std::string>& sentences :

@@ -102,7 +102,9 @@ Json reportJson(const Trace& trace) {
             {"input", info.input},
             {"permutation", orNull(info.permutation)},
             {"verdict", verdictOf(trace)},
-            {"complete", trace.complete},
+            {"complete", trace.complete && info.shortfall.kind != Shortfall::Kind::InputCutShort},
+            {"not_inspected", orNull(whyNotInspected(trace))},
+            {"checks_revision", kChecksRevision},
             {"tools",
              {{"passlens", PASSLENS_VERSION},
               {"compiler", toolJson(info.compiler)},
@@ -111,6 +113,10 @@ Json reportJson(const Trace& trace) {
             {"format", trace.stages.front().snapshot->format},
             {"entry", orNull(info.entry)},
             {"profile", orNull(info.profile)},
+            {"target", orNull(info.target)},
+            {"target_env", orNull(info.targetEnvironment)},
+            {"defines", info.defines},
+            {"arguments", info.compilerArguments},
             {"passes", orNull(info.passes)},
             {"locals", nameOf(info.locals)},
             {"matches_loaded_code", orNull(trace.matchesLoadedCode)},
@@ -148,11 +154,20 @@ Json findingJson(const Finding& finding) {
             {"reproduce", reproductionJson(finding.reproduction)}};
 }
 
+Json leftOutJson(const std::vector<LeftOut>& leftOut) {
+    Json list = Json::array();
+    for (const LeftOut& each : leftOut)
+        list.push_back({{"path", each.path}, {"reason", each.reason}});
+    return list;
+}
+
 std::string jsonReport(const UnreadableInput& input) {
     return serialise({{"schema", kSchemaVersion},
                       {"input", input.input},
                       {"permutation", orNull(input.permutation)},
                       {"error", input.error.message},
+                      {"complete", false},
+                      {"not_inspected", input.error.message},
                       {"stages", Json::array()},
                       {"findings", Json::array()}});
 }

@@ -1,8 +1,7 @@
 // Writes JSON with keys in the order given, so that output is the same from run to run and reads well.
 #pragma once
 
-#include "core/model/finding.h"
-#include "core/model/snapshot.h"
+#include "core/report/report.h"
 
 #include <nlohmann/json.hpp>
 
@@ -36,6 +35,7 @@ inline Json frameJson(const Snapshot& snapshot, const StackFrame& frame) {
 
 /// The keys that need no trace.
 Json findingJson(const Finding& finding);
+Json leftOutJson(const std::vector<LeftOut>& leftOut);
 
 /// Names in a module need not be valid UTF-8.
 inline std::string serialise(const Json& json) {

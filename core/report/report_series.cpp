@@ -8,6 +8,11 @@
 #include <algorithm>
 
 namespace passlens {
+namespace {
+
+constexpr std::string_view kInterrupted = "Incomplete: the run was interrupted, so some shaders are missing.";
+
+} // namespace
 
 Index Digest::causesOf(Severity severity) const {
     return static_cast<Index>(std::ranges::count(causes, severity, &Cause::severity));
@@ -15,13 +20,28 @@ Index Digest::causesOf(Severity severity) const {
 
 Digest digestOf(const std::string& name, const Trace& trace) {
     const Stage& last = trace.stages[trace.lastStep()];
-    Digest digest{name, verdictOf(trace), true, {}, last.lineCoverage, last.variableCoverage};
+    Digest digest{name, verdictOf(trace), true, whyNotInspected(trace), {}, last.lineCoverage, last.variableCoverage};
     for (const FindingGroup& group : trace.groups) {
         const Finding& finding = trace.findings[group.findings.front()];
         digest.causes.push_back(
             {group.severity, finding.check, finding.isMisreading() ? "the debugger" : finding.pass, finding.message});
     }
     return digest;
+}
+
+std::vector<std::string> describeLeftOut(const std::vector<LeftOut>& leftOut) {
+    constexpr Index kMostNamed = 20;
+    std::map<std::string, std::vector<std::string>> pathsByReason;
+    for (const LeftOut& each : leftOut)
+        pathsByReason[each.reason].push_back(each.path);
+    std::vector<std::string> sentences;
+    for (auto& [reason, paths] : pathsByReason) {
+        const Index more = count(paths) - kMostNamed;
+        paths.resize(std::min(count(paths), kMostNamed));
+        sentences.push_back(concat("Left out, because ", reason, ": ", join(paths, ", "),
+                                   more > 0 ? concat(" and ", more, " more, which --format json lists") : "", '.'));
+    }
+    return sentences;
 }
 
 ReportSeries::ReportSeries(std::string_view format, bool isSeveral, bool everyFinding, std::string pageFolder)
@@ -44,10 +64,20 @@ std::string ReportSeries::pieceOf(const Inspection& inspection) const {
 }
 
 std::string ReportSeries::pieceOf(const UnreadableInput& input) const {
-    if (format_ == Format::Markdown)
+    switch (format_) {
+    case Format::Json:
+        return jsonReport(input);
+    case Format::Html:
+        return htmlPage("Debug info of " + input.input,
+                        concat("<p class=error><b>Not read:</b> ", html(input.error.message), '\n'));
+    case Format::Markdown:
         return concat("## Debug info of ", markdown(input.input), "\n\n**Not read:** ", markdown(input.error.message),
                       '\n');
-    return format_ == Format::Json ? jsonReport(input) : "";
+    case Format::Sarif:
+        return {};
+    default:
+        return printable(concat("Not read: ", onOneLine(input.error.message), '\n'));
+    }
 }
 
 std::string ReportSeries::opening() const {
@@ -57,7 +87,7 @@ std::string ReportSeries::opening() const {
 }
 
 std::string ReportSeries::add(const std::string& piece, Digest digest) {
-    if (hasPages() || !digest.isReadable)
+    if (hasPages() || !digest.notInspected.empty())
         digests_.push_back(std::move(digest));
     if (piece.empty() || hasPages())
         return {};
@@ -65,12 +95,23 @@ std::string ReportSeries::add(const std::string& piece, Digest digest) {
     return std::exchange(hasPiece_, true) ? separator + piece : piece;
 }
 
-std::string ReportSeries::ending(bool isComplete) const {
+std::string ReportSeries::ending(const SeriesOutcome& outcome) const {
     if (format_ == Format::Sarif)
-        return sarifEnding(digests_, isComplete);
-    if (format_ == Format::Json && isSeveral_)
-        return concat("], \"complete\": ", isComplete ? "true" : "false", "}\n");
-    return hasPages() ? index(isComplete) : "";
+        return sarifEnding(digests_, outcome);
+    if (!isSeveral_)
+        return {};
+    if (format_ == Format::Json)
+        return concat("], \"left_out\": ", trimmed(serialise(leftOutJson(outcome.leftOut))),
+                      ", \"complete\": ", outcome.isComplete ? "true" : "false", "}\n");
+    if (format_ == Format::Html)
+        return index(outcome);
+    std::vector<std::string> sentences = describeLeftOut(outcome.leftOut);
+    if (!outcome.isComplete)
+        sentences.emplace_back(kInterrupted);
+    std::string text;
+    for (const std::string& sentence : sentences)
+        text += '\n' + (format_ == Format::Markdown ? markdown(sentence) + '\n' : printable(wrapped(sentence, "")));
+    return text;
 }
 
 std::string ReportSeries::pageOf(std::size_t position) const {
@@ -84,7 +125,7 @@ std::string ReportSeries::lastPage() const {
     return pageOf(digests_.size() - 1);
 }
 
-std::string ReportSeries::index(bool isComplete) const {
+std::string ReportSeries::index(const SeriesOutcome& outcome) const {
     struct Shared {
         std::string example;
         std::vector<std::string> links;
@@ -111,8 +152,8 @@ std::string ReportSeries::index(bool isComplete) const {
             shaders +=
                 htmlRow({link({}), concat(digest.causesOf(Severity::Error)), concat(digest.causesOf(Severity::Warning)),
                          htmlShare(digest.lineCoverage), htmlShare(digest.variableCoverage)});
-        else
-            failures += htmlRow({html(digest.name), html(digest.verdict)});
+        if (!digest.notInspected.empty())
+            failures += htmlRow({html(digest.name), html(digest.notInspected)});
     }
     std::vector<std::pair<std::pair<Severity, Index>, std::string>> causes;
     for (const auto& [key, shared] : byCause) {
@@ -124,15 +165,18 @@ std::string ReportSeries::index(bool isComplete) const {
                                  join(shared.links, "<br>"), "</details>\n")});
     }
     std::ranges::sort(causes);
-    std::string body =
-        concat(isComplete ? "" : "<p class=warning><b>The run was interrupted, so some shaders are missing.</b>\n",
-               "<h2>Findings by cause</h2>\n", causes.empty() ? "<p>None.\n" : "");
+    std::string body = concat(outcome.isComplete ? "" : concat("<p class=warning><b>", kInterrupted, "</b>\n"),
+                              "<h2>Findings by cause</h2>\n", causes.empty() ? "<p>None.\n" : "");
     for (const auto& [order, text] : causes)
         body += text;
-    return htmlPage(concat("Debug info of ", counted(count(digests_), "shader")),
-                    concat(body, failures.empty() ? "" : "<h2>Not read</h2>\n" + htmlTable({"Shader", "Why"}, failures),
-                           "<h2>Shaders</h2>\n",
-                           htmlTable({"Shader", "Errors", "Warnings", "Lines", "Variables"}, shaders)));
+    std::string leftOut;
+    for (const LeftOut& each : outcome.leftOut)
+        leftOut += htmlRow({html(each.path), html(each.reason)});
+    return htmlPage(
+        concat("Debug info of ", counted(count(digests_), "shader")),
+        concat(body, failures.empty() ? "" : "<h2>Not inspected</h2>\n" + htmlTable({"Shader", "Why"}, failures),
+               "<h2>Shaders</h2>\n", htmlTable({"Shader", "Errors", "Warnings", "Lines", "Variables"}, shaders),
+               leftOut.empty() ? "" : "<h2>Left out</h2>\n" + htmlTable({"File", "Why"}, leftOut)));
 }
 
 } // namespace passlens

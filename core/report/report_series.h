@@ -18,6 +18,7 @@ struct Digest {
     std::string name;
     std::string verdict; ///< Or why it could not be read.
     bool isReadable = false;
+    std::string notInspected;  ///< Why, if it was not inspected in full.
     std::vector<Cause> causes; ///< The most serious first.
     std::optional<double> lineCoverage;
     std::optional<double> variableCoverage;
@@ -26,6 +27,16 @@ struct Digest {
 };
 
 Digest digestOf(const std::string& name, const Trace& trace);
+
+/// What a document says of the run as a whole.
+struct SeriesOutcome {
+    bool isComplete = true;
+    std::vector<LeftOut> leftOut;
+    std::string shard; ///< "2/8"
+};
+
+/// One sentence for each reason, with the first few paths.
+std::vector<std::string> describeLeftOut(const std::vector<LeftOut>& leftOut);
 
 class ReportSeries {
 public:
@@ -45,10 +56,10 @@ public:
     /// These give the document's next part.
     [[nodiscard]] std::string opening() const;
     std::string add(const std::string& piece, Digest digest);
-    [[nodiscard]] std::string ending(bool isComplete) const;
+    [[nodiscard]] std::string ending(const SeriesOutcome& outcome) const;
 
 private:
-    [[nodiscard]] std::string index(bool isComplete) const;
+    [[nodiscard]] std::string index(const SeriesOutcome& outcome) const;
     [[nodiscard]] std::string pageOf(std::size_t position) const;
 
     Format format_;
@@ -63,7 +74,7 @@ private:
 std::string sarifOpening();
 /// Separated by commas.
 std::string sarifResults(const Trace& trace);
-std::string sarifEnding(const std::vector<Digest>& digests, bool isComplete);
+std::string sarifEnding(const std::vector<Digest>& digests, const SeriesOutcome& outcome);
 /// For a link to a file.
 std::string percentEncoded(std::string_view path);
 

@@ -1,5 +1,6 @@
 // SARIF 2.1.0.
 #include "core/analysis/finding_match.h"
+#include "core/report/check_manual.h"
 #include "core/report/json_writer.h"
 #include "core/report/report_series.h"
 #include "core/report/summary.h"
@@ -22,7 +23,7 @@ Json messageOf(std::string_view text) {
 }
 
 Json locationOf(const std::string& file, std::uint32_t line) {
-    std::string path = normalPath(file);
+    const std::string path = normalPath(file);
     const bool hasDrive = path.size() > 2 && path[1] == ':';
     const std::string uri = hasDrive ? concat("file:///", path.substr(0, 2), percentEncoded(path.substr(2)))
                                      : concat(path.starts_with('/') ? "file://" : "", percentEncoded(path));
@@ -31,6 +32,14 @@ Json locationOf(const std::string& file, std::uint32_t line) {
     if (line != 0)
         place["region"] = {{"startLine", line}};
     return {{"physicalLocation", place}};
+}
+
+Json ruleOf(std::string_view check) {
+    const CheckManual manual = manualOf(check);
+    return {{"id", check},
+            {"shortDescription", {{"text", expectationOf(check)}}},
+            {"fullDescription", {{"text", manual.description}}},
+            {"help", {{"text", manual.plainText}, {"markdown", manual.markdown}}}};
 }
 
 } // namespace
@@ -50,7 +59,7 @@ std::string percentEncoded(std::string_view path) {
 std::string sarifOpening() {
     Json rules = Json::array();
     for (const std::string_view check : allCheckIds())
-        rules.push_back({{"id", check}, {"shortDescription", {{"text", expectationOf(check)}}}});
+        rules.push_back(ruleOf(check));
     return concat(
         R"({"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "version": "2.1.0", "runs": [{"tool": )",
         serialise({{"driver", {{"name", "PassLens"}, {"version", PASSLENS_VERSION}, {"rules", rules}}}}),
@@ -82,14 +91,28 @@ std::string sarifResults(const Trace& trace) {
     return join(results, ",");
 }
 
-std::string sarifEnding(const std::vector<Digest>& digests, bool isComplete) {
+std::string sarifEnding(const std::vector<Digest>& digests, const SeriesOutcome& outcome) {
     Json notifications = Json::array();
+    const auto notify = [&notifications](const char* level, const std::string& text) {
+        notifications.push_back({{"level", level}, {"message", messageOf(text)}});
+    };
     for (const Digest& digest : digests)
-        notifications.push_back({{"level", "error"}, {"message", messageOf(digest.verdict)}});
+        if (!digest.notInspected.empty())
+            notify("error", digest.isReadable ? concat(digest.name, " was not inspected in full: ", digest.notInspected)
+                                              : digest.notInspected);
+    if (!outcome.isComplete)
+        notify("error", "The run was interrupted, so some shaders are missing.");
+    const bool hasSucceeded = notifications.empty();
+    for (const std::string& sentence : describeLeftOut(outcome.leftOut))
+        notify("note", sentence);
+    // Code scanning lets one upload replace another unless their categories, the part before the last slash, differ.
+    const std::string category =
+        outcome.shard.empty()
+            ? ""
+            : concat(", \"automationDetails\": ", serialise({{"id", concat("passlens/shard/", outcome.shard, '/')}}));
     return concat("], \"invocations\": [",
-                  serialise({{"executionSuccessful", isComplete && digests.empty()},
-                             {"toolExecutionNotifications", notifications}}),
-                  "]}]}\n");
+                  serialise({{"executionSuccessful", hasSucceeded}, {"toolExecutionNotifications", notifications}}),
+                  ']', category, "}]}\n");
 }
 
 } // namespace passlens

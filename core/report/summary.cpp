@@ -19,41 +19,59 @@ std::string comparisonVerdict(const Trace& trace) {
                   percent(after.variableCoverage), '.');
 }
 
-} // namespace
-
-std::string verdictOf(const Trace& trace) {
-    if (trace.info.isComparison)
-        return comparisonVerdict(trace);
-    if (trace.knownFindings.value_or(0) > 0) {
-        Trace news = trace;
-        news.knownFindings.reset();
-        return concat(trace.groups.empty() ? "No new findings." : "New: " + verdictOf(news), " The baseline has ",
-                      counted(trace.knownFindings.value_or(0), "other"), '.');
-    }
-    if (trace.groups.empty() && trace.stages.front().snapshot->debugLevel == DebugLevel::None) {
-        switch (trace.info.locals) {
-        case Locals::PdbMissing:
-            return "No locals: the PDB is missing.";
-        case Locals::PdbMismatched:
-            return "No locals: the PDB does not match.";
-        case Locals::SlimPdb:
-            return "No locals: the PDB is slim.";
-        default:
-            return "No locals: there is no debug info.";
-        }
-    }
-    if (trace.groups.empty())
-        return "No faults found.";
+/// Empty if there is no error or warning.
+std::string faultsOf(const Trace& trace) {
+    if (trace.groups.empty() || trace.groups.front().severity == Severity::Note)
+        return {};
     std::vector<std::string> counts;
     for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
         if (const auto number = std::ranges::count(trace.groups, severity, &FindingGroup::severity); number > 0)
             counts.push_back(counted(number, nameOf(severity)));
     const FindingGroup& worst = trace.groups.front();
-    if (worst.severity == Severity::Note)
-        return concat("No faults found; ", counts.front(), ".");
     const bool several = std::ranges::count(trace.groups, worst.severity, &FindingGroup::severity) > 1;
     return concat(join(counts, ", "), ". The ", several ? "first " : "", nameOf(worst.severity), " is ",
                   blameFor(trace.findings[worst.findings.front()], trace), ".");
+}
+
+/// "Validated" is said only of a last stage that the validator accepts as it stands.
+std::string validationOf(const Trace& trace) {
+    const RunInfo& info = trace.info;
+    if (!info.validator.ran())
+        return {};
+    const std::string validator = concat(info.validator.name, ' ', info.validator.version);
+    const Snapshot& last = *trace.stages.back().snapshot;
+    if (!last.validated)
+        return ", checked with the validator of " + validator;
+    if (const auto defect = std::ranges::find_if(last.defects, &Defect::isValidators); defect != last.defects.end())
+        return concat("; the validator of ", validator,
+                      defect->kind == Defect::Kind::NotLegalised ? " accepts it only as code before legalisation"
+                                                                 : " rejects it");
+    return describe(info.validator) == describe(info.optimiser) ? ", which also validated it"
+                                                                : ", validated by " + validator;
+}
+
+} // namespace
+
+std::string verdictOf(const Trace& trace) {
+    if (trace.info.isComparison)
+        return comparisonVerdict(trace);
+    const Index known = trace.knownFindings.value_or(0);
+    const std::string gap = whyNotInspected(trace);
+    std::vector<std::string> sentences;
+    if (const std::string faults = faultsOf(trace); !faults.empty())
+        sentences.push_back((known > 0 ? "New: " : "") + faults);
+    if (!gap.empty() && trace.complete && trace.info.shortfall.kind == Shortfall::Kind::None)
+        sentences.push_back(concat("No locals: ", gap, '.'));
+    else if (!gap.empty())
+        sentences.push_back(concat("Not inspected in full: ", gap, '.'));
+    if (sentences.empty() && trace.groups.empty())
+        sentences.emplace_back(known > 0 ? "No new findings." : "No faults found.");
+    else if (sentences.empty())
+        sentences.push_back(
+            concat(known > 0 ? "No new faults; " : "No faults found; ", counted(count(trace.groups), "note"), '.'));
+    if (known > 0)
+        sentences.push_back(concat("The baseline has ", counted(known, "other"), '.'));
+    return join(sentences, " ");
 }
 
 std::string toolsOf(const Trace& trace) {
@@ -68,11 +86,7 @@ std::string toolsOf(const Trace& trace) {
     if (info.optimiser.ran())
         text += info.optimiser.name == info.compiler.name ? ", with its own passes"
                                                           : ", optimised by " + describe(info.optimiser);
-    if (info.validator.ran() && describe(info.validator) == describe(info.optimiser))
-        text += ", which also validated it";
-    else if (info.validator.ran())
-        text += concat(", validated by ", info.validator.name, ' ', info.validator.version);
-    return text + ".";
+    return concat(text, validationOf(trace), '.');
 }
 
 std::string nextStepOf(const Trace& trace) {

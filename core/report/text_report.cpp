@@ -14,11 +14,12 @@ constexpr std::size_t kLongestQuote = 200;
 constexpr Index kMostSubjects = 8;
 
 std::string headline(const Finding& finding, const Trace& trace) {
-    return concat(
+    const std::string line = concat(
         finding.file.empty() ? trace.info.input : finding.file, finding.line == 0 ? "" : concat(':', finding.line),
         finding.line == 0 || finding.column == 0 ? "" : concat(':', finding.column), ": ", nameOf(finding.severity),
         ": ", finding.message, finding.inlinedAt.empty() ? "" : concat(" (inlined at ", finding.inlinedAt, ')'), " [",
-        finding.check, "]\n");
+        finding.check, ']');
+    return onOneLine(line) + '\n';
 }
 
 std::string extentOf(const FindingGroup& group, const Trace& trace) {
@@ -32,6 +33,14 @@ std::string extentOf(const FindingGroup& group, const Trace& trace) {
     return concat("; ", group.findings.size(), " findings", subjects.empty() ? "" : ": ", subjects,
                   otherChecks.empty() ? ""
                                       : concat(" (also ", join({otherChecks.begin(), otherChecks.end()}, ", "), ')'));
+}
+
+std::string quoteDetail(const Finding& finding) {
+    std::string text;
+    for (const std::string_view line :
+         finding.detail.empty() ? std::vector<std::string_view>{} : splitLines(trimmed(finding.detail)))
+        text += concat("  > ", trimmed(line).substr(0, kLongestQuote), '\n');
+    return text;
 }
 
 /// `explained` holds the explanations already given; saying one again would only push the rest off the screen.
@@ -51,15 +60,12 @@ std::string describeGroup(const FindingGroup& group, const Trace& trace, std::se
         text += wrapped(finding.consequence, "  ");
     if (finding.reproduction)
         text += wrapped(howToSee(finding), "  ");
-    for (const std::string_view line :
-         finding.detail.empty() ? std::vector<std::string_view>{} : splitLines(trimmed(finding.detail)))
-        text += concat("  > ", trimmed(line).substr(0, kLongestQuote), '\n');
-    return text;
+    return text + quoteDetail(finding);
 }
 
 std::string describeBriefly(const FindingGroup& group, const Trace& trace) {
     const Finding& finding = trace.findings[group.findings.front()];
-    return concat(nameOf(group.severity), ": ", finding.message,
+    return concat(nameOf(group.severity), ": ", onOneLine(finding.message),
                   group.findings.size() > 1 ? concat(", and ", group.findings.size() - 1, " more") : "", "; ",
                   blameFor(finding, trace), group.healed ? "; " + healingOf(finding, trace) : "", " [", finding.check,
                   "]\n");
@@ -68,7 +74,9 @@ std::string describeBriefly(const FindingGroup& group, const Trace& trace) {
 std::string describeRun(const Trace& trace) {
     const Stage& last = trace.stages[trace.lastStep()];
     std::string text =
-        concat(trace.info.entry.empty() ? "" : concat("Entry ", trace.info.entry, ", ", trace.info.profile, "; "),
+        concat(trace.info.entry.empty() ? ""
+                                        : concat("Entry ", trace.info.entry, trace.info.profile.empty() ? "" : ", ",
+                                                 trace.info.profile, "; "),
                trace.stages.front().snapshot->format, ".");
     if (last.number > 0) {
         const auto changed = std::ranges::count_if(
@@ -101,7 +109,7 @@ std::string describeEdits(const Trace& trace) {
             outcome = "done";
         text += concat("At ", describe(stage), ": ", outcome, '\n');
         for (const Edit& edit : stage.edits)
-            text += concat("  ", describe(edit), '\n');
+            text += concat("  ", onOneLine(describe(edit)), '\n');
     }
     return text;
 }
@@ -113,30 +121,23 @@ std::string conversionReport(const Trace& trace) {
     std::string left;
     for (const Finding& finding : trace.findings)
         if (!finding.healedAt && finding.severity != Severity::Note)
-            left += "  " + headline(finding, trace) +
-                    (finding.check == "pass-crashed" ? wrapped(finding.detail, "  > ") : "");
+            left += "  " + headline(finding, trace) + (finding.check == "pass-crashed" ? quoteDetail(finding) : "");
     text += left.empty() ? "No error or warning is left.\n" : "Findings that are left:\n" + left;
     for (const std::string& remark : trace.info.remarks)
         text += wrapped(remark, "");
     return printable(text);
 }
 
-std::string wrapped(std::string_view text, std::string_view indent) {
+std::string wrapped(std::string_view paragraph, std::string_view indent) {
+    const std::string whole = onOneLine(paragraph);
     std::string lines;
-    while (!text.empty()) {
+    for (std::string_view text = whole; !text.empty();) {
         std::size_t end = text.size() + indent.size() <= kWidth ? text.size() : text.rfind(' ', kWidth - indent.size());
         end = std::min(end == std::string_view::npos ? text.find(' ') : end, text.size());
         lines += concat(indent, text.substr(0, end), '\n');
         text = trimmed(text.substr(end));
     }
     return lines;
-}
-
-std::string printable(std::string_view text) {
-    std::string safe(text);
-    std::ranges::replace_if(
-        safe, [](unsigned char byte) { return (byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f; }, '?');
-    return safe;
 }
 
 std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t column) {
@@ -158,9 +159,11 @@ std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t c
 }
 
 std::string textReport(const Trace& trace, bool everyFinding) {
-    std::string text =
+    const std::string heading =
         concat(trace.info.input, trace.info.permutation.empty() ? "" : concat(" [", trace.info.permutation, ']'), ": ",
-               verdictOf(trace), '\n', toolsOf(trace), '\n', wrapped(describeRun(trace), ""));
+               verdictOf(trace));
+    std::string text =
+        concat(onOneLine(heading), '\n', onOneLine(toolsOf(trace)), '\n', wrapped(describeRun(trace), ""));
     for (const std::string& remark : trace.info.remarks)
         text += wrapped(remark, "");
     text += describeEdits(trace);

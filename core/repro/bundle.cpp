@@ -1,10 +1,10 @@
 #include "core/repro/bundle.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/output_files.h"
 #include "core/repro/bundle_files.h"
 
 #include <QDir>
-#include <QTemporaryDir>
 
 namespace passlens::repro {
 
@@ -13,24 +13,17 @@ void requireRoomForBundle(const std::string& folder) {
     if (QFileInfo::exists(target.path()) &&
         (!target.exists() || !target.isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot)))
         throw Refusal(folder, "this exists already, and a bundle needs a new or an empty folder");
-    makeFolder(folderOf(QDir::cleanPath(target.absolutePath()).toStdString()));
+    // A path that cannot be written is found out now, and not after minutes of work.
+    OutputFiles().open(folder + "/issue.md", OutputFiles::Folders::Make);
 }
 
 void writeBundle(const Reduction& reduction, const std::string& folder) {
     const std::vector<BundleFile> files = bundleFiles(reduction);
     requireRoomForBundle(folder);
-    const QString target = QDir::cleanPath(QDir(QString::fromStdString(folder)).absolutePath());
-    QTemporaryDir draft(target + ".XXXXXX");
-    if (!draft.isValid())
-        throw Refusal(folder, "cannot be written: " + draft.errorString().toStdString());
+    OutputFiles outputs;
     for (const BundleFile& file : files)
-        writeFile(concat(draft.path().toStdString(), '/', file.name), file.content);
-    QFile::setPermissions(draft.path(), QFile::permissions(folderOf(target.toStdString()).c_str()) &
-                                            ~(QFile::WriteGroup | QFile::WriteOther));
-    QDir().rmdir(target);
-    if (!QDir().rename(draft.path(), target))
-        throw Refusal(folder, "cannot be written");
-    draft.setAutoRemove(false);
+        outputs.add(concat(folder, '/', file.name), file.content, OutputFiles::Folders::Make);
+    outputs.commit();
 }
 
 } // namespace passlens::repro

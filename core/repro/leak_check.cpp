@@ -9,12 +9,12 @@
 
 #include "core/pipeline/files.h"
 #include "core/pipeline/saved_trace.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/repro/module_names.h"
 #include "core/repro/vocabulary.h"
 #include "core/session/session.h"
 
 #include <QDir>
-#include <QTemporaryDir>
 
 namespace passlens::repro {
 namespace {
@@ -24,11 +24,9 @@ constexpr std::size_t kShortestPart = 5;
 
 /// Bitcode does not keep its strings in whole bytes, so the worker reads it.
 std::string textOfBitcode(const std::string& bytes, const std::string& name) {
-    const QTemporaryDir folder;
-    if (!folder.isValid())
-        throw Refusal(name, "could not make a temporary folder: " + folder.errorString().toStdString());
-    const Request request{.input = "module", .workingFolder = folder.path().toStdString(), .passes = "none"};
-    writeFile(concat(request.workingFolder, '/', request.input), bytes);
+    const ScratchFolder folder;
+    const Request request{.input = "module", .workingFolder = folder.path(), .passes = "none"};
+    writeScratchFile(concat(request.workingFolder, '/', request.input), bytes);
     const InspectionResult result = inspect(request);
     if (!std::holds_alternative<Inspection>(result))
         throw Refusal(name, "this cannot be read back to be searched for names, so no bundle was written");

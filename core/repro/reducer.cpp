@@ -7,12 +7,11 @@
 
 #include "core/deep/deep_checks.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/pipeline/worker_client.h"
 #include "core/repro/substance.h"
 #include "core/repro/termination.h"
 #include "core/source/lines.h"
-
-#include <QTemporaryDir>
 
 #include <algorithm>
 
@@ -165,10 +164,10 @@ private:
         return {{source.request, withoutLineDirectives(source.text)}, source, module};
     }
 
-    InspectionResult inspectCase(const Case& candidate, const QTemporaryDir& folder, const std::stop_token& stop) {
+    InspectionResult inspectCase(const Case& candidate, const ScratchFolder& folder, const std::stop_token& stop) {
         Request request = candidate.request;
-        request.workingFolder = folder.path().toStdString();
-        writeFile(concat(request.workingFolder, '/', request.input), candidate.text);
+        request.workingFolder = folder.path();
+        writeScratchFile(concat(request.workingFolder, '/', request.input), candidate.text);
         ++progress_.trials;
         return inspectFully(request, stop);
     }
@@ -333,7 +332,7 @@ private:
                 ? anonymizer_.renameSource(best_, [this](const Case& candidate) { return tryRenamedSource(candidate); })
                 : tryCase({best_.request, anonymizer_.renamedModule(best_.text, best_.isSpirv())}, true) ==
                       Verdict::Keeps;
-        const QTemporaryDir emptyFolder;
+        const ScratchFolder emptyFolder;
         InspectionResult again = inspectCase(best_, emptyFolder, {});
         auto* control = std::get_if<Inspection>(&again);
         const Index finding = survives && control != nullptr ? findingIn(*control) : kNone;
@@ -353,7 +352,7 @@ private:
     const std::stop_token& stop_;
     const std::function<void(const Progress&)>& listener_;
     const std::chrono::steady_clock::time_point deadline_;
-    const QTemporaryDir folder_;
+    const ScratchFolder folder_;
     Substance substance_;
     Endlessness endlessness_; // Of the best case.
     Anonymizer anonymizer_;

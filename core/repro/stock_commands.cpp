@@ -1,5 +1,6 @@
 #include "core/repro/stock_commands.h"
 
+#include "core/pipeline/pass_list.h"
 #include "core/report/markup.h"
 #include "core/source/lines.h"
 
@@ -106,12 +107,8 @@ private:
             return;
         }
         for (const auto& [name, passes] : passLists()) {
-            Words flags{"--skip-validation"};
-            for (const std::string& pass : passes)
-                flags = flags + (pass == "optimize" || pass == "size"
-                                     ? Words{"--legalize-hlsl", pass == "size" ? "-Os" : "-O"}
-                                     : Words{pass == "legalize" ? "--legalize-hlsl"
-                                                                : "--" + pass.substr(pass.find_first_not_of('-'))});
+            Words flags = Words{"--skip-validation"} + optimiserFlags(join(passes, ","));
+            std::erase(flags, kInterlockPlacementFlag);
             run("SPIRV_OPT", trace_.info.optimiser.path, "spirv-opt",
                 flags + Words{module, "-o", concat("out/", name, ".spv")});
             run("SPIRV_DIS", {}, "spirv-dis", {concat("out/", name, ".spv"), "-o", concat("out/", name, ".spvasm")});

@@ -1,7 +1,9 @@
 #include "core/session/session.h"
 
+#include "core/pipeline/files.h"
 #include "core/pipeline/saved_trace.h"
 #include "core/pipeline/worker_client.h"
+#include "core/source/outline.h"
 
 #include <algorithm>
 #include <chrono>
@@ -11,6 +13,16 @@ namespace passlens {
 namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval{150};
+
+/// An optimiser may have taken their descriptions too, so the source is asked as well.
+bool mayDeclareLocals(const Snapshot& snapshot) {
+    if (std::ranges::any_of(snapshot.variables, [](const Variable& each) { return each.isLocal() && !each.generated; }))
+        return true;
+    // With no source to ask, it may.
+    return std::ranges::all_of(snapshot.files, [](const SourceFile& file) { return file.text.empty(); }) ||
+           std::ranges::any_of(snapshot.files,
+                               [](const SourceFile& file) { return SourceOutline(file.text).declaresLocals(); });
+}
 
 /// The worker has said why, if the reason is a PDB.
 void remarkOnLocals(Trace& trace) {
@@ -27,7 +39,8 @@ void remarkOnLocals(Trace& trace) {
                        : "This module has lines only: no scopes, inlined-at chains or variables. For those",
                    ", compile with ", first.debugFlags, "."));
     } else if (std::ranges::all_of(last.records,
-                                   [](const Record& record) { return record.binding == Record::Binding::Nothing; })) {
+                                   [](const Record& record) { return record.binding == Record::Binding::Nothing; }) &&
+               mayDeclareLocals(first)) {
         info.locals = Locals::OptimisedOut;
         if (trace.stages.size() == 1)
             info.remarks.emplace_back("No local has a location: any that the source declares are optimised out. To "
@@ -65,7 +78,10 @@ void compareWithLoaded(const Snapshot& loaded, Inspection& inspection) {
                               concat("Recompiled from the embedded source. The result ", verdict, "."));
 }
 
-struct TooLarge : std::exception {};
+/// Ends a run that has gone past one of PassLens's own limits.
+struct PastLimit : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
 
 /// With its analysis, roughly.
 std::size_t footprintOf(const Snapshot& snapshot) {
@@ -81,9 +97,10 @@ public:
     }
 
     void operator()(RunInfo message) {
+        message.dependencies = std::move(info.dependencies);
         info = std::move(message);
-        std::ranges::for_each(info.dependencies, [this](std::string& path) { rebase(path); });
     }
+    void operator()(FileRead message) { info.dependencies.push_back(std::move(message.path)); }
     void operator()(LoadedModule message) { loaded_ = std::move(message.snapshot); }
     void operator()(const LogText& message) { log_ += message.text; }
     void operator()(Activity message) { activity = std::move(message); }
@@ -106,11 +123,11 @@ public:
 
     void operator()(StageMessage message) {
         if (message.isRealResult && fingerprintOf(message.snapshot, SourceKeys(message.snapshot)).debugInfo ==
-                                        inspector_.lastFingerprint().debugInfo)
+                                        inspector_.lastAnalysis().fingerprint.debugInfo)
             return;
         keptBytes_ += footprintOf(message.snapshot);
         if (const std::size_t limit = request_.limits.memoryMegabytes; limit > 0 && keptBytes_ >> 20U > limit)
-            throw TooLarge{};
+            throw PastLimit(concat("the stages went past the limit of ", limit, " MB (--memory-limit)"));
         replayDiffers_ = replayDiffers_ || message.isRealResult;
         Stage stage;
         stage.kind = message.kind;
@@ -125,6 +142,9 @@ public:
             stage.snapshot = std::make_shared<const Snapshot>(std::move(message.snapshot));
         inspector_.add(std::move(stage));
         hasStages = hasNews_ = true;
+        // With some calls not followed, a later stage could be blamed for a variable that was merely overlooked.
+        if (const std::string limit = inspector_.lastAnalysis().calls.limitReached(); !limit.empty())
+            throw PastLimit(limit);
         reportProgress();
     }
 
@@ -176,14 +196,32 @@ private:
     std::chrono::steady_clock::time_point nextProgress_;
 };
 
-/// Returns why the worker ended early.
-std::optional<std::string> collect(Collector& collector, const Job& job, const std::stop_token& stop) try {
-    return runWorker(
+/// Runs the worker, and records in `collector.info` why it ended early. Returns how, unless a pass is to blame.
+std::optional<WorkerFailure> collect(Collector& collector, const Job& job, const std::stop_token& stop) try {
+    using enum WorkerFailure::Kind;
+    const std::optional<WorkerFailure> failure = runWorker(
         job, stop, [&](Message message) { std::visit(collector, std::move(message)); },
         [&] { collector.reportProgress(); });
-} catch (const TooLarge&) {
-    collector.activity = {"sending stages", {}};
-    return concat("went past the limit of ", job.request.limits.memoryMegabytes, " MB (--memory-limit)");
+    const Activity activity = collector.activity;
+    if (stop.stop_requested()) {
+        collector.info.shortfall = {Shortfall::Kind::RunEndedEarly, "cancelled"};
+    } else if (failure && (activity.pass.empty() || failure->kind == Killed)) {
+        collector.info.shortfall = {Shortfall::Kind::RunEndedEarly, concat("PassLens's worker ", failure->description,
+                                                                           " while ", activity.description)};
+        return failure;
+    } else if (failure) {
+        collector(StageMessage{Stage::Kind::Failed, activity.pass, false, {}, failure->description});
+        if (failure->kind != Crashed)
+            collector.info.shortfall = {Shortfall::Kind::PassHitLimit,
+                                        concat(activity.pass, ' ', failure->description)};
+    }
+    return std::nullopt;
+} catch (const PastLimit& limit) {
+    collector.info.shortfall = {Shortfall::Kind::RunEndedEarly, limit.what()};
+    return std::nullopt;
+} catch (const Refusal& refusal) {
+    collector.error = refusal.error;
+    return std::nullopt;
 }
 
 } // namespace
@@ -192,35 +230,34 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
     std::string validatorTrouble;
     while (true) {
         Collector collector(request, listener);
-        std::optional<std::string> trouble = collect(collector,
-                                                     {.request = request,
-                                                      .validate = validatorTrouble.empty(),
-                                                      .purpose = listener ? Job::Purpose::Watch : Job::Purpose::Trace},
-                                                     stop);
-        if (trouble && !collector.activity.pass.empty()) {
-            collector(StageMessage{Stage::Kind::Failed, collector.activity.pass, false, {}, *trouble});
-            trouble.reset();
-        }
-        const std::string what =
-            trouble ? concat("PassLens's worker ", *trouble, " while ", collector.activity.description) : "";
+        const std::optional<WorkerFailure> failure =
+            collect(collector,
+                    {.request = request,
+                     .validate = validatorTrouble.empty(),
+                     .purpose = listener ? Job::Purpose::Watch : Job::Purpose::Trace},
+                    stop);
+        const Shortfall shortfall = collector.info.shortfall;
         // Of all that reads a module, the validator is the likeliest to crash, and the rest is useful without it.
-        if (trouble && !trouble->starts_with("did not finish") &&
-            collector.activity.description.starts_with("reading") && validatorTrouble.empty()) {
-            validatorTrouble = what;
+        if (failure &&
+            (failure->kind == WorkerFailure::Kind::Crashed || failure->kind == WorkerFailure::Kind::OutOfMemory) &&
+            collector.activity.isReading && validatorTrouble.empty()) {
+            validatorTrouble = shortfall.reason;
             continue;
         }
         if (collector.error)
             return Failure{*collector.error, collector.info};
         if (!collector.hasStages)
-            return Failure{{concat(collector.info.input, ": ", trouble ? what : "cancelled"), {}, {}}, collector.info};
-        Inspection inspection = collector.inspection(!trouble && !stop.stop_requested());
+            return Failure{Refusal(collector.info.input, shortfall.reason).error, collector.info};
+        const bool isComplete = shortfall.kind != Shortfall::Kind::RunEndedEarly;
+        Inspection inspection = collector.inspection(isComplete);
         std::vector<std::string>& remarks = inspection.trace.info.remarks;
         if (!validatorTrouble.empty())
             remarks.push_back(validatorTrouble + ", so it was run again without the validator.");
-        if (trouble || stop.stop_requested())
-            remarks.insert(remarks.begin(), concat(trouble ? what : "Cancelled", ". The stages after ",
-                                                   inspection.trace.stages.back().number, " are missing."));
-        inspection.trace.complete = !trouble && !stop.stop_requested();
+        if (!isComplete)
+            remarks.insert(remarks.begin(),
+                           concat(static_cast<char>(std::toupper(shortfall.reason.front())), shortfall.reason.substr(1),
+                                  ". Any stages after ", inspection.trace.stages.back().number, " are missing."));
+        inspection.trace.complete = isComplete;
         try {
             if (!collector.savedResults.empty())
                 restoreResults(collector.savedResults, inspection.trace);

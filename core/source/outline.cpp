@@ -1,5 +1,6 @@
 #include "core/source/outline.h"
 
+#include "core/model/keywords.h"
 #include "core/source/lines.h"
 
 #include <algorithm>
@@ -63,6 +64,22 @@ std::optional<SourceFunction> parseHeading(std::string_view heading) {
 }
 
 } // namespace
+
+bool SourceOutline::declaresLocals() const {
+    return std::ranges::any_of(functions_, [this](const SourceFunction& function) {
+        if (identifiersIn(function.parameters).size() > 1)
+            return true;
+        // In a body, only a declaration has two names in a row, unless the first is a keyword.
+        const std::size_t begin = code_.find('{', offsetOf(function.braceLine));
+        const std::vector<std::string_view> words =
+            identifiersIn(std::string_view(code_)
+                              .substr(0, offsetOf(function.lastLine + 1))
+                              .substr(std::min(begin, offsetOf(function.lastLine + 1))));
+        return std::ranges::adjacent_find(words, [](std::string_view type, std::string_view name) {
+                   return trimmed({type.end(), name.begin()}).empty() && !isAmong(type, " return else do case ");
+               }) != words.end();
+    });
+}
 
 std::vector<std::string_view> identifiersIn(std::string_view code) {
     std::vector<std::string_view> words;

@@ -41,6 +41,8 @@ public:
     /// The definition of `name` whose heading includes `line`, or null. The name may be qualified.
     [[nodiscard]] const SourceFunction* definition(std::string_view name, std::uint32_t line) const;
     [[nodiscard]] const SourceFunction* functionAt(std::uint32_t line) const;
+    /// Whether some function has a parameter, or what looks like a local.
+    [[nodiscard]] bool declaresLocals() const;
 
 private:
     void blankComments();

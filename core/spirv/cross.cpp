@@ -91,7 +91,8 @@ std::string withExactLines(std::string_view text, std::string_view language) {
 
 } // namespace
 
-std::string crossCompile(const Module& module, const Snapshot& snapshot, std::string_view language) {
+std::string crossCompile(const Module& module, const Snapshot& snapshot, std::string_view language,
+                         const std::string& entry) {
     Draft draft(module);
     const std::map<Id, std::string> names = namesOfValues(module, snapshot);
     draft.removeIf(
@@ -112,7 +113,7 @@ std::string crossCompile(const Module& module, const Snapshot& snapshot, std::st
             if (entry.marks.plain.file == 0 || entry.marks.plain.line == 0)
                 entry.marks.plain = {draft.string(kGeneratedFile), 1, 1};
     try {
-        return withExactLines(runSpirvCross(std::move(draft).write(), language, statements), language);
+        return withExactLines(runSpirvCross(std::move(draft).write(), language, entry, statements), language);
     } catch (const std::runtime_error& error) {
         throw FormatError(error.what());
     }

@@ -9,7 +9,11 @@ namespace {
 template <typename Base>
 class Compiler : public Base {
 public:
-    Compiler(std::vector<std::uint32_t> words, const std::set<std::uint32_t>& statements) : Base(std::move(words)) {
+    Compiler(std::vector<std::uint32_t> words, const std::string& entry, const std::set<std::uint32_t>& statements)
+        : Base(std::move(words)) {
+        for (const spirv_cross::EntryPoint& each : this->get_entry_points_and_stages())
+            if (each.name == entry)
+                this->set_entry_point(each.name, each.execution_model);
         this->forced_temporaries.insert(statements.begin(), statements.end());
         spirv_cross::CompilerGLSL::Options common = this->get_common_options();
         common.emit_line_directives = true;
@@ -24,10 +28,10 @@ public:
 
 } // namespace
 
-std::string runSpirvCross(std::vector<std::uint32_t> words, std::string_view language,
+std::string runSpirvCross(std::vector<std::uint32_t> words, std::string_view language, const std::string& entry,
                           const std::set<std::uint32_t>& statements) {
     if (language == "hlsl") {
-        Compiler<spirv_cross::CompilerHLSL> compiler(std::move(words), statements);
+        Compiler<spirv_cross::CompilerHLSL> compiler(std::move(words), entry, statements);
         spirv_cross::CompilerHLSL::Options options;
         options.shader_model = 66;
         options.point_size_compat = options.point_coord_compat = options.enable_16bit_types = true;
@@ -36,13 +40,13 @@ std::string runSpirvCross(std::vector<std::uint32_t> words, std::string_view lan
         return compiler.compile();
     }
     if (language == "msl") {
-        Compiler<spirv_cross::CompilerMSL> compiler(std::move(words), statements);
+        Compiler<spirv_cross::CompilerMSL> compiler(std::move(words), entry, statements);
         spirv_cross::CompilerMSL::Options options;
         options.set_msl_version(3);
         compiler.set_msl_options(options);
         return compiler.compile();
     }
-    return Compiler<spirv_cross::CompilerGLSL>(std::move(words), statements).compile();
+    return Compiler<spirv_cross::CompilerGLSL>(std::move(words), entry, statements).compile();
 }
 
 } // namespace passlens::spirv

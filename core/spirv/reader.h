@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/edit.h"
+#include "core/spirv/provenance.h"
 #include "core/spirv/validation.h"
 
 namespace passlens::spirv {
@@ -11,8 +12,5 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
 
 /// For a snapshot that was read without.
 void addValidation(Snapshot& snapshot, const Module& module, const ValidationOptions& options);
-
-/// What the module says about its own compilation. `mainFile` is left to `read`.
-Provenance provenanceOf(const Module& module);
 
 } // namespace passlens::spirv

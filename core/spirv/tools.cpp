@@ -57,7 +57,23 @@ std::string_view opcodeName(std::uint32_t opcode) {
 
 bool isTargetEnvironment(const std::string& name) {
     spv_target_env environment{};
-    return spvParseTargetEnv(name.c_str(), &environment);
+    spv_target_env ofPrefix{};
+    // The library takes any text that starts with a name.
+    return spvParseTargetEnv(name.c_str(), &environment) &&
+           (!spvParseTargetEnv(name.substr(0, name.size() - 1).c_str(), &ofPrefix) || ofPrefix != environment);
+}
+
+std::uint32_t newestMinorVersionOf(const std::string& environment) {
+    spv_target_env parsed = SPV_ENV_UNIVERSAL_1_6;
+    spvParseTargetEnv(environment.c_str(), &parsed);
+    // The assembler writes an environment's newest version into the header.
+    ToolsContext context(parsed);
+    spv_binary binary = nullptr;
+    constexpr std::string_view kSmallest = "OpCapability Shader";
+    context.require(spvTextToBinary(context.get(), kSmallest.data(), kSmallest.size(), &binary, context.diagnostic()));
+    const std::uint32_t minor = minorVersion(binary->code[1]);
+    spvBinaryDestroy(binary);
+    return minor;
 }
 
 bool hasMagicNumber(std::string_view bytes) {
@@ -127,12 +143,20 @@ std::optional<Words> optimise(const Words& words, const std::vector<std::string>
         [&out](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
             out << (level <= SPV_MSG_ERROR ? "error: " : "warning: ") << message << '\n' << std::flush;
         });
+    for (const std::string& pass : passes) {
+        constexpr std::string_view kIdBoundFlag = "--max-id-bound=";
+        if (pass.starts_with(kIdBoundFlag)) {
+            options.set_max_id_bound(std::strtoul(pass.c_str() + kIdBoundFlag.size(), nullptr, 10));
 #ifdef PASSLENS_HAVE_PRESERVE_INTERFACE
-    if (!optimiser.RegisterPassesFromFlags(passes, preserveInterface))
+        } else if (pass == "--dedupe-interlock-invocation") { // --legalize-hlsl runs it, and it has no flag.
+            optimiser.RegisterPass(spvtools::CreateInvocationInterlockPlacementPass());
+        } else if (!optimiser.RegisterPassFromFlag(pass, preserveInterface)) {
 #else
-    if (!optimiser.RegisterPassesFromFlags(passes))
+        } else if (!optimiser.RegisterPassFromFlag(pass)) {
 #endif
-        return std::nullopt;
+            return std::nullopt;
+        }
+    }
     optimiser.SetPrintAll(printsAll ? &out : nullptr);
     Words result;
     return optimiser.Run(words.data(), words.size(), &result, options) ? std::optional(std::move(result))

@@ -22,6 +22,8 @@ bool toolsAreOutdated();
 /// "FMul"
 std::string_view opcodeName(std::uint32_t opcode);
 bool isTargetEnvironment(const std::string& name);
+/// Of the SPIR-V that such an environment takes.
+std::uint32_t newestMinorVersionOf(const std::string& environment);
 
 bool hasMagicNumber(std::string_view bytes);
 /// In this machine's byte order, whichever the file has.

@@ -16,8 +16,11 @@ namespace {
 constexpr std::uint32_t kOpExtInstWithForwardRefs = 4433;
 constexpr std::size_t kLongestMessage = 400;
 
-/// The validator stops at its first complaint. Two common ones are taken out of its way: positions beyond the source
-/// text, which a check reports in full, and forward references, which are reported here.
+enum class SourceText : std::uint8_t { Kept, Emptied };
+enum class Rules : std::uint8_t { Final, BeforeLegalisation };
+
+/// The validator stops at its first complaint. Two common ones can be taken out of its way: positions beyond the source
+/// text, by emptying that, and forward references. Both are reported apart.
 struct PreparedModule {
     Words words;
     std::vector<const Op*> origins; ///< For each instruction of `words`.
@@ -45,7 +48,7 @@ Words wordsOfString(std::string_view text) {
     return words;
 }
 
-PreparedModule prepare(const Module& module) {
+PreparedModule prepare(const Module& module, SourceText text) {
     constexpr std::size_t kBoundWord = 3;
     PreparedModule prepared;
     const auto forward =
@@ -66,13 +69,14 @@ PreparedModule prepare(const Module& module) {
         }
         // Empty rather than absent: the validator throws when it wants to quote a source that has no text operand.
         if (op.debug == DebugOp::Source && emptyText != 0 &&
-            (op.operandCount() == 1 || module.definition(op.operand(1), spv::Op::OpString) != nullptr))
+            (op.operandCount() == 1 ||
+             (text == SourceText::Emptied && module.definition(op.operand(1), spv::Op::OpString) != nullptr)))
             emit(prepared, opcode, std::array{op.word(1), op.word(2), op.word(3), op.word(4), op.operand(0), emptyText},
                  &op);
         else if (prepared.forwardReference != nullptr && module.indexOf(op) < count(module.globals()) &&
                  refersForward(module, op))
             emit(prepared, kOpExtInstWithForwardRefs, op.words.subspan(1), &op);
-        else if (op.debug != DebugOp::SourceContinued)
+        else if (op.debug != DebugOp::SourceContinued || text == SourceText::Kept)
             emit(prepared, opcode, op.words.subspan(1), &op);
     }
     return prepared;
@@ -83,13 +87,14 @@ struct Complaint {
     const Op* op = nullptr;
 };
 
-std::optional<Complaint> runValidator(const PreparedModule& prepared, const ValidationOptions& options) {
+std::optional<Complaint> runValidator(const PreparedModule& prepared, const ValidationOptions& options,
+                                      Rules rules = Rules::BeforeLegalisation) {
     using Layout = ValidationOptions::Layout;
     spv_target_env environment = universalEnvironment(prepared.words[1]);
     if (!options.environment.empty())
         spvParseTargetEnv(options.environment.c_str(), &environment);
     spvtools::ValidatorOptions settings;
-    settings.SetBeforeHlslLegalization(true); // Nothing in a module says for certain that it has been legalised.
+    settings.SetBeforeHlslLegalization(rules == Rules::BeforeLegalisation);
     settings.SetSkipBlockLayout(options.layout == Layout::Unchecked);
     settings.SetRelaxBlockLayout(options.layout == Layout::Relaxed);
     settings.SetScalarBlockLayout(options.layout == Layout::Scalar);
@@ -101,7 +106,7 @@ std::optional<Complaint> runValidator(const PreparedModule& prepared, const Vali
     const std::size_t number = context.position().index;
     const std::string message = context.message();
     return Complaint{
-        std::string(trimmed(message.substr(0, message.find("\n  --> ")))), // What follows quotes the emptied source.
+        std::string(trimmed(message.substr(0, message.find("\n  --> ")))), // What follows quotes the source.
         number >= 1 && number <= prepared.origins.size() ? prepared.origins[number - 1] : nullptr};
 }
 
@@ -138,7 +143,7 @@ std::string withoutIds(const std::string& complaint) {
 
 std::vector<Defect> validate(const Module& module, const ValidationOptions& options) {
     std::vector<Defect> defects;
-    PreparedModule prepared = prepare(module);
+    PreparedModule prepared = prepare(module, SourceText::Kept);
     if (prepared.forwardReference != nullptr) {
         Defect& defect = defects.emplace_back();
         defect.message = "a debug instruction refers to one further on, which needs OpExtInstWithForwardRefsKHR";
@@ -146,9 +151,26 @@ std::vector<Defect> validate(const Module& module, const ValidationOptions& opti
         defect.text = prepared.forwardReference->text;
         defect.expected = options.beforeLegalisation;
     }
-    std::optional<Complaint> complaint = runValidator(prepared, options);
-    if (complaint && options.versionGuessed && blamesTheVersion(*complaint))
-        complaint = validateAtBestVersion(prepared, options);
+    const auto complaintAbout = [&options](PreparedModule& candidate) {
+        const std::optional<Complaint> first = runValidator(candidate, options);
+        return first && options.versionGuessed && blamesTheVersion(*first) ? validateAtBestVersion(candidate, options)
+                                                                           : first;
+    };
+    if (!options.codeIsLegal && !runValidator(prepared, options, Rules::Final))
+        return defects;
+    // Nothing in a module says for certain that it has been legalised, so only the laxer rules make a finding.
+    std::optional<Complaint> complaint = complaintAbout(prepared);
+    if (!complaint && !options.codeIsLegal && runValidator(prepared, options, Rules::Final))
+        defects.push_back({Defect::Kind::NotLegalised});
+    if (const Op* const op = complaint ? complaint->op : nullptr;
+        complaint && op != nullptr && op->set == DebugSet::NonSemantic && op->debug != DebugOp::Source &&
+        op->debug != DebugOp::SourceContinued) {
+        PreparedModule withoutText = prepare(module, SourceText::Emptied);
+        std::optional<Complaint> other = complaintAbout(withoutText);
+        if (!other || other->text != complaint->text)
+            defects.push_back({Defect::Kind::PositionRejected, {}, complaint->text, op->text});
+        complaint = std::move(other);
+    }
     if (complaint) {
         Defect& defect = defects.emplace_back();
         defect.message = withoutIds(complaint->text);
@@ -161,7 +183,7 @@ std::vector<Defect> validate(const Module& module, const ValidationOptions& opti
 }
 
 std::uint32_t guessVersion(const Module& module) {
-    PreparedModule prepared = prepare(module);
+    PreparedModule prepared = prepare(module, SourceText::Emptied);
     validateAtBestVersion(prepared, {});
     return prepared.words[1];
 }

@@ -11,6 +11,7 @@ struct ValidationOptions {
     Layout layout = Layout::Unchecked;
     bool beforeLegalisation = false; ///< Front-end output, whose code is illegal on purpose.
     bool versionGuessed = false;     ///< Neither the input nor the user gave one.
+    bool codeIsLegal = false; ///< An earlier stage was, so the rules after legalisation need no run of their own.
 };
 
 std::vector<Defect> validate(const Module& module, const ValidationOptions& options);

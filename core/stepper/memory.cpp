@@ -85,32 +85,6 @@ void Memory::reach(Region& region, std::uint64_t end) {
     region.states.resize(end);
 }
 
-/// The dispatch's id is the input, and a thread's other ids follow from it.
-std::optional<std::uint32_t> Memory::threadId(std::string_view semantic, std::uint64_t axis) const {
-    const std::array<std::uint32_t, 3>& size = executable_.groupSize;
-    const auto dispatched = [&](std::uint64_t along) -> std::uint32_t {
-        const std::string suffix = concat('.', "xyz"[along]);
-        const auto named = std::ranges::find(executable_.objects, kDispatchId, &Object::semantic);
-        for (const std::string_view name :
-             {named == executable_.objects.end() ? kDispatchId : named->name, kDispatchId})
-            if (const std::optional<Number> given = inputs_.given(concat(name, suffix), kUint))
-                return given->bits;
-        return along > 0 && size.at(along) == 1 ? 0 : inputs_.seeded(concat(kDispatchId, suffix), kUint).bits;
-    };
-    const auto within = [&](std::uint64_t along) { return dispatched(along) % std::max(size.at(along), 1U); };
-    if (axis > 2)
-        return std::nullopt;
-    if (semantic == kDispatchId)
-        return dispatched(axis);
-    if (semantic == "SV_GROUPID")
-        return dispatched(axis) / std::max(size.at(axis), 1U);
-    if (semantic == "SV_GROUPTHREADID")
-        return within(axis);
-    if (semantic == "SV_GROUPINDEX")
-        return within(0) + (size[0] * (within(1) + (size[1] * within(2))));
-    return std::nullopt;
-}
-
 /// The same scalar, with the name and the place that it has at the stage that the inputs were given for.
 std::optional<Leaf> Memory::asGiven(const Region& region, const Leaf& leaf) const {
     if (region.referenceShape == kNone)
@@ -139,8 +113,6 @@ NamedNumber Memory::inputFor(const Region& region, const Leaf& leaf) const {
         return {name, number.type.bits == leaf.type.bits ? Number{leaf.type, number.bits}
                                                          : Number::of(leaf.type, number.value())};
     }
-    if (const std::optional<std::uint32_t> id = threadId(object.semantic, leaf.offset / leaf.type.bytes()))
-        return {name, {leaf.type, *id}};
     // Passes split and rename shared memory, so only zeros are the same at every stage.
     return {name, object.kind == Kind::Shared || object.hasDefault ? Number{leaf.type, object.defaultBits}
                                                                    : inputs_.seeded(name, leaf.type)};

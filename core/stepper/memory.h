@@ -70,7 +70,6 @@ private:
     void write(Region& region, std::uint64_t offset, Numeric type, const Cell& cell, ByteState state);
     [[nodiscard]] std::optional<Leaf> asGiven(const Region& region, const Leaf& leaf) const;
     [[nodiscard]] NamedNumber inputFor(const Region& region, const Leaf& leaf) const;
-    [[nodiscard]] std::optional<std::uint32_t> threadId(std::string_view semantic, std::uint64_t axis) const;
 
     const Executable& executable_;
     const Inputs& inputs_;

@@ -54,7 +54,7 @@ TEST(Compare, NewFindingsSetTheStatus) {
     EXPECT_EQ(cli({"compare", faulty, clean, "--fail-on", "error"}).status, 0);
 }
 
-TEST(CompareTree, PutsTheWorstFirstFoldsPermutationsAndCompilesOnlyWhatChanged) {
+TEST(CompareTree, PutsTheWorstFirstFoldsPermutationsAndTracesOnlyWhatChanged) {
     if (oldSpirvOpt("2025.4").empty())
         GTEST_SKIP() << "needs spirv-opt 2025.4";
     const std::string calls = scratchPath("calls");
@@ -78,16 +78,15 @@ TEST(CompareTree, PutsTheWorstFirstFoldsPermutationsAndCompilesOnlyWhatChanged) 
     EXPECT_EQ(shaders[0]["regressed_permutations"], 2);
     EXPECT_THAT(checksIn(shaders[0]["came"], "warning"), Contains("variable-dropped"));
     EXPECT_EQ(shaders[1]["drop"], 0);
-    EXPECT_EQ(callsWith("--print-all"), 2);
-    EXPECT_EQ(callsWith("input.spv"), 5);
+    EXPECT_EQ(callsWith("--print-all"), 3);
 
     const Result second = run("100");
     EXPECT_EQ(second.status, 0);
     EXPECT_EQ(second.out, first.out);
-    EXPECT_EQ(callsWith("input.spv"), 2);
+    EXPECT_EQ(callsWith("--print-all"), 0);
     writeFile(plain, "float4 main() : SV_Target { return 2; }\n");
     run("100");
-    EXPECT_EQ(callsWith("input.spv"), 3);
+    EXPECT_EQ(callsWith("--print-all"), 1);
 }
 
 TEST(Toolchains, AreListedInOrderAndAnUnknownOneIsRefused) {

@@ -145,7 +145,7 @@ TEST(Mishap, AKilledWorkerIsReportedAndLeavesNoChild) {
         optimiserThatEndsWith(concat("echo $$ >'", pidFile, "'; sleep 1; kill -9 $PPID; exec sleep 100"));
     const Result result = cli({"report", dataPath("hlsl/texture_param.ps.hlsl"), "--spirv-opt", optimiser});
     EXPECT_EQ(result.status, 2);
-    EXPECT_THAT(result.out, HasSubstr("worker crashed (Killed)"));
+    EXPECT_THAT(result.out, HasSubstr("worker was killed from outside (Killed)"));
     EXPECT_TRUE(hasEnded(pidFile));
 }
 

@@ -1,5 +1,6 @@
 // passlens-benchmark INPUT... PEER: PassLens beside spirv-opt, opt, spirv-dis or dxc, on the same work.
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/session/session.h"
 #include "tests/benchmark/process_cost.h"
 #include "tests/benchmark/window_cost.h"
@@ -56,7 +57,7 @@ void measurePipeline(const QString& input, const QString& peer) {
         changedMegabytes += stage.changed ? static_cast<double>(stage.snapshot->listing.size()) / (1 << 20) : 0;
         isSpirv = !stage.snapshot->binary.empty();
         if (stage.kind == Stage::Kind::Input) // The peer is given this, in today's form.
-            writeFile(module.toStdString(), isSpirv ? stage.snapshot->binary : stage.snapshot->listing);
+            writeScratchFile(module.toStdString(), isSpirv ? stage.snapshot->binary : stage.snapshot->listing);
     }
     const QStringList silent =
         QStringList{peer, module, "-o", scratch.filePath("output")} +

@@ -121,7 +121,7 @@ void parseManifest(std::string_view bytes) {
     const std::string path = saved("input.json", bytes);
     if (contains(bytes, "findings")) {
         Trace trace;
-        batch::Baseline(path).applyTo(trace, true);
+        batch::Baseline(path, {.items = {batch::WorkItem{}}}).applyTo(trace, 0);
         return;
     }
     for (const batch::WorkItem& item : batch::listWork({path}, {}).items)
@@ -129,10 +129,9 @@ void parseManifest(std::string_view bytes) {
 }
 
 void parseValues(std::string_view bytes) {
-    std::vector<std::string> read;
     stepper::Inputs inputs;
     if (bytes.starts_with('{'))
-        deep::readValues(saved("values.json", bytes), read);
+        deep::readValues(saved("values.json", bytes));
     else
         deep::readBuffer(inputs, "buffer", saved("buffer.csv", bytes));
 }

@@ -1,6 +1,7 @@
 #include "tests/support/environment.h"
 
 #include "core/pipeline/request.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/pipeline/toolchain.h"
 #include "core/source/lines.h"
 #include "core/spirv/tools.h"
@@ -9,18 +10,20 @@
 #include <QTemporaryDir>
 #include <QThread>
 
+#include <algorithm>
+#include <iostream>
+
 namespace passlens::test {
 namespace {
 
 constexpr std::string_view kToolsOfKnownAnswers = "2026.4";
 
-std::vector<std::string> testsThatNeedThoseTools() {
-    const std::string list = readSource(PASSLENS_SOURCE_DIR "/tests/support/need_current_tools.txt");
-    std::vector<std::string> patterns;
-    for (const std::string_view line : splitLines(list))
-        if (!line.starts_with('#'))
-            patterns.emplace_back(line);
-    return patterns;
+bool needsThoseTools(const testing::TestInfo& test) {
+    const std::string list = readSource(projectPath("tests/support/need_current_tools.txt"));
+    const std::string name = concat(test.test_suite_name(), '.', test.name());
+    return std::ranges::any_of(splitLines(list), [&name](std::string_view pattern) {
+        return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
+    });
 }
 
 std::string scratchRoot() {
@@ -30,9 +33,25 @@ std::string scratchRoot() {
 
 /// Each test starts with no saved settings but one: the built-in compiler, whether or not the machine has DXC.
 class FreshSettings : public testing::EmptyTestEventListener {
-    void OnTestStart(const testing::TestInfo& /*test*/) override {
+    void OnTestStart(const testing::TestInfo& test) override {
         QDir(QString::fromStdString(scratchRoot() + "/config")).removeRecursively();
         saveDxc(std::string(kNoDxc));
+        // GoogleTest does not run the body of a test that has been skipped by now.
+        const std::string version =
+            qEnvironmentVariable("PASSLENS_TEST_TOOLS_VERSION", spirv::toolsVersion().c_str()).toStdString();
+        if (version != kToolsOfKnownAnswers && needsThoseTools(test))
+            GTEST_SKIP() << "needs SPIRV-Tools " << kToolsOfKnownAnswers << ", and this is " << version;
+    }
+};
+
+/// CI installs everything but DXC, so any other skip there would hide a test.
+class NoSkips : public testing::EmptyTestEventListener {
+    void OnTestPartResult(const testing::TestPartResult& result) override {
+        if (result.skipped() && !contains(result.message(), "PASSLENS_TEST_DXC")) {
+            // Ended at once, since CTest counts a test that has printed "[  SKIPPED ]" as skipped whatever follows.
+            std::cout << "This test may not be skipped here: " << result.message() << '\n' << std::flush;
+            std::_Exit(EXIT_FAILURE);
+        }
     }
 };
 
@@ -51,9 +70,9 @@ void isolateEnvironment() {
 
 int runAllTests(int argc, char** argv) {
     testing::InitGoogleMock(&argc, argv);
-    if (spirv::toolsVersion() != kToolsOfKnownAnswers && GTEST_FLAG_GET(list_tests))
-        GTEST_FLAG_SET(filter, concat('-', join(testsThatNeedThoseTools(), ":")));
     testing::UnitTest::GetInstance()->listeners().Append(new FreshSettings);
+    if (qEnvironmentVariableIsSet("PASSLENS_TEST_NO_SKIPS"))
+        testing::UnitTest::GetInstance()->listeners().Append(new NoSkips);
     return RUN_ALL_TESTS();
 }
 
@@ -62,6 +81,10 @@ std::string scratchPath(std::string_view name) {
     std::string path = concat(scratchRoot(), '/', test.test_suite_name(), '.', test.name(), '/', name);
     QDir().mkpath(QString::fromStdString(folderOf(path)));
     return path;
+}
+
+void writeFile(const std::string& path, std::string_view content) {
+    writeScratchFile(path, content);
 }
 
 std::string scratchFile(std::string_view name, std::string_view content) {

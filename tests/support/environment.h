@@ -24,6 +24,8 @@ int runAllTests(int argc, char** argv);
 std::string scratchPath(std::string_view name);
 /// Writes a file there and returns its path.
 std::string scratchFile(std::string_view name, std::string_view content);
+/// Replaces any file.
+void writeFile(const std::string& path, std::string_view content);
 /// A shell script that stands in for a compiler.
 std::string scratchProgram(std::string_view name, std::string_view script);
 /// Stands in for a spirv-opt that prints the first stages of a real log and then runs `ending`.

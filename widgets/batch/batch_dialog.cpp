@@ -125,12 +125,12 @@ void BatchDialog::start(const QString& input) try {
     const batch::ReportOptions options{.format = format_->currentData().toString().toStdString(),
                                        .output = output_->text().toStdString(),
                                        .jobs = jobs_->value(),
-                                       .baseline = baseline_->text().toStdString(),
-                                       .spared = {input.toStdString()}};
+                                       .baseline = baseline_->text().toStdString()};
     background_.run(
-        [this, list = list_, options](const std::stop_token& stop) -> QString {
+        [this, list = list_, options, input](const std::stop_token& stop) -> QString {
             try {
-                batch::report(list, options, stop, [this](Index item, const batch::Outcome& outcome) {
+                OutputFiles outputs({input.toStdString()});
+                batch::report(list, options, outputs, stop, [this](Index item, const batch::Outcome& outcome) {
                     QMetaObject::invokeMethod(this, [this, item, outcome] { addRow(item, outcome); });
                 });
                 return {};
@@ -157,7 +157,7 @@ void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
     for (const auto& [column, share] : {std::pair(Lines, digest.lineCoverage), {Variables, digest.variableCoverage}})
         if (share)
             row->setData(column, Qt::DisplayRole, toQt(percent(share)).chopped(1).toInt());
-    if (!digest.isReadable || digest.causesOf(Severity::Error) > 0)
+    if (!digest.notInspected.empty() || digest.causesOf(Severity::Error) > 0)
         row->setForeground(Verdict, severityColour(Severity::Error));
     table_->addTopLevelItem(row);
     progress_->setValue(table_->topLevelItemCount());
@@ -168,10 +168,11 @@ void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
 void BatchDialog::finish(const QString& trouble) {
     run_->setText(tr("Run"));
     progress_->hide();
-    status_->setText(trouble.isEmpty() ? tr("%1 of %2 done. Double-click a shader to open it.")
-                                             .arg(table_->topLevelItemCount())
-                                             .arg(list_.items.size())
-                                       : trouble);
+    QString summary =
+        tr("%1 of %2 done. Double-click a shader to open it.").arg(table_->topLevelItemCount()).arg(list_.items.size());
+    for (const std::string& sentence : describeLeftOut(list_.leftOut))
+        summary += '\n' + toQt(sentence).remove(input_->text() + '/');
+    status_->setText(trouble.isEmpty() ? summary : trouble);
 }
 
 void BatchDialog::hideEvent(QHideEvent* event) {

@@ -108,8 +108,7 @@ void InputsView::chooseFile(const QString& buffer) try {
                                  .toStdString();
     if (path.empty() || !workspace_.isOpen())
         return;
-    std::vector<std::string> read;
-    stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path, read) : inputs_;
+    stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path) : inputs_;
     if (!buffer.isEmpty())
         deep::readBuffer(inputs, buffer.toStdString(), path);
     const stepper::Runnable first = deep::firstRunnable(*workspace_.inspection(), workspace_.stepOn(After), {});

@@ -72,7 +72,7 @@ QWidget* Banner::makeErrorRow() {
 void Banner::showTrace(const Trace& trace, bool busy) {
     const bool isSerious = !trace.groups.empty() && trace.groups.front().severity != Severity::Note;
     QPalette colours;
-    if (!busy && (isSerious || trace.stages.front().snapshot->debugLevel != DebugLevel::None))
+    if (!busy && (isSerious || whyNotInspected(trace).empty()))
         colours.setColor(QPalette::WindowText,
                          isSerious ? severityColour(trace.groups.front().severity) : goodColour());
     verdict_->setPalette(colours);

@@ -1,5 +1,6 @@
 // The Convert menu: each choice runs the open request again, with more stages at its end.
 #include "core/pipeline/files.h"
+#include "core/pipeline/output_files.h"
 #include "widgets/common/text.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/main_window.h"
@@ -83,7 +84,11 @@ void MainWindow::saveProduct() {
                                      toQt(concat(fileName(info.input), ".converted.", product->extension)))
             .toStdString();
     if (!path.empty())
-        guarded([&] { saveProductAs(*product, path, concat(folderOf(path), '/', pdbName), info.dependencies); });
+        guarded([&] {
+            OutputFiles outputs(info.dependencies);
+            outputs.add(path, *product, concat(folderOf(path), '/', pdbName));
+            outputs.commit();
+        });
 }
 
 } // namespace passlens::ui

@@ -1,4 +1,5 @@
 #include "core/pipeline/files.h"
+#include "core/pipeline/output_files.h"
 #include "core/pipeline/saved_trace.h"
 #include "core/report/html_report.h"
 #include "core/report/report_series.h"
@@ -97,7 +98,11 @@ QMenu* MainWindow::makeExportMenu() {
                 const QString path =
                     QFileDialog::getSaveFileName(this, tr("Export"), toQt(concat(fileName(info.input), suffix)));
                 if (!path.isEmpty())
-                    guarded([&, &content = content] { writeOutput(path.toStdString(), content, info.dependencies); });
+                    guarded([&, &content = content] {
+                        OutputFiles outputs(info.dependencies);
+                        outputs.add(path.toStdString(), content);
+                        outputs.commit();
+                    });
             });
         };
     const auto stageSuffix = [](const Trace& trace, Index step, std::string_view extension) {
@@ -112,7 +117,8 @@ QMenu* MainWindow::makeExportMenu() {
     addExport(tr("Report as Mar&kdown…"),
               [](const Trace& trace, Index) { return std::pair(".report.md", markdownReport(trace)); });
     addExport(tr("Report as &SARIF…"), [](const Trace& trace, Index) {
-        return std::pair(".sarif", sarifOpening() + sarifResults(trace) + sarifEnding({}, trace.complete));
+        return std::pair(".sarif",
+                         sarifOpening() + sarifResults(trace) + sarifEnding({digestOf(trace.info.input, trace)}, {}));
     });
     addExport(tr("The &whole trace, to open elsewhere…"),
               [](const Trace& trace, Index) { return std::pair(std::string(kTraceExtension), encodeTrace(trace)); });

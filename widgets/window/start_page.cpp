@@ -1,6 +1,7 @@
 #include "widgets/window/start_page.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "widgets/common/text.h"
 #include "widgets/window/preferences.h"
 
@@ -60,7 +61,7 @@ QString unpackExample(const QString& name) {
         const QFileInfo copy(folder + resource.mid(QString(":/examples").size()));
         // A copy that is there may have been edited.
         if (!copy.exists() && QDir().mkpath(copy.path()))
-            writeFile(copy.filePath().toStdString(), readBytes(resource.toStdString()));
+            writeScratchFile(copy.filePath().toStdString(), readBytes(resource.toStdString()));
     }
     return folder + '/' + name;
 }

@@ -54,10 +54,9 @@ Outcome runProgram(const std::string& program, const std::vector<std::string>& a
     constexpr int kSignalBase = 128;
     constexpr int kSignals = 32;
     const bool signalled = process.exitCode() > kSignalBase && process.exitCode() < kSignalBase + kSignals;
-    if (process.exitStatus() == QProcess::CrashExit || signalled)
-        return {Crashed,
-                concat("crashed (", platform::describeSignal(process.exitCode() - (signalled ? kSignalBase : 0)), ')'),
-                output};
+    if (const int signal = process.exitCode() - (signalled ? kSignalBase : 0);
+        process.exitStatus() == QProcess::CrashExit || signalled)
+        return {platform::isSentFromOutside(signal) ? Killed : Crashed, platform::describeDeath(signal), output};
     return {Failed, concat("failed (exit status ", process.exitCode(), ')'), output};
 }
 

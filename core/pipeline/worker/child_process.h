@@ -8,7 +8,7 @@
 namespace passlens {
 
 struct Outcome {
-    enum class Kind : std::uint8_t { Succeeded, Failed, Crashed, OutOfTime, OutOfMemory, NotStarted };
+    enum class Kind : std::uint8_t { Succeeded, Failed, Crashed, Killed, OutOfTime, OutOfMemory, NotStarted };
     Kind kind = Kind::Succeeded;
     std::string description; ///< "crashed (Segmentation fault)"
     std::string output;      ///< Standard output and standard error, unless a listener took them.

@@ -40,7 +40,7 @@ private:
     void start(const std::string& pass) { run_.send(Activity{"running " + pass, pass_ = pass}); }
 
     void addStage(Work work, Edits edits, const std::function<Snapshot()>& read) {
-        run_.send(Activity{"reading the output of " + pass_});
+        run_.send(reading("the output of " + pass_));
         tidy(edits);
         run_.stages().addRead(
             {.pass = pass_, .hasSnapshot = true, .snapshot = read(), .work = work, .edits = std::move(edits)});
@@ -129,7 +129,7 @@ private:
         run_.send(Activity{"running SPIRV-Cross"});
         try {
             run_.send(Product{wanted_.to == "msl" ? "metal" : wanted_.to,
-                              spirv::crossCompile(module, current(), wanted_.to)});
+                              spirv::crossCompile(module, current(), wanted_.to, run_.info.entry)});
         } catch (const FormatError& error) {
             refuse(concat("SPIRV-Cross cannot convert this: ", error.what()));
         }
@@ -246,8 +246,10 @@ private:
             runLlvmPasses(run_, program, passes);
 
         start("spirv-back-end");
-        subject_.validation = {run_.request.targetEnvironment.empty() ? convert::environmentOf(module)
-                                                                      : run_.request.targetEnvironment};
+        subject_.validation = {
+            run_.request.targetEnvironment.empty()
+                ? convert::environmentOf(module)
+                : validationFor({.targetEnvironment = run_.request.targetEnvironment}, false).environment};
         Edits edits;
         ir::simplifyRecords(module, edits);
         try {

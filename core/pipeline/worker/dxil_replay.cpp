@@ -1,6 +1,7 @@
 // DXC's DXIL passes. DXC cannot print whole modules between them, so they are replayed with dxopt.
 #include "core/dxil/reader.h"
 #include "core/pipeline/files.h"
+#include "core/pipeline/scratch_folder.h"
 #include "core/pipeline/worker/run.h"
 #include "core/source/lines.h"
 
@@ -23,7 +24,7 @@ StageReader::Parser parserFor(const Run& run) {
         try {
             return dxil::read(ir::Module(text), false);
         } catch (const FormatError&) {
-            writeFile(path + ".ll", text);
+            writeScratchFile(path + ".ll", text);
             if (dxopt.empty() || !runProgram(dxopt, {concat("-o=", path, ".bc"), path + ".ll"}, limits).succeeded())
                 throw;
             return dxil::read(ir::Module(readBytes(path + ".bc")), false);
@@ -102,6 +103,8 @@ bool showPasses(Run& run, std::vector<std::string> command, const std::string& f
     arguments.insert(arguments.begin(), {"-o=" + run.scratchPath("replay.bc"), frontEnd});
     const auto [stages, outcome] = replay(run, dxopt, arguments);
     run.stages().finish();
+    if (outcome.kind == Outcome::Kind::Killed)
+        run.info.shortfall = {Shortfall::Kind::RunEndedEarly, "dxopt " + outcome.description};
     std::string obstacle;
     if (const std::string& skipped = run.stages().firstSkipped(); !skipped.empty())
         obstacle = "PassLens cannot read the output of " + skipped;
@@ -131,7 +134,7 @@ void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoi
     const Outcome parsed = compile({"-fcgl", "-Fc", frontEnd});
     requireCompiled(run, parsed, entry, frontEnd);
     const StageReader::Parser parse = parserFor(run);
-    run.send(Activity{"reading DXC's output"});
+    run.send(reading("DXC's output"));
     run.begin(parse(readBytes(frontEnd)), parse);
     if (passes == "none") {
         run.send(LogText{parsed.output});
@@ -150,7 +153,7 @@ void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoi
 
     const bool replayed = showPasses(run, std::move(command), frontEnd);
     if (!real.succeeded()) {
-        run.stages().addFailure(std::string(kAllDxcPasses), real.description, std::string(trimmed(real.output)));
+        run.addFailure(std::string(kAllDxcPasses), real, std::string(trimmed(real.output)));
         return;
     }
     StageMessage last{Stage::Kind::Pass, replayed ? "the real compile" : std::string(kAllDxcPasses), true,

@@ -1,6 +1,7 @@
 #include "core/pipeline/worker/glslang_compiler.h"
 
 #include "core/pipeline/files.h"
+#include "core/pipeline/target_environment.h"
 #include "core/pipeline/worker/compile_log.h"
 #include "core/source/outline.h"
 
@@ -15,7 +16,6 @@ namespace passlens {
 namespace {
 
 constexpr int kDefaultVersion = 100;
-constexpr std::size_t kDeepestIncludes = 200;
 constexpr std::string_view kEnable16BitTypes = "-enable-16bit-types";
 
 std::optional<EShLanguage> stageOf(const EntryPoint& entry) {
@@ -48,56 +48,56 @@ std::optional<EShLanguage> stageOf(const EntryPoint& entry) {
 
 class Includer : public glslang::TShader::Includer {
 public:
-    explicit Includer(const DxcArguments& arguments) : folders_(arguments.includeFolders) {
-        folders_.push_back(folderOf(arguments.source));
-    }
+    explicit Includer(const DxcArguments& arguments)
+        : folders_(arguments.includeFolders), includers_{arguments.source} {}
 
-    IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override {
-        const std::string path = findInclude(name, includer, folders_);
+    IncludeResult* includeLocal(const char* name, const char* /*includer*/, std::size_t depth) override {
+        return include(name, false, depth);
+    }
+    IncludeResult* includeSystem(const char* name, const char* /*includer*/, std::size_t depth) override {
+        return include(name, true, depth);
+    }
+    void releaseInclude(IncludeResult* /*result*/) override {}
+
+private:
+    IncludeResult* include(const char* name, bool isAngled, std::size_t depth) {
+        includers_.resize(depth);
+        const std::string path = includers_.emplace_back(findInclude(name, isAngled, includers_, folders_));
         if (path.empty())
             return nullptr;
         // glslang takes a result with no name as an error, and its text as the reason.
         // It goes on after one, and a file that includes itself twice would double the work at each level.
         isEndless_ = isEndless_ || depth > kDeepestIncludes;
         const std::string& text =
-            texts_.emplace_back(isEndless_ ? "includes are nested without end" : readSource(path));
+            texts_.emplace_back(isEndless_ ? "includes are nested without end" : readSourceVerbatim(path));
         return &results_.emplace_back(isEndless_ ? "" : path, text.data(), text.size(), nullptr);
     }
 
-    IncludeResult* includeSystem(const char* name, const char* includer, std::size_t depth) override {
-        return includeLocal(name, includer, depth);
-    }
-    void releaseInclude(IncludeResult* /*result*/) override {}
-
-private:
     std::vector<std::string> folders_;
+    std::vector<std::string> includers_;
     std::list<std::string> texts_;
     std::list<IncludeResult> results_;
     bool isEndless_ = false;
 };
 
 void setTarget(glslang::TShader& shader, const std::string& environment, bool needsNewer) {
-    using namespace glslang;
-    std::pair target = needsNewer ? std::pair(EShTargetVulkan_1_2, EShTargetSpv_1_5)
-                                  : std::pair(EShTargetVulkan_1_1, EShTargetSpv_1_3);
-    if (environment == "vulkan1.0")
-        target = {EShTargetVulkan_1_0, EShTargetSpv_1_0};
-    else if (environment == "vulkan1.1spv1.4" || environment == "vulkan1.1spirv1.4")
-        target = {EShTargetVulkan_1_1, EShTargetSpv_1_4};
-    else if (environment == "vulkan1.2")
-        target = {EShTargetVulkan_1_2, EShTargetSpv_1_5};
-    else if (environment == "vulkan1.3" || environment == "vulkan1.4")
-        target = {EShTargetVulkan_1_3, EShTargetSpv_1_6};
-    shader.setEnvClient(EShClientVulkan, target.first);
-    shader.setEnvTarget(EShTargetSpv, target.second);
+    const TargetEnvironment target =
+        TargetEnvironment::parse(environment).value_or(needsNewer ? TargetEnvironment{2, 5} : TargetEnvironment{1, 3});
+    // For plain SPIR-V, the oldest Vulkan that has it says what the source may use.
+    constexpr std::array<std::uint32_t, 7> kVulkanOfSpirv{0, 1, 1, 1, 1, 2, 3};
+    const std::uint32_t vulkan = target.vulkanMinor.value_or(kVulkanOfSpirv.at(target.spirvMinor));
+    shader.setEnvClient(glslang::EShClientVulkan,
+                        static_cast<glslang::EShTargetClientVersion>(glslang::EShTargetVulkan_1_0 | vulkan << 12U));
+    shader.setEnvTarget(glslang::EShTargetSpv, static_cast<glslang::EShTargetLanguageVersion>(
+                                                   glslang::EShTargetSpv_1_0 | target.spirvMinor << 8U));
 }
 
 /// A shader that is set up for glslang, with the texts that it points to.
 class Translation {
 public:
     Translation(const DxcArguments& arguments, const EntryPoint& entry)
-        : shader(stageOf(entry).value_or(EShLangFragment)), includer(arguments), text_(readSource(arguments.source)),
-          content_(text_.c_str()), name_(arguments.source.c_str()) {
+        : shader(stageOf(entry).value_or(EShLangFragment)), includer(arguments),
+          text_(readSourceVerbatim(arguments.source)), content_(text_.c_str()), name_(arguments.source.c_str()) {
         glslang::InitializeProcess();
         const EShLanguage stage = shader.getStage();
         if (entry.isGlsl && contains(text_, "#include"))

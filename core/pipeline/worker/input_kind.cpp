@@ -5,6 +5,7 @@
 #include "core/pipeline/dxc_arguments.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/saved_trace.h"
+#include "core/pipeline/worker/number_list.h"
 #include "core/spirv/assembly_text.h"
 #include "core/spirv/print_all_stream.h"
 #include "core/spirv/tools.h"
@@ -25,6 +26,17 @@ bool looksLikeCommandLine(std::string_view text) {
     return hasProfile && !contains(text, "{") && !contains(text, ";");
 }
 
+bool isBinaryModule(std::string_view bytes) {
+    return spirv::hasMagicNumber(bytes) || dxil::isContainer(bytes) || dxil::isPdb(bytes) || ir::isBitcode(bytes);
+}
+
+/// A string in assembly may hold source with CRLFs. They are the string's own unless the file's lines end so too.
+std::string assemblyOf(std::string bytes, std::string decoded) {
+    const std::size_t end = bytes.find('\n');
+    return bytes.substr(0, end) == decoded.substr(0, end) && !bytes.ends_with('\0') ? std::move(bytes)
+                                                                                    : std::move(decoded);
+}
+
 bool looksBinary(std::string_view text) {
     return std::ranges::any_of(text.substr(0, kSampleBytes), [](unsigned char byte) { return byte < '\t'; });
 }
@@ -37,13 +49,15 @@ Input loadInput(const std::string& path) {
     if (std::error_code absent; std::filesystem::is_directory(path, absent))
         return {Input::Kind::Folder, {}};
     std::string bytes = readBytes(path);
+    std::string text = isBinaryModule(bytes) ? "" : decodeText(bytes);
+    if (std::optional<std::string> listed = moduleInNumberList(text, path))
+        bytes = std::move(*listed);
     if (spirv::hasMagicNumber(bytes))
         return {Input::Kind::SpirvBinary, std::move(bytes)};
     if (dxil::isContainer(bytes) || dxil::isPdb(bytes))
         return {Input::Kind::Container, std::move(bytes)};
     if (ir::isBitcode(bytes))
         return {Input::Kind::Ir, std::move(bytes)};
-    std::string text = decodeText(bytes);
     if (trimmed(text).empty())
         throw Refusal(path, "the file is empty");
     if (looksBinary(text))
@@ -53,7 +67,7 @@ Input loadInput(const std::string& path) {
     if (spirv::PrintAllStream::looksLikeLog(text))
         return {Input::Kind::PrintAllLog, std::move(text)};
     if (spirv::looksLikeAssembly(text) || text.starts_with("; SPIR-V"))
-        return {Input::Kind::SpirvAssembly, std::move(text)};
+        return {Input::Kind::SpirvAssembly, assemblyOf(std::move(bytes), std::move(text))};
     if (ir::looksLikeIr(text))
         return {Input::Kind::Ir, std::move(text)};
     const Input::Kind kind = looksLikeCommandLine(text) ? Input::Kind::CommandLine : Input::Kind::Source;

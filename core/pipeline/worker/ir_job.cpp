@@ -46,7 +46,7 @@ void remarkOnMatch(Run& run, const dxil::Container& shader, const std::string& p
 
 Program withDebugInfo(Run& run, const dxil::Container& shader) {
     if (shader.has("ILDB") || shader.has("SRCI") || !shader.has("DXIL") ||
-        (!shader.has("ILDN") && run.request.pdbs.empty())) {
+        (!shader.has("ILDN") && !shader.has("PRIV") && run.request.pdbs.empty())) {
         if (shader.has("SRCI") && !shader.has("ILDB"))
             remarkOnSlimPdb(run, run.info.input);
         return programOf(shader, run.info.input);
@@ -64,7 +64,7 @@ Program withDebugInfo(Run& run, const dxil::Container& shader) {
         }
         return programOf(shader, run.info.input);
     }
-    run.info.dependencies.push_back(search.path);
+    noteRead(search.path);
     const bool isSlim = !search.pdb->has("ILDB");
     Program program = programOf(isSlim ? shader : *search.pdb, search.path);
     if (isSlim) {
@@ -105,7 +105,7 @@ void runLlvmPasses(Run& run, Program& program, const std::string& pipeline) {
         },
         [&](const std::string& pass) { run.send(Activity{"running " + pass, pass}); },
         [&](const std::string& pass, const std::string& subject) {
-            run.send(Activity{"reading the output of " + pass});
+            run.send(reading("the output of " + pass));
             program.codeIsOriginal = false;
             program.file.clear();
             if (run.purpose == Job::Purpose::Finish)
@@ -133,7 +133,8 @@ void lowerModules(const Job& job, const Channel& channel) {
     std::optional<ir::Module> finished;
     for (const std::string& text : job.modulesToLower) {
         try {
-            channel(stepper::lowerIr(ir::Module(text), finished ? *finished : finished.emplace(job.finishedModule)));
+            channel(stepper::lowerIr(ir::Module(text), finished ? *finished : finished.emplace(job.finishedModule),
+                                     job.request.entry));
         } catch (const FormatError& error) {
             channel(Executable{.obstacle = concat("a module that LLVM cannot read back (", error.what(), ')')});
         }
@@ -146,7 +147,7 @@ Snapshot readIr(Run& run, const Input& input) {
 }
 
 void inspectIr(Run& run, const Input& input) {
-    run.send(Activity{"reading the input"});
+    run.send(reading("the input"));
     Program program = load(run, input, true);
     Snapshot snapshot = dxil::read(*program.module, run.validates(), program.sources);
     if (run.request.recompile) {

@@ -2,9 +2,12 @@
 #include "core/llvm/module.h"
 #include "core/pipeline/files.h"
 #include "core/pipeline/saved_trace.h"
+#include "core/pipeline/stage_files.h"
+#include "core/pipeline/target_environment.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/input_kind.h"
 #include "core/pipeline/worker/run.h"
+#include "core/source/lines.h"
 #include "core/spirv/assembly_text.h"
 #include "core/spirv/print_all_stream.h"
 #include "core/spirv/reader.h"
@@ -12,6 +15,8 @@
 
 #include <QDir>
 #include <QRegularExpression>
+
+#include <algorithm>
 
 namespace passlens {
 namespace {
@@ -50,6 +55,11 @@ Loaded load(const Run& run, const Input& input) {
         arguments.targetEnvironment.clear();
     if (!run.request.targetEnvironment.empty())
         arguments.targetEnvironment = run.request.targetEnvironment;
+    if (const std::uint32_t minor = spirv::minorVersion(loaded.module->words()[1]);
+        !guessed && !run.request.recompile && !run.request.targetEnvironment.empty() &&
+        minor > spirv::newestMinorVersionOf(validationFor(arguments, false).environment))
+        throw Refusal(run.info.input, concat("this is SPIR-V 1.", minor, ", which is too new for --target-env ",
+                                             run.request.targetEnvironment));
     loaded.validation = validationFor(arguments, origin.producer == "DXC" && !origin.arguments.empty());
     loaded.validation.versionGuessed = guessed;
     loaded.validation.beforeLegalisation =
@@ -58,7 +68,7 @@ Loaded load(const Run& run, const Input& input) {
 }
 
 void inspectModule(Run& run, const Input& input) {
-    run.send(Activity{"reading the input"});
+    run.send(reading("the input"));
     const Loaded loaded = load(run, input);
     if (run.request.recompile) {
         recompile(run, spirv::read(*loaded.module, std::nullopt));
@@ -73,7 +83,7 @@ void inspectLog(Run& run, const Input& input) {
     run.info.kind = RunInfo::InputKind::Log;
     if (run.request.recompile || (!run.request.passes.empty() && run.request.passes != "none"))
         run.remark("A log has its own passes, so no others were run.");
-    run.send(Activity{"reading the input"});
+    run.send(reading("the input"));
     bool begun = false;
     spirv::PrintAllStream stream([&](const std::string& pass, std::string text) {
         if (!std::exchange(begun, true)) {
@@ -88,16 +98,20 @@ void inspectLog(Run& run, const Input& input) {
     if (!begun)
         throw Refusal(run.info.input, "this pass log is cut short before the end of its first module");
     run.send(LogText{stream.messages()});
-    if (stream.unfinishedPass().empty())
+    if (stream.unfinishedPass().empty() && !stream.endedInsideModule())
         return;
     // A log that merely stops is no evidence against the pass.
     static const QRegularExpression kFailure("error:|segmentation fault|abort|assert|core dumped|access violation",
                                              QRegularExpression::CaseInsensitiveOption);
     const std::string lastWords(trimmed(stream.messagesSinceLastModule()));
-    if (!stream.endedInsideModule() && kFailure.match(QString::fromStdString(lastWords)).hasMatch())
+    if (!stream.endedInsideModule() && kFailure.match(QString::fromStdString(lastWords)).hasMatch()) {
         run.stages().addFailure(stream.unfinishedPass(), "crashed or failed, according to the log", lastWords);
-    else
-        run.remark(concat("The log is cut short: it ends before the result of ", stream.unfinishedPass(), "."));
+        return;
+    }
+    run.info.shortfall = {Shortfall::Kind::InputCutShort, "the log is cut short"};
+    run.remark(concat("The log is cut short: it ends ",
+                      stream.unfinishedPass().empty() ? "inside a module" : "before the result of ",
+                      stream.unfinishedPass(), "."));
 }
 
 std::string_view formatOf(Input::Kind kind, const Run& run) {
@@ -110,7 +124,7 @@ std::string_view formatOf(Input::Kind kind, const Run& run) {
 
 Snapshot readStageFile(Run& run, const std::string& path) {
     const Input input = loadInput(path);
-    run.send(Activity{"reading " + path});
+    run.send(reading(path));
     try {
         if (input.kind == Input::Kind::Container || input.kind == Input::Kind::Ir)
             return readIr(run, input);
@@ -124,26 +138,51 @@ Snapshot readStageFile(Run& run, const std::string& path) {
     }
 }
 
-/// A folder of modules named NNN-pass.ext, from any compiler that can dump its stages.
+/// Why two modules cannot be stages of one shader; empty if they may. A pass may drop a fact, but not change it.
+std::string differenceBetween(const Snapshot& first, const Snapshot& later) {
+    const auto entryPointsOf = [](const Snapshot& snapshot) {
+        std::set<std::string> names;
+        for (const Function& function : snapshot.functions)
+            names.insert(function.entryName);
+        names.erase("");
+        return names;
+    };
+    const std::set<std::string> entries = entryPointsOf(first);
+    const std::set<std::string> laterEntries = entryPointsOf(later);
+    if (!entries.empty() && !laterEntries.empty() && std::ranges::find_first_of(entries, laterEntries) == entries.end())
+        return "entry points";
+    if (!first.provenance.arguments.empty() && !later.provenance.arguments.empty() &&
+        first.provenance.arguments != later.provenance.arguments)
+        return "compiler arguments";
+    if (first.files.empty() || later.files.empty())
+        return {};
+    const SourceFile& main = later.files[std::max(later.provenance.mainFile, 0)];
+    const auto isSame = [&](const SourceFile& file) {
+        return normalPath(file.path) == normalPath(main.path) &&
+               (!file.comesFromModule() || !main.comesFromModule() || sameText(file.text, main.text));
+    };
+    const bool haveMainFiles = first.provenance.mainFile != kNone && later.provenance.mainFile != kNone;
+    return (haveMainFiles ? isSame(first.files[first.provenance.mainFile]) : std::ranges::any_of(first.files, isSame))
+               ? ""
+               : "source files";
+}
+
 void inspectFolder(Run& run) {
-    static const QRegularExpression kStageName(R"(^(\d+)-(.+)\.\w+$)");
-    std::multimap<qulonglong, std::pair<std::string, std::string>> stages;
-    const QDir folder(QString::fromStdString(run.info.input));
-    for (const QString& name : folder.entryList(QDir::Files, QDir::Name))
-        if (const QRegularExpressionMatch match = kStageName.match(name); match.hasMatch())
-            stages.emplace(match.captured(1).toULongLong(),
-                           std::pair(match.captured(2).toStdString(), folder.filePath(name).toStdString()));
+    const std::vector<StageFile> stages = stageFilesIn(run.info.input);
     if (stages.empty())
         throw Refusal(run.info.input, "this folder has no modules named like 001-pass.ext, so it is not a pipeline");
     run.info.kind = RunInfo::InputKind::Log;
-    for (const auto& stage : stages) {
-        const auto& [pass, path] = stage.second;
-        run.info.dependencies.push_back(path);
+    std::optional<Snapshot> first;
+    for (const auto& [pass, path] : stages) {
         Snapshot snapshot = readStageFile(run, path);
+        if (const std::string difference = first ? differenceBetween(*first, snapshot) : ""; !difference.empty())
+            throw Refusal(run.info.input, concat("this is not a pipeline: ", fileName(stages.front().path), " and ",
+                                                 fileName(path), " have different ", difference));
         if (snapshot.validated)
             run.info.validator = snapshot.provenance.target == "spirv" ? Tool{"SPIRV-Tools", spirv::toolsVersion(), {}}
                                                                        : Tool{"LLVM", ir::llvmVersion(), {}};
-        if (&stage == &*stages.begin()) {
+        if (!first) {
+            first = snapshot;
             run.begin(std::move(snapshot));
             run.send(run.info);
         } else {
@@ -154,14 +193,12 @@ void inspectFolder(Run& run) {
 
 /// What was found then is not looked for again, so nothing is validated.
 void inspectSaved(Run& run, const Input& input) {
-    run.send(Activity{"reading the input"});
+    run.send(reading("the input"));
     if (run.request.recompile || run.request.conversion.wanted() ||
         (!run.request.passes.empty() && run.request.passes != "none"))
         throw Refusal(
             run.info.input,
             "a saved trace is shown as it was; export one of its stages to run passes on it or to convert it");
-    for (const std::string& path : {run.info.input, concat(run.info.input, '/', kBundleTrace)})
-        run.info.dependencies.push_back(path);
     bool hasBegun = false;
     const std::string results =
         decodeTrace(input.content, [&](const SavedModule& saved, const std::function<void(Snapshot&)>& restore) {
@@ -200,7 +237,8 @@ void rebaseOnResponseFile(DxcArguments& arguments) {
 void checkOptions(const Request& request) {
     if (!request.target.empty() && request.target != "spirv" && request.target != "dxil")
         throw Refusal("--target", concat("'", request.target, "' is not a target; give spirv or dxil"));
-    if (!request.targetEnvironment.empty() && !spirv::isTargetEnvironment(request.targetEnvironment))
+    if (!request.targetEnvironment.empty() && !TargetEnvironment::parse(request.targetEnvironment) &&
+        !spirv::isTargetEnvironment(request.targetEnvironment))
         throw Refusal("--target-env",
                       concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
     if (!request.dxc.empty())
@@ -240,8 +278,6 @@ void runJob(Job job, const Channel& channel) {
         request.target = request.conversion.to == "dxil" || request.conversion.to == "llvm" ? "dxil" : "spirv";
 
     Run run(std::move(job), channel);
-    run.info.dependencies = arguments.responseFiles;
-    run.info.dependencies.push_back(arguments.source);
     try {
         if (input->kind == Input::Kind::Folder)
             inspectFolder(run);

@@ -11,12 +11,10 @@ namespace {
 constexpr int kMostFilesLookedInto = 5000;
 
 /// `expected` says that the file has a claim to be the PDB, so that its not being so is worth telling.
-bool tryFile(const dxil::Container& shader, const std::string& path, bool expected, PdbSearch& search) {
-    if (!isFile(path))
-        return false;
+bool tryBytes(const dxil::Container& shader, std::string_view bytes, const std::string& path, bool expected,
+              PdbSearch& search) {
     std::string fault;
     try {
-        const std::string bytes = readBytes(path);
         if (!dxil::isPdb(bytes) && !dxil::isContainer(bytes))
             throw FormatError("it is not a PDB");
         dxil::Container pdb(bytes);
@@ -36,6 +34,10 @@ bool tryFile(const dxil::Container& shader, const std::string& path, bool expect
     return false;
 }
 
+bool tryFile(const dxil::Container& shader, const std::string& path, bool expected, PdbSearch& search) {
+    return isFile(path) && tryBytes(shader, expected ? readBytes(path) : peekBytes(path), path, expected, search);
+}
+
 } // namespace
 
 PdbSearch findPdb(const dxil::Container& shader, const std::string& shaderPath,
@@ -52,6 +54,9 @@ PdbSearch findPdb(const dxil::Container& shader, const std::string& shaderPath,
     }
     if (!search.path.empty())
         return search; // The user named this one, and no other is put in its place.
+    // -Qpdb_in_private puts it here. Engines keep data of their own in that part too.
+    if (shader.has("PRIV") && tryBytes(shader, shader.parts().at("PRIV"), shaderPath, false, search))
+        return search;
     folders.push_back(folderOf(shaderPath));
     std::ranges::move(savedPdbFolders(), std::back_inserter(folders));
     const std::string written = normalPath(shader.pdbName());

@@ -2,9 +2,11 @@
 
 #include "core/pipeline/files.h"
 #include "core/pipeline/optimiser/packed_stage.h"
+#include "core/pipeline/pass_list.h"
+#include "core/pipeline/scratch_folder.h"
+#include "core/pipeline/target_environment.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/child_process.h"
-#include "core/pipeline/worker/pass_list.h"
 #include "core/pipeline/worker_client.h"
 #include "core/spirv/dialects.h"
 #include "core/spirv/print_all_stream.h"
@@ -12,6 +14,8 @@
 #include "core/spirv/tools.h"
 
 #include <QRegularExpression>
+
+#include <algorithm>
 
 namespace passlens {
 namespace {
@@ -39,6 +43,21 @@ Refusal rejection(const RunInfo& info, const Outcome& outcome, std::string_view 
                    firstLine.empty() ? "" : ": ", firstLine)};
 }
 
+/// -E on a module. A library's functions have mangled names, such as ?shade@@YAXXZ.
+void chooseEntryPoint(const Snapshot& snapshot, const std::string& wanted, RunInfo& info) {
+    std::vector<std::string> names;
+    for (const Function& function : snapshot.functions)
+        if (const std::size_t mangled = function.entryName.find('?'); mangled < 2)
+            names.push_back(function.entryName.substr(mangled + 1, function.entryName.find('@') - mangled - 1));
+        else if (!function.entryName.empty())
+            names.push_back(function.entryName);
+    // One function may be several entry points.
+    if (!wanted.empty() && !names.empty() && std::ranges::count(names, wanted) == 0 &&
+        !contains(snapshot.listing.substr(0, snapshot.listing.find("OpString")), concat(" \"", wanted, '"')))
+        throw Refusal(info.input, concat("there is no entry point '", wanted, "'; it has ", join(names, ", ")));
+    info.entry = wanted;
+}
+
 spirv::Words withoutDebugInfo(const spirv::Words& words) {
     const spirv::Module module(words);
     spirv::Draft draft(module);
@@ -55,26 +74,32 @@ Run::Run(Job job, Channel channel)
     info.input = request.input;
 }
 
-const Snapshot& Run::begin(const spirv::Module& module, const spirv::ValidationOptions& validation) {
-    send(Activity{"reading the input"});
+const Snapshot& Run::begin(const spirv::Module& module, spirv::ValidationOptions validation) {
+    // spirv-opt's options for its validator are for ours.
+    if (validation.layout != spirv::ValidationOptions::Layout::Unchecked && contains(request.passes, "-block-layout"))
+        validation.layout = spirv::ValidationOptions::Layout::Unchecked;
+    send(reading("the input"));
     const std::optional<spirv::ValidationOptions> first = validate_ ? std::optional(validation) : std::nullopt;
-    std::optional<spirv::ValidationOptions> later = first;
-    if (later)
-        later->beforeLegalisation = false; // Those are judged by whether a complaint lasts to the end.
+    // It is read only after stage 0 has been validated.
+    const auto later = std::make_shared<std::optional<spirv::ValidationOptions>>(first);
     subject.validation = validation;
     Snapshot& input =
         begin(spirv::read(module, std::nullopt), [later, version = module.words()[1]](const std::string& text) {
             if (std::optional<spirv::Words> words = unpackStage(text))
-                return spirv::read(spirv::Module(std::move(*words)), later);
-            return spirv::read(spirv::Module(spirv::assemble(text, version), text), later);
+                return spirv::read(spirv::Module(std::move(*words)), *later);
+            return spirv::read(spirv::Module(spirv::assemble(text, version), text), *later);
         });
     if (purpose == Job::Purpose::Watch && module.ops().size() > kFewestToPreview && info.passes == "none" &&
         !request.conversion.wanted()) {
         send(info);
         stages_->preview();
     }
-    if (first)
+    if (first) {
         spirv::addValidation(input, module, *first);
+        spirv::ValidationOptions& options = later->emplace(*first);
+        options.beforeLegalisation = false; // Those are judged by whether a complaint lasts to the end.
+        options.codeIsLegal = std::ranges::none_of(input.defects, &Defect::isValidators);
+    }
     if (input.validated)
         info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
     return input;
@@ -92,9 +117,8 @@ Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
         watched, SourceLocator(workingFolder_, base, request.sourceFolders, mirrorRoot()), std::move(parser));
     Snapshot& snapshot = stages_->setInput(std::move(input));
     info.target = snapshot.provenance.target;
-    for (const SourceFile& file : snapshot.files)
-        if (!file.diskPath.empty())
-            info.dependencies.push_back(file.diskPath);
+    if (!info.compiler.ran())
+        chooseEntryPoint(snapshot, request.entry, info);
     return snapshot;
 }
 
@@ -102,11 +126,18 @@ void Run::optimise(const spirv::Words& words) {
     std::vector<std::string> arguments = optimiserFlags(info.passes);
     if (arguments.empty())
         return;
+    // One among the passes comes later, and so wins.
+    if (const std::optional<TargetEnvironment> environment = TargetEnvironment::parse(request.targetEnvironment))
+        arguments.insert(arguments.begin(), "--target-env=" + environment->forSpirvTools());
     const std::string input = scratchPath("input.spv");
-    writeFile(input, spirv::bytesOf(purpose == Job::Purpose::Strip ? withoutDebugInfo(words) : words));
+    writeScratchFile(input, spirv::bytesOf(purpose == Job::Purpose::Strip ? withoutDebugInfo(words) : words));
     const std::string program = spirvOpt_.empty() ? folderOf(workerPath()) + "/passlens-optimiser" : spirvOpt_;
     info.optimiser = spirvOpt_.empty() ? Tool{"SPIRV-Tools", spirv::toolsVersion(), {}}
                                        : Tool{"spirv-opt", versionOfSpirvOpt(program, request.limits), program};
+    if (!spirvOpt_.empty() && !contains(spirv::bytesOf(words), "SPV_EXT_fragment_shader_interlock") &&
+        std::erase(arguments, kInterlockPlacementFlag) > 0)
+        remark("spirv-opt has no flag for dedupe-interlock-invocation. It changes only shaders with interlocks, and "
+               "was left out.");
     if (!spirvOpt_.empty())
         arguments.emplace_back("--skip-validation");
     else if (spirv::toolsAreOutdated())
@@ -153,9 +184,21 @@ Run::Ending Run::follow(const std::string& program, const std::vector<std::strin
             std::string(trimmed(stream.messagesSinceLastModule()))};
 }
 
+void Run::addFailure(const std::string& pass, const Outcome& outcome, const std::string& lastWords) {
+    using enum Outcome::Kind;
+    if (outcome.kind == Killed) {
+        info.shortfall = {Shortfall::Kind::RunEndedEarly, concat(info.optimiser.name, ' ', outcome.description)};
+        return;
+    }
+    if (outcome.kind == OutOfTime || outcome.kind == OutOfMemory)
+        info.shortfall = {Shortfall::Kind::PassHitLimit,
+                          concat(pass.empty() ? info.optimiser.name : pass, ' ', outcome.description)};
+    stages_->addFailure(pass, outcome.description, lastWords);
+}
+
 void Run::conclude(const Ending& ending) {
     if (!ending.outcome.succeeded())
-        stages_->addFailure(ending.unfinishedPass, ending.outcome.description, ending.lastWords);
+        addFailure(ending.unfinishedPass, ending.outcome, ending.lastWords);
     else if (!ending.unfinishedPass.empty())
         stages_->addFailure(ending.unfinishedPass, "ended without printing its result", ending.lastWords);
 }

@@ -29,7 +29,7 @@ public:
     void remark(std::string text) { info.remarks.push_back(std::move(text)); }
 
     /// Reads stage 0. The snapshot is valid until a later stage is added.
-    const Snapshot& begin(const spirv::Module& module, const spirv::ValidationOptions& validation);
+    const Snapshot& begin(const spirv::Module& module, spirv::ValidationOptions validation);
     /// The same for any format. `parser` reads the stages that are added as text.
     Snapshot& begin(Snapshot input, StageReader::Parser parser = {});
     [[nodiscard]] bool validates() const { return validate_; }
@@ -45,6 +45,8 @@ public:
     };
     /// Runs a program that prints its stages.
     Ending follow(const std::string& program, const std::vector<std::string>& arguments);
+    /// For a program that did not succeed. Its pass is blamed, unless it was killed from outside.
+    void addFailure(const std::string& pass, const Outcome& outcome, const std::string& lastWords);
     /// Adds a failed stage unless all went well.
     void conclude(const Ending& ending);
     /// Sends what is still held back, the stages of any conversion, and `info` in its final form.

@@ -1,5 +1,6 @@
 // Source into stage 0, by glslang or by DXC, and on through the passes.
 #include "core/pipeline/files.h"
+#include "core/pipeline/target_environment.h"
 #include "core/pipeline/toolchain.h"
 #include "core/pipeline/worker/child_process.h"
 #include "core/pipeline/worker/compile_log.h"
@@ -28,12 +29,20 @@ Tool describeDxc(const std::string& program, const Limits& limits) {
     return {"DXC", version.isEmpty() ? "(unknown version)" : version.toStdString(), program};
 }
 
+/// A name that PassLens does not know is left for DXC to judge.
+std::string environmentForDxc(const std::string& name) {
+    const std::optional<TargetEnvironment> known = TargetEnvironment::parse(name);
+    if (known && known->forDxc().empty())
+        throw Refusal("--target-env", concat("DXC cannot compile for '", name, "'; give one such as vulkan1.2"));
+    return known ? known->forDxc() : name;
+}
+
 std::vector<std::string> dxcCommand(const DxcArguments& arguments, const EntryPoint& entry, bool forSpirv) {
     std::vector<std::string> words{"-Vd", "-T", entry.profile, forSpirv ? "-spirv" : "-Qembed_debug"};
     if (!entry.profile.starts_with("lib"))
         words.insert(words.end(), {"-E", entry.name});
     if (forSpirv && !arguments.targetEnvironment.empty())
-        words.push_back("-fspv-target-env=" + arguments.targetEnvironment);
+        words.push_back("-fspv-target-env=" + environmentForDxc(arguments.targetEnvironment));
     for (const std::string& folder : arguments.includeFolders)
         words.insert(words.end(), {"-I", folder});
     for (const std::string& define : arguments.defines)
@@ -147,6 +156,9 @@ void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry
                                                    entry.profile, "; ", kWhereDxcIs)
                                           : concat("'", entry.profile, "' is not a profile; give one such as ps_6_6"));
     }
+    if (!arguments.targetEnvironment.empty() && !TargetEnvironment::parse(arguments.targetEnvironment))
+        throw Refusal(run.info.input, concat("the built-in glslang cannot compile for '", arguments.targetEnvironment,
+                                             "'; give an environment such as vulkan1.2 or spv1.4"));
     if (!run.request.command.empty() && run.request.dxc != kNoDxc)
         run.remark(
             "The command is for DXC, which was not found, so this is the built-in glslang's output and not DXC's.");
@@ -186,6 +198,8 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
     run.info.entry = entry.profile.starts_with("lib") ? "" : entry.name;
     run.info.profile = entry.profile;
     run.info.entryPoints = entry.candidates;
+    run.info.defines = arguments.defines;
+    std::ranges::sort(run.info.defines);
     run.info.compilerArguments = arguments.other;
     run.info.targetEnvironment = arguments.targetEnvironment;
     if (run.purpose == Job::Purpose::Flatten) {
@@ -224,7 +238,8 @@ void applyRequest(const Request& request, DxcArguments& arguments) {
             *target = value;
     arguments.includeFolders.insert(arguments.includeFolders.begin(), request.includeFolders.begin(),
                                     request.includeFolders.end());
-    arguments.defines.insert(arguments.defines.end(), request.defines.begin(), request.defines.end());
+    for (const std::string& definition : request.defines)
+        arguments.define(definition);
 }
 
 } // namespace
@@ -244,7 +259,9 @@ void requireCompiled(const Run& run, const Outcome& outcome, const EntryPoint& e
 spirv::ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc) {
     using Layout = spirv::ValidationOptions::Layout;
     spirv::ValidationOptions options;
-    if (spirv::isTargetEnvironment(arguments.targetEnvironment) && !contains(arguments.targetEnvironment, "spirv"))
+    if (const std::optional<TargetEnvironment> known = TargetEnvironment::parse(arguments.targetEnvironment))
+        options.environment = known->forSpirvTools();
+    else if (spirv::isTargetEnvironment(arguments.targetEnvironment))
         options.environment = arguments.targetEnvironment;
     if (!compiledByDxc)
         return options;
@@ -260,8 +277,6 @@ void inspectSource(Run& run, DxcArguments arguments) {
     arguments.source = source;
     run.info.kind = RunInfo::InputKind::Source;
     const std::vector<SourceText> files = readSourceTree(source, arguments.includeFolders);
-    for (const SourceText& file : files)
-        run.info.dependencies.push_back(file.path);
     run.send(run.info);
     const EntryPoint entry = chooseEntryPoint(files, arguments.entry, arguments.profile);
     if (entry.isGlsl && !run.request.dxc.empty() && run.request.dxc != kNoDxc)
@@ -269,11 +284,11 @@ void inspectSource(Run& run, DxcArguments arguments) {
     const std::string dxc = entry.isGlsl ? "" : findDxc(run.request.dxc);
     // As for DXC itself, a command without -spirv means DXIL.
     run.info.target = !run.request.command.empty() && !arguments.asksForSpirv && !dxc.empty() ? "dxil" : "spirv";
-    // DXC reads UTF-16 only on Windows, so it is given a copy.
-    const auto isWide = [](const SourceText& file) {
-        return contains(readBytes(file.path), std::string_view("\0", 1));
+    // DXC reads UTF-16 only on Windows, and standard input nowhere, so it is given a copy.
+    const auto needsCopy = [](const SourceText& file) {
+        return file.path == kStandardInput || contains(readBytes(file.path), std::string_view("\0", 1));
     };
-    if (!dxc.empty() && std::ranges::any_of(files, isWide))
+    if (!dxc.empty() && std::ranges::any_of(files, needsCopy))
         mirrorSourceTree(files, run.mirrorRoot(), arguments);
     compile(run, arguments, files, entry, dxc);
 }
@@ -282,7 +297,7 @@ std::string obstacleToRecompiling(const Snapshot& loaded) {
     const Provenance& origin = loaded.provenance;
     if (origin.mainFile == kNone || !loaded.files[origin.mainFile].comesFromModule())
         return "it does not embed its source";
-    if (origin.producer.empty())
+    if (origin.producer != "DXC" && origin.producer != "glslang")
         return "it was made by neither DXC nor glslang";
     return origin.arguments.empty() ? "it does not embed its compiler's arguments" : "";
 }

@@ -91,7 +91,7 @@ SourceLocator::Found SourceLocator::search(const Snapshot& snapshot, Index file)
         const std::string path = pathBelow(workingFolder_, candidate);
         try {
             // The disk's text of an embedded file is only compared, and never shown.
-            if (std::string text = readSource(path);
+            if (std::string text = readSourceVerbatim(path);
                 embedded || belongs(fitOf(snapshot, file, text), hasSourceEnding(path), isBelowAny(path, near)))
                 return {normalPath(candidate), std::move(text)};
         } catch (const Refusal&) {

@@ -86,7 +86,7 @@ void StageReader::work() {
             continue; // What comes after a gap could be blamed on the wrong pass.
         try {
             if (text) {
-                channel_(Activity{"reading the output of " + message.pass});
+                channel_(reading("the output of " + message.pass));
                 message.snapshot = parser_(*text);
                 locator_.locate(message.snapshot);
                 message.hasSnapshot = true;

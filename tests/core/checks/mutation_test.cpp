@@ -104,7 +104,8 @@ TEST(Mutation, DamageOnLoadingIsARoundTripLoss) {
 }
 
 TEST(Mutation, EveryCheckHasOne) {
-    std::set<std::string_view> covered{"round-trip-loss", "pass-crashed"}; // Above, and in the tests of the pipeline.
+    // Above, in the tests of the pipeline, and in a file of its own.
+    std::set<std::string_view> covered{"round-trip-loss", "pass-crashed", "declared-in-wrong-file"};
     for (const Mutation& mutation : allMutations())
         covered.insert(mutation.check);
     for (const Check& check : allChecks())

@@ -22,8 +22,7 @@ public:
           first_(deep::firstRunnable(inspection_, inspection_.trace.lastStep(), {})), last_(runnableOf(inspection_)) {}
 
     [[nodiscard]] stepper::Inputs inputsFrom(const std::string& file) const {
-        std::vector<std::string> read;
-        stepper::Inputs inputs = deep::readValues(file, read);
+        stepper::Inputs inputs = deep::readValues(file);
         deep::requireKnownNames(inputs, *first_.executable, file);
         deep::placeValues(inputs, first_);
         deep::requireKeptNames(inputs, *last_.executable);
@@ -327,7 +326,7 @@ TEST(GivenValues, NoneIsDroppedOrChangedWithoutAWord) {
     const Shader shader(dataPath("spirv/aggregates.dxc-O3.spv"));
     scratchFile("a.bin", std::string(256, '\0'));
     for (const auto& [json, cause] :
-         {std::pair(R"({"pick": 1, "pick": 2})", "'pick' is given twice"),
+         {std::pair(R"({"pick": 1, "pick": 2})", R"("pick" stands twice)"),
           {R"({"normal": [1], "normal.x": 2})", "'normal.x' is given twice"},
           {R"({"normal.x": 1, "NORMAL0.x": 2})", "is given twice, also as"},
           {R"({"normal": [1, 2, 3, 4]})", "no input 'normal[3]', since 'normal' has 3 elements"},
