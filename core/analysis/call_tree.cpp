@@ -146,7 +146,8 @@ private:
             tree_.limitReached_ = "its calls are nested deeper than the limit of 1,000";
             return;
         }
-        if (expanded_[function] && (repeats_ += std::max(count(outerFrames_[function]), 1)) > CallTree::kMostPaths) {
+        repeats_ += expanded_[function] ? std::max(count(outerFrames_[function]), 1) : 0;
+        if (expanded_[function] && repeats_ > CallTree::kMostPaths) {
             tree_.limitReached_ = "it has more than the limit of 500,000 call paths";
             return;
         }

@@ -10,6 +10,7 @@
 #include <QString>
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <set>
 
@@ -85,8 +86,8 @@ public:
     void run() {
         search(root_);
         // Links come last, so that a folder that both lead to goes by its own name.
-        for (std::size_t next = 0; next < links_.size(); ++next)
-            enter(fs::path(links_[next]));
+        for (; !links_.empty(); links_.pop_front())
+            enter(links_.front());
         for (WorkItem& item : found_) {
             const std::string& path = item.request.input;
             const std::vector<SourceText> files =
@@ -176,7 +177,7 @@ private:
     WorkList& list_;
     std::vector<WorkItem> found_;
     std::vector<LeftOut> others_;
-    std::vector<fs::path> links_;
+    std::deque<fs::path> links_;
     std::set<fs::path> visited_;
     std::set<std::string> included_;
 };

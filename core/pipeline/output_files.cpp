@@ -149,7 +149,7 @@ OutputFiles::OutputFiles(const std::vector<std::string>& inputs) : state_(std::m
 OutputFiles::~OutputFiles() {
     const auto lock = deferInterrupts();
     for (Output& output : state_->outputs)
-        output.file.reset();
+        output.file = nullptr;
     state_->discard();
 }
 
@@ -206,7 +206,7 @@ void OutputFiles::add(const std::string& path, std::string_view content, Folders
         return;
     }
     send(output, content);
-    output.file.reset(); // A site has more pages than a process may have files open.
+    output.file = nullptr; // A site has more pages than a process may have files open.
 }
 
 void OutputFiles::add(const std::string& path, const Product& product, const std::string& pdbPath) {
@@ -230,7 +230,7 @@ void OutputFiles::commit() {
     for (Output& output : state_->outputs) {
         if (output.temporary.empty())
             send(output, std::exchange(output.waiting, {}));
-        output.file.reset();
+        output.file = nullptr;
     }
     lock.lock();
     try {

@@ -199,7 +199,7 @@ private:
 /// Runs the worker, and records in `collector.info` why it ended early. Returns how, unless a pass is to blame.
 std::optional<WorkerFailure> collect(Collector& collector, const Job& job, const std::stop_token& stop) try {
     using enum WorkerFailure::Kind;
-    const std::optional<WorkerFailure> failure = runWorker(
+    std::optional<WorkerFailure> failure = runWorker(
         job, stop, [&](Message message) { std::visit(collector, std::move(message)); },
         [&] { collector.reportProgress(); });
     const Activity activity = collector.activity;

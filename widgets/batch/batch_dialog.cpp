@@ -170,8 +170,9 @@ void BatchDialog::finish(const QString& trouble) {
     progress_->hide();
     QString summary =
         tr("%1 of %2 done. Double-click a shader to open it.").arg(table_->topLevelItemCount()).arg(list_.items.size());
-    for (const std::string& sentence : describeLeftOut(list_.leftOut))
-        summary += '\n' + toQt(sentence).remove(input_->text() + '/');
+    if (!list_.leftOut.empty())
+        summary += toQt(concat(" Left out: ", counted(count(list_.leftOut), "file"), "; hover here to see why."));
+    status_->setToolTip(tooltip(toQt(join(describeLeftOut(list_.leftOut), "\n\n")).remove(input_->text() + '/')));
     status_->setText(trouble.isEmpty() ? summary : trouble);
 }
 

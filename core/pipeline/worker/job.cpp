@@ -162,9 +162,9 @@ std::string differenceBetween(const Snapshot& first, const Snapshot& later) {
                (!file.comesFromModule() || !main.comesFromModule() || sameText(file.text, main.text));
     };
     const bool haveMainFiles = first.provenance.mainFile != kNone && later.provenance.mainFile != kNone;
-    return (haveMainFiles ? isSame(first.files[first.provenance.mainFile]) : std::ranges::any_of(first.files, isSame))
-               ? ""
-               : "source files";
+    const bool agree =
+        haveMainFiles ? isSame(first.files[first.provenance.mainFile]) : std::ranges::any_of(first.files, isSame);
+    return agree ? "" : "source files";
 }
 
 void inspectFolder(Run& run) {
