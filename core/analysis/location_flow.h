@@ -1,7 +1,16 @@
 // The data-flow solver behind `VariableLocations`.
 //
-// Each slot is solved alone, and only over the blocks between its first record and the last code of its frame. That
-// keeps the work near linear in the size of a module in which everything has been inlined into one function.
+// The problem. A record says where a piece of a variable is from there on, along every path until the next record. To
+// know the location at an instruction takes the control-flow graph, and records may describe overlapping pieces.
+//
+// The approach. A variable is cut into slots at the edges of all its records and writes, so that each of those covers a
+// slot whole or not at all. Each slot is then a reaching-definitions problem: blocks are visited by rank, and only a
+// loop is repeated until nothing changes. Where paths join with different records, "optimised out" wins, and the state
+// notes that there were several. A slot is solved only from its first record to the last code of its frame, which keeps
+// the work near linear when everything has been inlined into one function.
+//
+// Terms. A slot is a range of the variable's scalars. An event is a record, or a write to memory that a record names. A
+// block's rank is its place in the order of `ControlFlow`.
 #pragma once
 
 #include "core/analysis/variable_locations.h"

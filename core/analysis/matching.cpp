@@ -1,3 +1,17 @@
+// The problem. A pass renumbers ids, and deletes, moves and rewrites instructions. The checks need to know which
+// instruction survived as which, and a false match would make a false finding.
+//
+// The approach. Functions are paired first, by keys from the most telling (the entry point's name) to the least, and
+// only where a key is unique on both sides. Within a pair of functions:
+//  1. The instructions are aligned in order, as a diff would, with keys that include the source location before those
+//     that do not.
+//  2. What moved past other code is paired where as many of its kind are left on each side.
+//  3. Local storage has nothing of its own to tell it by, so it follows its matched users.
+//  4. A match whose location differs is dropped unless its form and operands are plainly the same.
+//  5. A value survives if it has a match, or if a surviving user takes another value in its place.
+//
+// Terms. An instruction's operation is what it does and the type that it gives. Its form adds its literals and the
+// module-level values that it uses, and its computation adds its operands. A tier is one such kind of key.
 #include "core/analysis/matching.h"
 
 #include "core/analysis/sequence_alignment.h"

@@ -1,4 +1,20 @@
-// At a source line, a variable shows a value that it never holds around that visit of that line in the reference.
+// wrong-value: at a source line, a variable shows a value that it does not hold there.
+//
+// The problem. Nothing in a module says what a variable should hold, and an optimiser may move, merge and unroll code,
+// so a later stage does not stop at the same lines in the same order as the source.
+//
+// The approach. The first stage that can be run is the reference, and a later stage is run on the same inputs. For each
+// stop of the later run:
+//  1. Find the reference's visits that the stop may be. If one of its instructions ran as often in both runs, with the
+//     same results, that anchors it to one visit. Otherwise every visit of its line is a candidate.
+//  2. Accept any value that the variable held during any candidate, since a debugger may stop anywhere within a line.
+//  3. Drop what other rounding would change, by running the reference again with jittered arithmetic.
+//  4. Call what is left a warning if it is the variable's own value, seen early or late because code has moved, and
+//     otherwise an error.
+// Wherever the evidence is unclear there is no finding.
+//
+// Terms. A visit is a stretch of a run that stays on one line, and a stop is a visit of the later run. A turn is one
+// execution of an instruction. A timeline is the values that one scalar of a variable shows over time.
 #include "core/deep/sighting.h"
 
 #include <algorithm>

@@ -1,3 +1,15 @@
+// The problem. DXIL is LLVM 3.7's bitcode, and LLVM 22 writes only its own: it has no typed pointers, and has
+// instructions, attributes and metadata fields that 3.7's reader aborts on.
+//
+// The approach. LLVM's bitstream writer is kept, and every record is made here.
+//  1. Newer instructions are rewritten as old ones (legacy_code), and each pointer is given a pointee (pointer_types).
+//  2. Types, constants and metadata are numbered as they are first asked for (value_table, metadata_table). Their
+//  tables
+//     precede the functions in the file, so each body is made into records twice: once only to fill the tables.
+//  3. The module's blocks are written, and then the bodies (function_records).
+//
+// Terms. A record here is the bitstream's, a code and a list of numbers, and not a variable's. An abbreviation is the
+// bitstream's compact layout for one kind of record.
 #include "core/dxil/bitcode_writer.h"
 
 #include "core/dxil/function_records.h"
