@@ -1,9 +1,22 @@
 #include "core/model/basics.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <filesystem>
 
 namespace passlens {
+
+Hash hashOfText(std::string_view text) {
+    static_assert(std::endian::native == std::endian::little);
+    Hash hash = text.size();
+    for (std::size_t at = 0; at < text.size(); at += sizeof(Hash)) {
+        Hash word = 0;
+        std::memcpy(&word, text.data() + at, std::min(sizeof word, text.size() - at));
+        hash = mix(hash, word);
+    }
+    return hash;
+}
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
     std::string text;

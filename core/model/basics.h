@@ -35,12 +35,15 @@ constexpr Hash mix(Hash seed, Hash value) {
     return mixed ^ (mixed >> 31U);
 }
 
+/// Unlike `std::hash`, the same with every standard library, since saved traces hold hashes.
+Hash hashOfText(std::string_view text);
+
 template <typename... Parts>
 Hash hashOf(const Parts&... parts) {
     Hash seed = 1;
     const auto add = [&seed]<typename Part>(const Part& part) {
         if constexpr (std::is_convertible_v<Part, std::string_view>)
-            seed = mix(seed, std::hash<std::string_view>{}(part));
+            seed = mix(seed, hashOfText(part));
         else
             seed = mix(seed, static_cast<Hash>(part));
     };

@@ -140,6 +140,19 @@ bool fits(Finding& finding, const std::vector<Stage>& stages) {
     return true;
 }
 
+/// The first traces hold ids that depend on the standard library that saved them, so those go by name.
+void relinkVariable(Finding& finding, const std::vector<VariableHistory>& variables) {
+    if (finding.variableId == 0 || std::ranges::count(variables, finding.variableId, &VariableHistory::id) > 0)
+        return;
+    const auto closenessOf = [&finding](const VariableHistory& each) {
+        return std::tuple(each.name == finding.variable && each.function == finding.function,
+                          each.inlinedAt == finding.inlinedAt, each.line <= finding.line ? each.line : 0);
+    };
+    if (const auto best = std::ranges::max_element(variables, {}, closenessOf);
+        best != variables.end() && std::get<0>(closenessOf(*best)))
+        finding.variableId = best->id;
+}
+
 [[noreturn]] void refuse(const json::exception& error) {
     throw FormatError(concat("it is damaged or cut short (", causeOf(error), ')'));
 }
@@ -215,9 +228,11 @@ void restoreResults(std::string_view results, Trace& trace) try {
         std::tie(stage.kind, stage.snapshot, stage.number, stage.variableInstances) =
             std::tie(read.kind, read.snapshot, read.number, read.variableInstances);
     }
-    for (Finding& finding : saved.findings)
+    for (Finding& finding : saved.findings) {
         if (!fits(finding, saved.stages))
             throw FormatError("one of its findings is of no stage");
+        relinkVariable(finding, trace.variables);
+    }
     if (saved.openingFinding < 0 || saved.openingFinding >= count(saved.findings))
         saved.openingFinding = kNone;
     saved.groups = groupByCause(saved.findings);

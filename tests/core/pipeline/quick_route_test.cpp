@@ -1,3 +1,5 @@
+#include "core/pipeline/worker/child_process.h"
+#include "core/pipeline/worker_client.h"
 #include "core/spirv/assembly_text.h"
 #include "core/spirv/print_all_stream.h"
 #include "core/spirv/quick_listing.h"
@@ -5,6 +7,7 @@
 #include "tests/support/runs.h"
 
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 
 namespace passlens::test {
@@ -63,6 +66,20 @@ TEST(PackedStages, AreThoseThatTheOptimiserPrints) {
             }
         }
     }
+}
+
+/// Were the hook bypassed, stages would come as text: right, three times slower, and unseen by the test above.
+TEST(PackedStages, ComeAsWordsWhereTheOptimiserIsASharedLibrary) {
+    std::ifstream maps("/proc/self/maps");
+    if (!contains(std::string(std::istreambuf_iterator<char>(maps), {}), "libSPIRV-Tools-opt.so"))
+        GTEST_SKIP() << "SPIRV-Tools is not a shared ELF library here";
+    const std::string printed = runProgram(folderOf(workerPath()) + "/passlens-optimiser",
+                                           {"--merge-return", "--ccp", "--print-all",
+                                            dataPath("spirv/texture_param.glslang.spv"), "-o", scratchPath("out.spv")},
+                                           {})
+                                    .output;
+    EXPECT_TRUE(contains(printed, "; IR before pass merge-return\nOpWords\n")) << printed.substr(0, 200);
+    EXPECT_FALSE(contains(printed, "OpCapability"));
 }
 
 } // namespace
