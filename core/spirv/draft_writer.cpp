@@ -8,7 +8,6 @@
 namespace passlens::spirv {
 namespace {
 
-constexpr auto kExtInstWithForwardRefs = static_cast<spv::Op>(4433); // Older headers lack it.
 constexpr std::string_view kNonSemanticExtension = "SPV_KHR_non_semantic_info";
 constexpr std::string_view kForwardExtension = "SPV_KHR_relaxed_extended_instruction";
 

@@ -3,6 +3,7 @@
 
 #include "core/model/snapshot.h"
 
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <spirv/unified1/spirv.hpp11>
 
 #include <optional>
@@ -16,50 +17,54 @@ enum class DebugSet : std::uint8_t { None, NonSemantic, OpenCl };
 
 /// The instruction numbers that both debug sets share, and those of NonSemantic.Shader.DebugInfo alone from 101.
 enum class DebugOp : std::uint16_t {
-    InfoNone = 0,
-    CompilationUnit = 1,
-    TypeBasic = 2,
-    TypePointer = 3,
-    TypeQualifier = 4,
-    TypeArray = 5,
-    TypeVector = 6,
-    Typedef = 7,
-    TypeFunction = 8,
-    TypeEnum = 9,
-    TypeComposite = 10,
-    TypeMember = 11,
-    TypeInheritance = 12,
-    TypePtrToMember = 13,
-    TypeTemplate = 14,
-    TypeTemplateParameter = 15,
-    TypeTemplateTemplateParameter = 16,
-    TypeTemplateParameterPack = 17,
-    GlobalVariable = 18,
-    FunctionDeclaration = 19,
-    Function = 20,
-    LexicalBlock = 21,
-    LexicalBlockDiscriminator = 22,
-    Scope = 23,
-    NoScope = 24,
-    InlinedAt = 25,
-    LocalVariable = 26,
-    Declare = 28,
-    Value = 29,
-    Operation = 30,
-    Expression = 31,
-    Source = 35,
-    FunctionDefinition = 101,
-    SourceContinued = 102,
-    Line = 103,
-    NoLine = 104,
-    BuildIdentifier = 105,
-    StoragePath = 106,
-    EntryPoint = 107,
-    TypeMatrix = 108,
+    InfoNone = NonSemanticShaderDebugInfo100DebugInfoNone,
+    CompilationUnit = NonSemanticShaderDebugInfo100DebugCompilationUnit,
+    TypeBasic = NonSemanticShaderDebugInfo100DebugTypeBasic,
+    TypePointer = NonSemanticShaderDebugInfo100DebugTypePointer,
+    TypeQualifier = NonSemanticShaderDebugInfo100DebugTypeQualifier,
+    TypeArray = NonSemanticShaderDebugInfo100DebugTypeArray,
+    TypeVector = NonSemanticShaderDebugInfo100DebugTypeVector,
+    Typedef = NonSemanticShaderDebugInfo100DebugTypedef,
+    TypeFunction = NonSemanticShaderDebugInfo100DebugTypeFunction,
+    TypeEnum = NonSemanticShaderDebugInfo100DebugTypeEnum,
+    TypeComposite = NonSemanticShaderDebugInfo100DebugTypeComposite,
+    TypeMember = NonSemanticShaderDebugInfo100DebugTypeMember,
+    TypeInheritance = NonSemanticShaderDebugInfo100DebugTypeInheritance,
+    TypePtrToMember = NonSemanticShaderDebugInfo100DebugTypePtrToMember,
+    TypeTemplate = NonSemanticShaderDebugInfo100DebugTypeTemplate,
+    TypeTemplateParameter = NonSemanticShaderDebugInfo100DebugTypeTemplateParameter,
+    TypeTemplateTemplateParameter = NonSemanticShaderDebugInfo100DebugTypeTemplateTemplateParameter,
+    TypeTemplateParameterPack = NonSemanticShaderDebugInfo100DebugTypeTemplateParameterPack,
+    GlobalVariable = NonSemanticShaderDebugInfo100DebugGlobalVariable,
+    FunctionDeclaration = NonSemanticShaderDebugInfo100DebugFunctionDeclaration,
+    Function = NonSemanticShaderDebugInfo100DebugFunction,
+    LexicalBlock = NonSemanticShaderDebugInfo100DebugLexicalBlock,
+    LexicalBlockDiscriminator = NonSemanticShaderDebugInfo100DebugLexicalBlockDiscriminator,
+    Scope = NonSemanticShaderDebugInfo100DebugScope,
+    NoScope = NonSemanticShaderDebugInfo100DebugNoScope,
+    InlinedAt = NonSemanticShaderDebugInfo100DebugInlinedAt,
+    LocalVariable = NonSemanticShaderDebugInfo100DebugLocalVariable,
+    Declare = NonSemanticShaderDebugInfo100DebugDeclare,
+    Value = NonSemanticShaderDebugInfo100DebugValue,
+    Operation = NonSemanticShaderDebugInfo100DebugOperation,
+    Expression = NonSemanticShaderDebugInfo100DebugExpression,
+    Source = NonSemanticShaderDebugInfo100DebugSource,
+    FunctionDefinition = NonSemanticShaderDebugInfo100DebugFunctionDefinition,
+    SourceContinued = NonSemanticShaderDebugInfo100DebugSourceContinued,
+    Line = NonSemanticShaderDebugInfo100DebugLine,
+    NoLine = NonSemanticShaderDebugInfo100DebugNoLine,
+    BuildIdentifier = NonSemanticShaderDebugInfo100DebugBuildIdentifier,
+    StoragePath = NonSemanticShaderDebugInfo100DebugStoragePath,
+    EntryPoint = NonSemanticShaderDebugInfo100DebugEntryPoint,
+    TypeMatrix = NonSemanticShaderDebugInfo100DebugTypeMatrix,
+    // Version 101 adds these two, and older headers lack them.
     TypeVectorId = 109,
     TypeCooperativeMatrix = 110,
     NotDebug = 0xffff,
 };
+
+/// Older headers lack it.
+inline constexpr auto kExtInstWithForwardRefs = static_cast<spv::Op>(4433);
 
 inline constexpr std::size_t kHeaderWords = 5;
 /// The word at which an extended instruction's own operands start.

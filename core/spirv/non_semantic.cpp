@@ -4,12 +4,14 @@
 #include "core/spirv/mending.h"
 #include "core/spirv/source_text.h"
 
+#include <spirv/unified1/OpenCLDebugInfo100.h>
+
 #include <algorithm>
 
 namespace passlens::spirv {
 namespace {
 
-constexpr auto kOnlyInOpenCl = static_cast<DebugOp>(36); // DebugModuleINTEL
+constexpr auto kOnlyInOpenCl = static_cast<DebugOp>(OpenCLDebugInfo100DebugModuleINTEL);
 
 /// The two sets differ in how they hold numbers, and in a few operands.
 class Translator {

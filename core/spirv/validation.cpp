@@ -13,7 +13,6 @@
 namespace passlens::spirv {
 namespace {
 
-constexpr std::uint32_t kOpExtInstWithForwardRefs = 4433;
 constexpr std::size_t kLongestMessage = 400;
 
 enum class SourceText : std::uint8_t { Kept, Emptied };
@@ -75,7 +74,7 @@ PreparedModule prepare(const Module& module, SourceText text) {
                  &op);
         else if (prepared.forwardReference != nullptr && module.indexOf(op) < count(module.globals()) &&
                  refersForward(module, op))
-            emit(prepared, kOpExtInstWithForwardRefs, op.words.subspan(1), &op);
+            emit(prepared, static_cast<std::uint32_t>(kExtInstWithForwardRefs), op.words.subspan(1), &op);
         else if (op.debug != DebugOp::SourceContinued || text == SourceText::Kept)
             emit(prepared, opcode, op.words.subspan(1), &op);
     }

@@ -1,5 +1,7 @@
 #include "core/stepper/spirv/spirv_module.h"
 
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -9,7 +11,6 @@ namespace {
 constexpr std::size_t kHeaderWords = 5;
 constexpr Id kHighestId = 1U << 24U;
 constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433); // Older headers lack it.
-constexpr std::uint32_t kDebugGlobalVariable = 18;
 constexpr std::array<std::uint32_t, 3> kRecordsAndLink{28, 29, 101};
 
 } // namespace
@@ -159,7 +160,7 @@ void SpirvModule::declare(const SpirvInstruction& instruction) {
         requireDefaultLength(instruction[1]);
     else if (code == Op::OpVariable)
         addVariable(instruction);
-    else if (isDebug(instruction) && instruction[1] == kDebugGlobalVariable)
+    else if (isDebug(instruction) && instruction[1] == NonSemanticShaderDebugInfo100DebugGlobalVariable)
         declareGlobalStorage(instruction);
     else if (instruction.type != 0 && setOf(instruction).empty())
         declareConstant(instruction);
