@@ -83,7 +83,7 @@ bool StagePair::spansFormats() const {
     const Snapshot& now = side(After)->snapshot;
     const bool isByTwoCompilers = !old.provenance.producer.empty() && !now.provenance.producer.empty() &&
                                   old.provenance.producer != now.provenance.producer;
-    return isByTwoCompilers || (old.binaryExtension == "spv") != (now.binaryExtension == "spv");
+    return isByTwoCompilers || old.isSpirv() != now.isSpirv();
 }
 
 void StagePair::alignFunctions(const Function* old, const Function* now) {

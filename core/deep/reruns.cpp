@@ -68,8 +68,7 @@ std::string obstacleToRerun(const Trace& trace, const Request& request) {
         return "saved stages cannot be run again";
     if (!trace.complete || trace.stages.back().kind == Stage::Kind::Failed)
         return "the pipeline did not finish";
-    if (request.conversion.stage != kNone ||
-        (request.conversion.wanted() && trace.stages.front().snapshot->binaryExtension != "spv"))
+    if (request.conversion.stage != kNone || (request.conversion.wanted() && !trace.stages.front().snapshot->isSpirv()))
         return "a conversion changes the pipeline";
     return trace.info.compiler.ran() || trace.info.optimiser.ran() ? "" : "no pass ran";
 }

@@ -4,13 +4,6 @@
 #include "core/stepper/spirv/lowering.h"
 
 namespace passlens::deep {
-namespace {
-
-bool isSpirv(const Snapshot& snapshot) {
-    return snapshot.binaryExtension == "spv";
-}
-
-} // namespace
 
 Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& steps, const Limits& limits,
                      const std::stop_token& stop)
@@ -19,9 +12,9 @@ Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& ste
     std::vector<Index> sent;
     for (const Index step : steps) {
         const Snapshot& snapshot = *inspection.trace.stages[step].snapshot;
-        if (isSpirv(snapshot))
+        if (snapshot.isSpirv())
             continue;
-        if (contains(snapshot.format, "high-level") || contains(snapshot.listing, "@\"dx.hl.op")) {
+        if (snapshot.isHighLevel || contains(snapshot.listing, "@\"dx.hl.op")) {
             fromWorker_[step] = std::make_shared<const Executable>(
                 Executable{.obstacle = "DXC's high-level IR, from before its dxilgen pass"});
             continue;
@@ -32,7 +25,7 @@ Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& ste
     if (sent.empty())
         return;
     Index finished = inspection.trace.lastStep();
-    while (isSpirv(*inspection.trace.stages[finished].snapshot))
+    while (inspection.trace.stages[finished].snapshot->isSpirv())
         --finished;
     job.finishedModule = inspection.trace.stages[finished].snapshot->listing;
     auto next = sent.begin();
@@ -55,7 +48,7 @@ stepper::Runnable Runnables::operator[](Index step) const {
     const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[step];
     if (fromWorker_.contains(step))
         return {stage, fromWorker_.at(step)};
-    Executable executable = isSpirv(stage->snapshot)
+    Executable executable = stage->snapshot.isSpirv()
                                 ? stepper::lowerSpirv(stage->snapshot, inspection_.trace.info.entry)
                                 : Executable{.obstacle = "this module, on which PassLens's worker " + trouble_};
     names_.applyTo(executable);

@@ -24,9 +24,8 @@ std::optional<ShapePart> numberedMember(const stepper::Shapes& shapes, const Sha
 TableBuffer::TableBuffer(const Table& source, const stepper::Runnable& runnable, const stepper::Inputs& inputs,
                          stepper::InputPart buffer)
     : table(source), shapes(runnable.executable->shapes), object(*buffer.object), whole(std::move(buffer.part)),
-      isGlsl(runnable.stage->snapshot.provenance.language == "GLSL"),
-      isSpirv(runnable.stage->snapshot.binaryExtension == "spv"), inputs_(inputs), binding_(std::move(buffer.binding)) {
-}
+      isGlsl(runnable.stage->snapshot.provenance.language == "GLSL"), isSpirv(runnable.stage->snapshot.isSpirv()),
+      inputs_(inputs), binding_(std::move(buffer.binding)) {}
 
 std::string TableBuffer::nameOf(const ShapePart& part) const {
     return stepper::nameWithin(object, binding_, part.suffix);

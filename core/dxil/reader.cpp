@@ -44,7 +44,8 @@ Snapshot read(const ir::Module& module, bool verify, const Sources& sources) {
     snapshot.provenance = {module.isFromDxc() ? "DXC" : "", "HLSL", joinCommandLine(own.arguments),
                            own.files.empty() ? kNone : 0, "dxil"};
     snapshot.files = std::move(own.files);
-    snapshot.format = module.get().getNamedMetadata("dx.fnprops") == nullptr ? "DXIL" : "DXC's high-level IR";
+    snapshot.isHighLevel = module.get().getNamedMetadata("dx.fnprops") != nullptr;
+    snapshot.format = snapshot.isHighLevel ? "DXC's high-level IR" : "DXIL";
     snapshot.debugFlags = "-Zi -Qembed_debug (DXC)";
     return ir::read(module, verify, DxcConventions(module.get()), std::move(snapshot));
 }

@@ -123,7 +123,7 @@ Snapshot read(const Module& module, bool verify, const Conventions& conventions,
     if (snapshot.debugFlags.empty())
         snapshot.debugFlags = "-g (Clang)";
     snapshot.listing = std::move(listing.text);
-    snapshot.binaryExtension = "ll";
+    snapshot.moduleFormat = ModuleFormat::LlvmText;
     rebuildRenumberedFiles(snapshot.files);
     placeDefects(snapshot);
     return snapshot;

@@ -1,8 +1,14 @@
 #include "core/model/snapshot.h"
 
 #include <algorithm>
+#include <array>
 
 namespace passlens {
+
+std::string_view extensionOf(ModuleFormat format) {
+    constexpr auto kExtensions = std::to_array<std::string_view>({"spv", "ll", "dxil"});
+    return kExtensions.at(static_cast<std::size_t>(format));
+}
 namespace {
 
 /// "[i].x" from the names of a recurring piece's first and last chunks, "[0].x" and "[2].x".

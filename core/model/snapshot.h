@@ -196,8 +196,16 @@ struct Provenance {
     std::string target; ///< "spirv" or "dxil"
 };
 
+enum class ModuleFormat : std::uint8_t { Spirv, LlvmText, DxilContainer };
+
+/// "spv", "ll" or "dxil"
+std::string_view extensionOf(ModuleFormat format);
+
 struct Snapshot {
-    std::string format; ///< For people to read, such as "SPIR-V 1.3, NonSemantic.Shader.DebugInfo.100".
+    ModuleFormat moduleFormat = ModuleFormat::Spirv;
+    bool isHighLevel = false;   ///< DXC's IR, before it has become DXIL.
+    bool isNonSemantic = false; ///< Its debug info is in a NonSemantic.Shader.DebugInfo set.
+    std::string format;         ///< For people to read, such as "SPIR-V 1.3, NonSemantic.Shader.DebugInfo.100".
     DebugLevel debugLevel = DebugLevel::None;
     bool recordsMayPrecedePhis = false;
     bool validated = false;
@@ -226,8 +234,8 @@ struct Snapshot {
     Hash declarations = 0; ///< Of everything outside functions, in any order.
     std::string listing;   ///< The whole module in its own text form.
     std::string binary;    ///< Empty where the listing is the module.
-    std::string binaryExtension;
 
+    [[nodiscard]] bool isSpirv() const { return moduleFormat == ModuleFormat::Spirv; }
     [[nodiscard]] std::string_view text(TextSpan span) const {
         return std::string_view(listing).substr(span.offset, span.size);
     }

@@ -8,7 +8,7 @@ namespace passlens {
 
 CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language, const std::stop_token& stop) try {
     const ScratchFolder folder;
-    const Request request{.input = concat(folder.path(), "/stage.", snapshot.binaryExtension),
+    const Request request{.input = concat(folder.path(), "/stage.", extensionOf(snapshot.moduleFormat)),
                           .conversion = {.to = language}};
     writeScratchFile(request.input, snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
     CrossSource result;

@@ -28,9 +28,10 @@ PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueTex
                 valueScalarBits, valueMembers, timeless, mayBePadding);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
 PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target);
-PASSLENS_FIELDS(Snapshot, format, debugLevel, recordsMayPrecedePhis, validated, notValidatedBecause, debugFlags,
-                provenance, descriptions, files, types, scopes, sites, variables, functions, blocks, instructions,
-                operands, opcodes, glosses, records, writes, defects, declarations, listing, binary, binaryExtension);
+PASSLENS_FIELDS(Snapshot, moduleFormat, isHighLevel, isNonSemantic, format, debugLevel, recordsMayPrecedePhis,
+                validated, notValidatedBecause, debugFlags, provenance, descriptions, files, types, scopes, sites,
+                variables, functions, blocks, instructions, operands, opcodes, glosses, records, writes, defects,
+                declarations, listing, binary);
 PASSLENS_FIELDS(Tool, name, version, path);
 PASSLENS_FIELDS(Shortfall, kind, reason);
 PASSLENS_FIELDS(FileRead, path);

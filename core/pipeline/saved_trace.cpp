@@ -95,6 +95,13 @@ void requireSaneSizes(const json& modules) {
     }
 }
 
+ModuleFormat formatOf(std::string_view extension) {
+    for (const ModuleFormat format : {ModuleFormat::Spirv, ModuleFormat::DxilContainer})
+        if (extension == extensionOf(format))
+            return format;
+    return ModuleFormat::LlvmText;
+}
+
 json moduleJson(const Snapshot& snapshot) {
     // LLVM's text has no place for DXC's layouts of split arrays.
     json strided = json::array();
@@ -103,7 +110,7 @@ json moduleJson(const Snapshot& snapshot) {
             strided.push_back({{"record", index}, {"repeats", record.piece.repeats}, {"scalars", record.valueScalars}});
     return {{"listing", packed(snapshot.listing)},
             {"binary", packed(snapshot.binary)},
-            {"extension", snapshot.binaryExtension},
+            {"extension", extensionOf(snapshot.moduleFormat)},
             {"mainFile", snapshot.pathOf(snapshot.provenance.mainFile)},
             {"strided", strided}};
 }
@@ -210,7 +217,7 @@ decodeTrace(std::string_view text,
         const json& module = file.at("modules").at(step);
         visit({std::min(stages[step].kind, Stage::Kind::Failed), stages[step].pass,
                unpacked(module.value("listing", "")), unpacked(module.value("binary", "")),
-               module.value("extension", "")},
+               formatOf(module.value("extension", ""))},
               [&](Snapshot& snapshot) { restoreSnapshot(module, sources, snapshot); });
     }
     return json(file.at("trace").get<Trace>()).dump();

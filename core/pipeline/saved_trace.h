@@ -22,7 +22,7 @@ struct SavedModule {
     std::string pass;
     std::string listing; ///< Empty where the module is as it was.
     std::string binary;
-    std::string extension;
+    ModuleFormat format = ModuleFormat::Spirv;
 };
 
 /// Gives each stage's module to `visit`, with a function that restores what its snapshot cannot read from it. Returns

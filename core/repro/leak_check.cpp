@@ -50,8 +50,10 @@ std::string decoded(const BundleFile& file) {
     std::string text = concat(file.name, '\n');
     if (isSavedTrace(file.content)) {
         const std::string results = decodeTrace(file.content, [&](const SavedModule& module, const auto&) {
-            text += withStrings(module.listing, module.extension == "spv") + '\n';
-            text += module.binary.empty() ? "" : decoded({"stage." + module.extension, module.binary}) + '\n';
+            text += withStrings(module.listing, module.format == ModuleFormat::Spirv) + '\n';
+            text += module.binary.empty()
+                        ? ""
+                        : decoded({concat("stage.", extensionOf(module.format)), module.binary}) + '\n';
         });
         // Base64 is made of words by chance, and JSON's escapes join words as a module's do.
         const std::string plain = results + file.content.substr(0, file.content.rfind("\n\"modules\": "));
@@ -135,7 +137,7 @@ void Secrets::addInput(const Request& request, const Trace& trace) {
                         ? path
                         : concat(request.workingFolder, '/', path));
     const Snapshot& first = *trace.stages.front().snapshot;
-    addText(withStrings(first.listing, first.binaryExtension == "spv"));
+    addText(withStrings(first.listing, first.isSpirv()));
     for (const SourceFile& file : first.files)
         addText(concat(file.path, '\n', file.text, '\n', file.unrenumberedText));
 }

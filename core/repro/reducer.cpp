@@ -37,7 +37,7 @@ std::string sizeOf(const Progress& size) {
 /// LLVM wants each pass inside an adaptor for what it runs on.
 std::string spellingOf(const Stage& stage) {
     const std::string name = concat(' ', stage.pass, ' ');
-    if (stage.snapshot->binaryExtension == "spv")
+    if (stage.snapshot->isSpirv())
         return stage.pass;
     if (contains(" inline function-attrs argpromotion ", name))
         return concat("cgscc(", stage.pass, ')');
@@ -142,7 +142,7 @@ private:
         Case module{{.passes = info.passes, .limits = request.limits}, first.listing + '\n'};
         module.request.spirvOpt =
             fileName(request.spirvOpt) == request.spirvOpt ? request.spirvOpt : absolutePath(request.spirvOpt);
-        module.request.input = first.binaryExtension == "spv" ? "input.spvasm" : "input.ll";
+        module.request.input = first.isSpirv() ? "input.spvasm" : "input.ll";
         if (module.isSpirv() && !module.text.starts_with("; SPIR-V"))
             module.text.insert(0, concat("; SPIR-V\n; Version: 1.", static_cast<int>(first.binary.at(5)), '\n'));
         if (!info.compiler.ran() || info.isSaved)

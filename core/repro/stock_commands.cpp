@@ -22,7 +22,7 @@ public:
         : request_(smallest.request), trace_(trace), finding_(trace.findings.at(trace.openingFinding)) {}
 
     std::string write() {
-        const bool isSpirv = trace_.stages.front().snapshot->binaryExtension == "spv";
+        const bool isSpirv = trace_.stages.front().snapshot->isSpirv();
         if (trace_.info.compiler.name == "DXC" && trace_.info.optimiser.name == "DXC")
             runDxcsPasses(isSpirv);
         else if (isSpirv)

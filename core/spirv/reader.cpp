@@ -33,6 +33,7 @@ void describeModule(const Module& module, Descriptions& descriptions, Snapshot& 
         snapshot.debugLevel = DebugLevel::Full;
     else if (hasLines)
         snapshot.debugLevel = DebugLevel::Lines;
+    snapshot.isNonSemantic = hasFunctions && dialect.starts_with("NonSemantic.");
     if (!hasFunctions)
         dialect = hasLines ? "lines only" : "no debug info";
     snapshot.format = concat("SPIR-V 1.", minorVersion(module.words()[1]), ", ", dialect);
@@ -50,7 +51,6 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
             snapshot.provenance.producer == "DXC" ? "-fspv-debug=vulkan-with-source (DXC)" : "-gVS (glslang)";
     snapshot.listing = module.listing();
     snapshot.binary = bytesOf(module.words());
-    snapshot.binaryExtension = "spv";
     const Values values(module);
     snapshot.declarations = values.declarations();
     Origins unwanted;

@@ -39,12 +39,11 @@ void MainWindow::makeConvertMenu() {
             [level](Conversion& next, bool on) { next.debugInfo = on ? level : ""; });
     };
     const auto first = [this]() -> const Snapshot& { return *workspace_.trace().stages.front().snapshot; };
-    const auto isIr = [first] { return first().binaryExtension != "spv"; };
+    const auto isIr = [first] { return !first().isSpirv(); };
 
     addChoice(tr("&Repair the debug info"), &Conversion::repair, [](Conversion& next, bool on) { next.repair = on; });
     menu->addSeparator();
-    addTarget(tr("To &SPIR-V"), "spirv",
-              [=] { return isIr() && !contains(first().format + first().provenance.target, "dxil"); });
+    addTarget(tr("To &SPIR-V"), "spirv", [=] { return isIr() && first().provenance.target != "dxil"; });
     addTarget(tr("To &DXIL"), "dxil", isIr);
     addTarget(tr("To &LLVM IR"), "llvm", [=] { return first().provenance.target == "dxil"; });
     menu->addSeparator();

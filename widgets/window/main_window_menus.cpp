@@ -127,7 +127,7 @@ QMenu* MainWindow::makeExportMenu() {
     menu->addSeparator();
     addExport(tr("This stage as a &module…"), [stageSuffix](const Trace& trace, Index step) {
         const Snapshot& snapshot = *trace.stages[step].snapshot;
-        return std::pair(stageSuffix(trace, step, snapshot.binaryExtension),
+        return std::pair(stageSuffix(trace, step, extensionOf(snapshot.moduleFormat)),
                          snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
     });
     addExport(tr("This stage as a &dump…"), [stageSuffix](const Trace& trace, Index step) {

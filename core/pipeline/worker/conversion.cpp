@@ -27,7 +27,7 @@ public:
     Converter(Run& run, Subject& subject) : run_(run), wanted_(run.request.conversion), subject_(subject) {}
 
     void convert() {
-        if (subject_.snapshot->binaryExtension == "spv")
+        if (subject_.snapshot->isSpirv())
             convertSpirv(spirv::wordsFromBytes(subject_.snapshot->binary));
         else
             convertIr();
@@ -85,7 +85,7 @@ private:
     }
 
     void changeDialect(spirv::Words& words) {
-        const bool isNonSemantic = contains(current().format, "NonSemantic");
+        const bool isNonSemantic = current().isNonSemantic;
         const DebugLevel level = current().debugLevel;
         if (wanted_.debugInfo == "none")
             change(words, "strip-debug-info", Work::Removes,
@@ -147,8 +147,8 @@ private:
                 program.file.clear();
             addStage(Work::Repairs, std::move(edits), program);
         }
-        const bool staysDxil = wanted_.to.empty() && program.module->isDxil() &&
-                               (program.container || !contains(current().format, "high-level"));
+        const bool staysDxil =
+            wanted_.to.empty() && program.module->isDxil() && (program.container || !current().isHighLevel);
         if (wanted_.to.empty() && wanted_.debugInfo.empty() && wanted_.pdbName.empty() &&
             wanted_.source == Conversion::Source::Default && !program.file.empty())
             deliverUnchanged(program);
@@ -221,7 +221,7 @@ private:
         addStage(wanted_.debugInfo == "none" ? Work::Removes : Work::Converts, {}, [&] {
             Snapshot snapshot = dxil::read(ir::Module(written.bitcode), false);
             snapshot.binary = written.container;
-            snapshot.binaryExtension = "dxil";
+            snapshot.moduleFormat = ModuleFormat::DxilContainer;
             return snapshot;
         });
         run_.remark(workLeft.empty()

@@ -205,11 +205,10 @@ void inspectSaved(Run& run, const Input& input) {
             StageMessage message{saved.kind, saved.pass, !saved.listing.empty()};
             if (message.hasSnapshot) {
                 message.snapshot =
-                    saved.extension == "spv"
+                    saved.format == ModuleFormat::Spirv
                         ? spirv::read(spirv::Module(spirv::wordsFromBytes(saved.binary), saved.listing), std::nullopt)
                         : readIr(run, {Input::Kind::Ir, saved.listing});
-                std::tie(message.snapshot.binary, message.snapshot.binaryExtension) =
-                    std::tie(saved.binary, saved.extension);
+                std::tie(message.snapshot.binary, message.snapshot.moduleFormat) = std::tie(saved.binary, saved.format);
                 restore(message.snapshot);
             }
             if (std::exchange(hasBegun, true))
