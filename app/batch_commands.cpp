@@ -31,7 +31,7 @@ int statusOfChange(const CommandOptions& options, const std::vector<Finding>& ca
 }
 
 bool isDeep(const CommandOptions& options) {
-    return options.deep || std::ranges::count(kDeepChecks, options.check) > 0;
+    return options.deep || isDeepCheck(options.check);
 }
 
 int compareTree(const CommandOptions& options, const std::vector<batch::Rival>& rivals) {

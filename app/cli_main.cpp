@@ -1,7 +1,7 @@
 // passlens-cli: PassLens for terminals and build scripts.
 #include "app/commands.h"
 #include "app/input_options.h"
-#include "core/checks/catalogue.h"
+#include "core/checks/check.h"
 #include "core/pipeline/interrupt.h"
 #include "core/pipeline/platform.h"
 #include "core/report/report.h"
@@ -19,8 +19,10 @@ using namespace passlens;
 constexpr int kMostJobs = 1024;
 
 CLI::Validator isCheck() {
-    const std::vector<std::string_view> ids = allCheckIds();
-    return CLI::IsMember(std::vector<std::string>(ids.begin(), ids.end())).description("");
+    std::vector<std::string> ids;
+    for (const Check& check : allChecks())
+        ids.emplace_back(check.id);
+    return CLI::IsMember(ids).description("");
 }
 
 /// With the options that every command on a shader has.

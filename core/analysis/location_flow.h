@@ -10,7 +10,7 @@
 // the work near linear when everything has been inlined into one function.
 //
 // Terms. A slot is a range of the variable's scalars. An event is a record, or a write to memory that a record names. A
-// block's rank is its place in the order of `ControlFlow`.
+// block's rank is its place in reverse post-order.
 #pragma once
 
 #include "core/analysis/variable_locations.h"

@@ -27,8 +27,20 @@ struct Observation {
 
 using Observations = std::vector<Observation>;
 
+inline constexpr std::string_view kWrongValue = "wrong-value";
+inline constexpr std::string_view kDebugChangesCode = "debug-changes-code";
+inline constexpr std::string_view kNondeterministic = "nondeterministic";
+inline constexpr std::string_view kDebuggerMismatch = "debugger-mismatch";
+
 struct Check {
-    enum class When : std::uint8_t { EveryStage, AfterPass, AfterReload, AfterFailure };
+    enum class When : std::uint8_t {
+        EveryStage,
+        AfterPass,
+        AfterReload,
+        AfterFailure,
+        OnRun,   ///< With --deep, which runs each stage.
+        OnRerun, ///< With --deep, which also runs the pipeline again.
+    };
     enum class Needs : std::uint8_t {
         Nothing,
         Validator,
@@ -41,11 +53,17 @@ struct Check {
     std::string_view id;
     When when;
     Needs needs;
-    Observations (*run)(const CheckInput&);
+    Observations (*run)(const CheckInput&); ///< Null for a deep check, which `runDeepChecks` calls.
+    std::string_view expectation;           ///< What holds where it finds nothing, as a sentence for a bug report.
+
+    [[nodiscard]] bool isDeep() const { return when == When::OnRun || when == When::OnRerun; }
 };
 
 /// Where several checks see one cause, the earlier one explains it best.
 std::span<const Check> allChecks();
+/// Null for an id that is no check's, as a saved trace may have.
+const Check* findCheck(std::string_view id);
+bool isDeepCheck(std::string_view id);
 /// Why the check cannot run on this module; empty if it can.
 std::string obstacleTo(const Check& check, const Snapshot& snapshot);
 

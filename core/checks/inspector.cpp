@@ -135,6 +135,8 @@ Inspection Inspector::inspection() const {
         for (const auto& coverage : coverages_)
             trace.variables[row].coverage.push_back(coverage->ofInstance[row]);
     for (const Check& check : allChecks()) {
+        if (check.isDeep())
+            continue;
         std::string reason =
             obstacleTo(check, *stages_[check.needs == Check::Needs::Validator ? stages_.size() - 1 : 0].snapshot);
         if (reason.empty() && check.when != Check::When::EveryStage && stages_.size() == 1)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/analysis/coverage.h"
-#include "core/checks/catalogue.h"
 #include "core/checks/check.h"
 
 #include <map>

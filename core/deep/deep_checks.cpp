@@ -22,10 +22,7 @@ constexpr Index kMostSeeds = 6;
 void addFinding(Trace& trace, std::string_view check, Finding finding) {
     finding.check = check;
     // What a user has seen go wrong leads, and what is not the module's fault comes last.
-    finding.priority =
-        check == kDeepChecks.front()
-            ? -1
-            : count(allChecks()) + static_cast<Index>(std::ranges::find(kDeepChecks, check) - kDeepChecks.begin());
+    finding.priority = check == kWrongValue ? -1 : static_cast<Index>(findCheck(check) - allChecks().data());
     finding.stage = trace.stages[finding.step].number;
     finding.pass = trace.stages[finding.step].pass;
     finding.cause = finding.cause.empty() ? finding.check : finding.cause;
@@ -77,18 +74,18 @@ public:
             examine(*step, step == first);
         for (Finding& finding : wrongValues_.findings) {
             finding.message.insert(0, concat("after ", trace_.stages[finding.step].pass, ", "));
-            addFinding(trace_, "wrong-value", std::move(finding));
+            addFinding(trace_, kWrongValue, std::move(finding));
         }
         // Nobody debugs a stage in mid-pipeline.
         for (Finding& finding : mismatches_.findings)
             if (!finding.healedAt)
-                addFinding(trace_, "debugger-mismatch", std::move(finding));
+                addFinding(trace_, kDebuggerMismatch, std::move(finding));
         if (const std::string reason = whyUnread(Debugger::RenderDoc, *trace_.stages[steps_.back()].snapshot);
             !reason.empty())
-            skip("debugger-mismatch", reason);
+            skip(kDebuggerMismatch, reason);
         if (!hasCompared_)
-            skip("wrong-value", std::next(first) == steps_.end() ? "there is no earlier stage to say what is right"
-                                                                 : "no later stage has the same outputs");
+            skip(kWrongValue, std::next(first) == steps_.end() ? "there is no earlier stage to say what is right"
+                                                               : "no later stage has the same outputs");
     }
 
 private:
@@ -101,8 +98,8 @@ private:
         return steps;
     }
 
-    void skip(std::string check, std::string reason) {
-        trace_.skippedChecks.push_back({std::move(check), std::move(reason)});
+    void skip(std::string_view check, std::string reason) {
+        trace_.skippedChecks.push_back({std::string(check), std::move(reason)});
     }
 
     /// The first stage that can be run says what is right.
@@ -127,8 +124,8 @@ private:
                                                      describe(choice.ending, runnable.stage->snapshot), '.'));
             return step;
         }
-        skip("wrong-value", obstacle);
-        skip("debugger-mismatch", obstacle);
+        skip(kWrongValue, obstacle);
+        skip(kDebuggerMismatch, obstacle);
         return steps_.end();
     }
 
@@ -195,12 +192,11 @@ void runDeepChecks(Inspection& inspection, const Request& request, const stepper
                    const std::stop_token& stop) {
     // The reruns mostly wait for the worker, and read a copy that does not change under them.
     auto reruns = std::async(std::launch::async, [&request, &stop, given = inspection] {
-        return std::array{checkDebugChangesCode(given, request, stop), checkNondeterministic(given, request, stop)};
+        return std::array{std::pair(kDebugChangesCode, checkDebugChangesCode(given, request, stop)),
+                          std::pair(kNondeterministic, checkNondeterministic(given, request, stop))};
     });
     checkByRunning(inspection, request.limits, inputs, stop);
-    std::size_t check = 0;
-    for (RerunResult& result : reruns.get()) {
-        const std::string_view name = kDeepChecks.at(++check);
+    for (auto& [name, result] : reruns.get()) {
         if (result.finding)
             addFinding(inspection.trace, name, std::move(*result.finding));
         if (!result.obstacle.empty())

@@ -34,10 +34,10 @@ Json locationOf(const std::string& file, std::uint32_t line) {
     return {{"physicalLocation", place}};
 }
 
-Json ruleOf(std::string_view check) {
-    const CheckManual manual = manualOf(check);
-    return {{"id", check},
-            {"shortDescription", {{"text", expectationOf(check)}}},
+Json ruleOf(const Check& check) {
+    const CheckManual manual = manualOf(check.id);
+    return {{"id", check.id},
+            {"shortDescription", {{"text", check.expectation}}},
             {"fullDescription", {{"text", manual.description}}},
             {"help", {{"text", manual.plainText}, {"markdown", manual.markdown}}}};
 }
@@ -58,7 +58,7 @@ std::string percentEncoded(std::string_view path) {
 
 std::string sarifOpening() {
     Json rules = Json::array();
-    for (const std::string_view check : allCheckIds())
+    for (const Check& check : allChecks())
         rules.push_back(ruleOf(check));
     return concat(
         R"({"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "version": "2.1.0", "runs": [{"tool": )",

@@ -40,7 +40,7 @@ std::string issueText(const Case& smallest, const Trace& trace, const std::strin
                                               : markdownBlock(smallest.text, name.substr(name.rfind('.') + 1)),
         "\n## Commands\n\n", markdownBlock(commands, "sh"));
     text += concat(
-        "\n## Expected\n\n", markdown(expectationOf(finding.check)),
+        "\n## Expected\n\n", markdown(findCheck(finding.check)->expectation),
         finding.before ? markdown(concat(" Before ", finding.pass, ", it has ", describe(*finding.before), '.')) : "",
         '\n', instructionText(before, finding.instructionBefore));
     text += concat("\n## Actual\n\n",

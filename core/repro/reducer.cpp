@@ -110,9 +110,10 @@ private:
         auto* inspection = std::get_if<Inspection>(&result);
         if (inspection == nullptr || inspection->trace.runs)
             return result;
-        if (options_.check == "wrong-value" || options_.check == "debugger-mismatch")
+        const Check* const check = findCheck(options_.check);
+        if (check != nullptr && check->when == Check::When::OnRun)
             deep::checkByRunning(*inspection, request.limits, {}, stop);
-        else if (std::ranges::count(kDeepChecks, options_.check) > 0)
+        else if (isDeepCheck(options_.check))
             deep::runDeepChecks(*inspection, request, {}, stop);
         return result;
     }

@@ -95,9 +95,7 @@ void MainWindow::findFirstToolchain() {
             try {
                 Inspection answered = *inspection;
                 answered.trace.info.remarks.push_back(describeFirstWith(
-                    batch::compareSides(request, rivals, std::ranges::count(kDeepChecks, check) > 0, {}, stop)
-                        .comparison,
-                    check));
+                    batch::compareSides(request, rivals, isDeepCheck(check), {}, stop).comparison, check));
                 return answered;
             } catch (const Refusal& refusal) {
                 return Failure{refusal.error, {}};
