@@ -1,9 +1,8 @@
 #include "app/commands.h"
-#include "core/deep/runnables.h"
+#include "core/deep/start_debugging.h"
 #include "core/deep/values_file.h"
 #include "core/pipeline/files.h"
 #include "core/report/step_report.h"
-#include "core/stepper/seeds.h"
 
 namespace passlens {
 
@@ -15,24 +14,33 @@ int runStep(const CommandOptions& options) {
         return kExitBadInput;
     const Trace& trace = inspection->trace;
     const Index step = stepNumbered(number, trace);
-    const stepper::Runnable runnable = deep::Runnables(*inspection, {step}, options.request.limits, {})[step];
+    const Limits& limits = options.request.limits;
     const stepper::Debugger debugger = stepper::debuggerNamed(options.debugger);
-    if (!runnable.executable->obstacle.empty())
-        throw Refusal(trace.info.input,
-                      concat("stage ", trace.stages[step].number, " cannot be run: the interpreter does not support ",
-                             runnable.executable->obstacle));
-    if (!reads(debugger, runnable.stage->snapshot))
+    const auto requireRunnable = [&](const stepper::Runnable& runnable) {
+        if (!runnable.executable->obstacle.empty())
+            throw Refusal(trace.info.input,
+                          concat("stage ", trace.stages[step].number,
+                                 " cannot be run: the interpreter does not support ", runnable.executable->obstacle));
+    };
+    if (!reads(debugger, *trace.stages[step].snapshot))
         throw Refusal(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
     if (!options.values.empty()) {
-        const stepper::Runnable first = deep::firstRunnable(*inspection, step, options.request.limits);
+        const stepper::Runnable first = deep::firstRunnable(*inspection, step, limits);
+        requireRunnable(first);
         deep::requireKnownNames(inputs, *first.executable, options.values);
         deep::placeValues(inputs, first);
-        deep::requireKeptNames(inputs, *runnable.executable);
         inputs.seed = options.seed.value_or(inputs.seed);
     }
-    if (!options.seed && inputs.seed == 0)
-        inputs.seed = chooseSeeds(runnable, inputs, 1).seeds.front();
-    stepper::Debuggee debuggee(runnable, inputs, debugger);
+    const std::unique_ptr<stepper::DebugSession> session =
+        deep::startDebugging(*inspection, {.steps = {kNone, step},
+                                           .inputs = inputs,
+                                           .debugger = debugger,
+                                           .choosesSeed = !options.seed && inputs.seed == 0,
+                                           .limits = limits});
+    stepper::Debuggee& debuggee = *session->side(After);
+    requireRunnable(debuggee.runnable);
+    if (!options.values.empty())
+        deep::requireKeptNames(inputs, *debuggee.runnable.executable);
     deliver(options, options.format == "json" ? jsonSteps(trace, step, debuggee) : textSteps(trace, step, debuggee));
     return trace.complete ? kExitDone : kExitBadInput;
 }

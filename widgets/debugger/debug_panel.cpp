@@ -1,7 +1,6 @@
 #include "widgets/debugger/debug_panel.h"
 
-#include "core/deep/runnables.h"
-#include "core/stepper/seeds.h"
+#include "core/deep/start_debugging.h"
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
 #include "widgets/debugger/inputs_view.h"
@@ -19,7 +18,7 @@ namespace {
 
 using stepper::Debuggee;
 using stepper::Debugger;
-using stepper::Lockstep;
+using stepper::DebugSession;
 
 QTreeWidget* makeList(const QString& name, const QStringList& headings, int firstWidth) {
     auto* list = new QTreeWidget;
@@ -101,21 +100,6 @@ void DebugPanel::setActive(bool active) {
         run();
 }
 
-DebugPanel::Runs DebugPanel::runBoth(const Inspection& inspection, const std::array<Index, 2>& steps,
-                                     stepper::Inputs inputs, Debugger debugger, bool choosesSeed,
-                                     const std::stop_token& stop) {
-    const deep::Runnables runnables(
-        inspection, steps[Before] == kNone ? std::vector{steps[After]} : std::vector{steps[Before], steps[After]}, {},
-        stop);
-    const stepper::Runnable after = runnables[steps[After]];
-    if (choosesSeed)
-        inputs.seed = chooseSeeds(after, inputs, 1).seeds.front();
-    auto before =
-        steps[Before] == kNone ? nullptr : std::make_unique<Debuggee>(runnables[steps[Before]], inputs, debugger);
-    return {std::make_unique<Lockstep>(std::move(before), std::make_unique<Debuggee>(after, inputs, debugger)),
-            debugger == Debugger::Exact ? nullptr : std::make_unique<Debuggee>(after, inputs, Debugger::Exact)};
-}
-
 void DebugPanel::run() {
     background_.abandon();
     if (!isActive_ || !workspace_.isOpen()) {
@@ -129,25 +113,26 @@ void DebugPanel::run() {
         return;
     }
     say(tr("Running…"));
-    background_.run(
-        [inspection = workspace_.inspection(), steps = std::array{workspace_.stepOn(Before), workspace_.stepOn(After)},
-         inputs = workspace_.debug.inputs, eyes = debugger(), choosesSeed = choosesSeed_](const std::stop_token& stop) {
-            return runBoth(*inspection, steps, inputs, eyes, choosesSeed, stop);
-        },
-        [this](Runs runs) { showRun(std::move(runs)); });
+    const deep::DebugRequest request{.steps = {workspace_.stepOn(Before), workspace_.stepOn(After)},
+                                     .inputs = workspace_.debug.inputs,
+                                     .debugger = debugger(),
+                                     .choosesSeed = choosesSeed_,
+                                     .addsExactReading = true};
+    background_.run([inspection = workspace_.inspection(),
+                     request](const std::stop_token& stop) { return startDebugging(*inspection, request, stop); },
+                    [this](std::unique_ptr<DebugSession> session) { showRun(std::move(session)); });
 }
 
-void DebugPanel::showRun(Runs runs) {
-    const std::unique_ptr<Lockstep> earlier = std::exchange(lockstep_, std::move(runs.lockstep));
-    exact_ = std::move(runs.exact);
+void DebugPanel::showRun(std::unique_ptr<DebugSession> session) {
+    const std::unique_ptr<DebugSession> earlier = std::exchange(session_, std::move(session));
     states_ = {};
     locals_->showVariables({}, true);
     stack_->clear();
     workspace_.debug.current = {};
     Q_EMIT workspace_.debug.marksChanged();
-    if (lockstep_ == nullptr)
+    if (session_ == nullptr)
         return;
-    const Debuggee& after = *lockstep_->side(After);
+    const Debuggee& after = *session_->side(After);
     choosesSeed_ = false;
     workspace_.debug.inputs.seed = after.inputs.seed;
     inputs_->showRun(after);
@@ -159,9 +144,9 @@ void DebugPanel::showRun(Runs runs) {
                 : tr("This stage cannot be run: %1.").arg(toQt(describe(after.ending(), after.snapshot()))),
             true);
     else if (finding && finding->reproduction)
-        goTo(lockstep_->stopAt(finding->reproduction->time));
+        goTo(session_->stopAt(finding->reproduction->time));
     else
-        goTo(earlier == nullptr || earlier->stops().empty() ? 0 : lockstep_->counterpartOf(*earlier, stop_));
+        goTo(earlier == nullptr || earlier->stops().empty() ? 0 : session_->counterpartOf(*earlier, stop_));
     if (finding)
         locals_->reveal(toQt(finding->variable));
 }
@@ -170,17 +155,14 @@ void DebugPanel::goTo(Index stop) {
     stop_ = stop;
     Point point = kNowhere;
     for (const Side side : kSides) {
-        const Index step = lockstep_->stops()[stop][side];
-        states_[side] = step == kNone ? std::nullopt : std::optional(lockstep_->side(side)->stateAt(step));
-        point[side] = step == kNone ? kNone : lockstep_->side(side)->steps()[step].instruction;
+        const Index step = session_->stops()[stop][side];
+        states_[side] = step == kNone ? std::nullopt : std::optional(session_->side(side)->stateAt(step));
+        point[side] = step == kNone ? kNone : session_->side(side)->steps()[step].instruction;
     }
-    states_[LocalsView::kExact] =
-        exact_ != nullptr && states_[After]
-            ? std::optional(exact_->stateAt(lockstep_->side(After)->steps()[lockstep_->stops()[stop][After]]))
-            : std::nullopt;
+    states_[LocalsView::kExact] = session_->exactStateAt(stop);
     const Side leading = states_[After] ? After : Before;
-    const Snapshot& snapshot = lockstep_->side(leading)->snapshot();
-    workspace_.debug.current = lockstep_->lineOf(stop);
+    const Snapshot& snapshot = session_->side(leading)->snapshot();
+    workspace_.debug.current = session_->lineOf(stop);
     Q_EMIT workspace_.debug.marksChanged();
     workspace_.showRow(workspace_.pair().rowOf(point));
     stack_->clear();
@@ -195,10 +177,10 @@ void DebugPanel::goTo(Index stop) {
     }
     stack_->setCurrentItem(stack_->topLevelItem(0));
 
-    const Debuggee& after = *lockstep_->side(After);
-    const bool isLast = stop + 1 == count(lockstep_->stops());
-    QString text = tr("Step %1 of %2.").arg(stop + 1).arg(lockstep_->stops().size());
-    if (lockstep_->side(Before) != nullptr && !lockstep_->side(Before)->steps().empty() &&
+    const Debuggee& after = *session_->side(After);
+    const bool isLast = stop + 1 == count(session_->stops());
+    QString text = tr("Step %1 of %2.").arg(stop + 1).arg(session_->stops().size());
+    if (session_->side(Before) != nullptr && !session_->side(Before)->steps().empty() &&
         (!states_[Before] || !states_[After]))
         text += tr(" Only %1 stops here.").arg(leading == After ? tr("After") : tr("Before"));
     if (isLast || !after.ending().isComplete())
@@ -213,24 +195,24 @@ void DebugPanel::showFrame(int frame) {
         const std::optional<stepper::StepState>& state = states_[side];
         if (!state || frame >= count(state->frames))
             continue;
-        const Snapshot& snapshot = lockstep_->side(side == Before ? Before : After)->snapshot();
+        const Snapshot& snapshot = session_->side(side == Before ? Before : After)->snapshot();
         columns[side] = {&snapshot.types, state->frames[frame].variables};
         std::ranges::copy(state->globals, std::back_inserter(columns[side].variables));
         if (const Position& at = state->frames[frame].frame.at; side == After || !states_[After])
             workspace_.showSourceLine(snapshot.pathOf(at.file), at.line);
     }
-    locals_->showVariables(columns, lockstep_->side(Before) != nullptr && !lockstep_->side(Before)->steps().empty());
+    locals_->showVariables(columns, session_->side(Before) != nullptr && !session_->side(Before)->steps().empty());
 }
 
 void DebugPanel::showOutputs() {
     const stepper::Outputs none;
-    const stepper::Outputs& before = lockstep_->side(Before) == nullptr ? none : lockstep_->side(Before)->outputs();
+    const stepper::Outputs& before = session_->side(Before) == nullptr ? none : session_->side(Before)->outputs();
     const auto textOf = [](const stepper::Output& output) {
         return output.number ? toQt(output.number->text()) : tr("undefined");
     };
     outputs_->clear();
-    outputs_->setColumnHidden(1, lockstep_->side(Before) == nullptr);
-    for (const auto& [name, output] : lockstep_->side(After)->outputs()) {
+    outputs_->setColumnHidden(1, session_->side(Before) == nullptr);
+    for (const auto& [name, output] : session_->side(After)->outputs()) {
         const bool differs =
             before.contains(name) &&
             !differenceBetween(stepper::Outputs{{name, before.at(name)}}, stepper::Outputs{{name, output}}).empty();
@@ -253,17 +235,17 @@ void DebugPanel::showVisibility() {
 
 void DebugPanel::step(Move move, bool forwards) {
     if (hasStops() && !isBusy())
-        goTo(lockstep_->destination(stop_, move, forwards, workspace_.debug.breakpoints));
+        goTo(session_->destination(stop_, move, forwards, workspace_.debug.breakpoints));
 }
 
 void DebugPanel::runToCursor() {
-    Lockstep::Breakpoints lines = workspace_.debug.breakpoints;
+    DebugSession::Breakpoints lines = workspace_.debug.breakpoints;
     const DebugState::Line cursor{workspace_.selection().file, workspace_.selection().line};
     lines.insert(cursor);
     if (!hasStops() || isBusy())
         return;
-    const Index stop = lockstep_->destination(stop_, Move::Continue, true, lines);
-    if (stop != stop_ && lines.contains(lockstep_->lineOf(stop)))
+    const Index stop = session_->destination(stop_, Move::Continue, true, lines);
+    if (stop != stop_ && lines.contains(session_->lineOf(stop)))
         goTo(stop);
     else
         say(tr("The rest of this run does not stop at line %1.").arg(cursor.second), true);

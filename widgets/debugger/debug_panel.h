@@ -1,7 +1,7 @@
-// The debugger: runs the selected pass's Before and After in lockstep.
+// The debugger: runs the selected pass's Before and After side by side.
 #pragma once
 
-#include "core/stepper/lockstep.h"
+#include "core/stepper/debug_session.h"
 #include "widgets/common/background.h"
 #include "widgets/common/workspace.h"
 
@@ -22,7 +22,7 @@ class DebugPanel : public QWidget {
     Q_OBJECT
 
 public:
-    using Move = stepper::Lockstep::Move;
+    using Move = stepper::DebugSession::Move;
 
     explicit DebugPanel(Workspace& workspace);
 
@@ -40,22 +40,15 @@ public:
     void reproduce(Index finding);
 
 private:
-    struct Runs {
-        std::unique_ptr<stepper::Lockstep> lockstep;
-        std::unique_ptr<stepper::Debuggee> exact; ///< Of After, when the lockstep has a model's eyes.
-    };
-
-    static Runs runBoth(const Inspection& inspection, const std::array<Index, 2>& steps, stepper::Inputs inputs,
-                        stepper::Debugger debugger, bool choosesSeed, const std::stop_token& stop);
     void layOut();
     void run();
-    void showRun(Runs runs);
+    void showRun(std::unique_ptr<stepper::DebugSession> session);
     void goTo(Index stop);
     void showFrame(int frame);
     void showOutputs();
     void showVisibility();
     void say(const QString& text, bool isTrouble = false);
-    [[nodiscard]] bool hasStops() const { return lockstep_ != nullptr && !lockstep_->stops().empty(); }
+    [[nodiscard]] bool hasStops() const { return session_ != nullptr && !session_->stops().empty(); }
     [[nodiscard]] stepper::Debugger debugger() const;
 
     Workspace& workspace_;
@@ -69,8 +62,7 @@ private:
 
     bool isActive_ = false;
     bool choosesSeed_ = true;
-    std::unique_ptr<stepper::Lockstep> lockstep_;
-    std::unique_ptr<stepper::Debuggee> exact_;
+    std::unique_ptr<stepper::DebugSession> session_;
     Index stop_ = 0;
     std::array<std::optional<stepper::StepState>, 3> states_;
     std::optional<Finding> reproducing_;

@@ -1,11 +1,12 @@
-#include "core/stepper/lockstep.h"
+#include "core/stepper/debug_session.h"
 
 #include "core/analysis/sequence_alignment.h"
 
 namespace passlens::stepper {
 
-Lockstep::Lockstep(std::unique_ptr<Debuggee> before, std::unique_ptr<Debuggee> after)
-    : sides_{std::move(before), std::move(after)} {
+DebugSession::DebugSession(std::unique_ptr<Debuggee> before, std::unique_ptr<Debuggee> after,
+                           std::unique_ptr<Debuggee> exact)
+    : sides_{std::move(before), std::move(after)}, exact_(std::move(exact)) {
     KeyTier places;
     for (const Side which : kSides)
         for (const Step& step : side(which) == nullptr ? std::vector<Step>{} : side(which)->steps())
@@ -14,17 +15,17 @@ Lockstep::Lockstep(std::unique_ptr<Debuggee> before, std::unique_ptr<Debuggee> a
                [this](Index one, Index other) { stops_.push_back({one, other}); });
 }
 
-std::pair<const Debuggee*, const Step*> Lockstep::stepOf(Index stop) const {
+std::pair<const Debuggee*, const Step*> DebugSession::stepOf(Index stop) const {
     const Side which = stops_[stop][After] == kNone ? Before : After;
     return {side(which), &side(which)->steps()[stops_[stop][which]]};
 }
 
-std::pair<std::string, std::uint32_t> Lockstep::lineOf(Index stop) const {
+std::pair<std::string, std::uint32_t> DebugSession::lineOf(Index stop) const {
     const auto [debuggee, step] = stepOf(stop);
     return {debuggee->snapshot().pathOf(step->at.file), step->at.line};
 }
 
-bool Lockstep::resumesLine(Index stop) const {
+bool DebugSession::resumesLine(Index stop) const {
     const Step& step = *stepOf(stop).second;
     Index earlier = stop - 1;
     while (earlier >= 0 && stepOf(earlier).second->depth > step.depth)
@@ -32,7 +33,7 @@ bool Lockstep::resumesLine(Index stop) const {
     return earlier >= 0 && stepOf(earlier).second->place == step.place;
 }
 
-Index Lockstep::destination(Index from, Move move, bool forwards, const Breakpoints& breakpoints) const {
+Index DebugSession::destination(Index from, Move move, bool forwards, const Breakpoints& breakpoints) const {
     const Step& start = *stepOf(from).second;
     Index stop = from;
     while (forwards ? stop + 1 < count(stops_) : stop > 0) {
@@ -48,7 +49,7 @@ Index Lockstep::destination(Index from, Move move, bool forwards, const Breakpoi
     return stop;
 }
 
-Index Lockstep::counterpartOf(const Lockstep& other, Index stop) const {
+Index DebugSession::counterpartOf(const DebugSession& other, Index stop) const {
     KeyTier places;
     for (Index each = 0; each < count(other.stops_); ++each)
         places.first.push_back(other.stepOf(each).second->place);
@@ -60,12 +61,18 @@ Index Lockstep::counterpartOf(const Lockstep& other, Index stop) const {
     return found;
 }
 
-Index Lockstep::stopAt(Time time) const {
+Index DebugSession::stopAt(Time time) const {
     Index found = 0;
     for (Index stop = 0; stop < count(stops_); ++stop)
         if (stops_[stop][After] != kNone && side(After)->steps()[stops_[stop][After]].time <= time)
             found = stop;
     return found;
+}
+
+std::optional<StepState> DebugSession::exactStateAt(Index stop) const {
+    const Index step = stops_[stop][After];
+    return exact_ == nullptr || step == kNone ? std::nullopt
+                                              : std::optional(exact_->stateAt(sides_[After]->steps()[step]));
 }
 
 } // namespace passlens::stepper
