@@ -36,7 +36,7 @@ bool isDeep(const CommandOptions& options) {
 
 int compareTree(const CommandOptions& options, const std::vector<batch::Rival>& rivals) {
     if (rivals.size() != 2 || options.inputs.size() > 1)
-        throw Refusal(options.inputs.front(), "a folder or a manifest is compared under exactly two toolchains");
+        throw UserError(options.inputs.front(), "a folder or a manifest is compared under exactly two toolchains");
     const batch::WorkList list = batch::listWork(options.inputs, options.request);
     OutputFiles& outputs = *options.outputs;
     protectInputs(list, outputs);
@@ -127,8 +127,9 @@ int runCompare(const CommandOptions& options) {
                                             : Toolchain{{}, {}, namedProgram(value)};
     }
     if (rivals.size() < 2)
-        throw Refusal("compare",
-                      "name a second input, or give --against, --against-spirv-opt, --against-dxc or --against-target");
+        throw UserError(
+            "compare",
+            "name a second input, or give --against, --against-spirv-opt, --against-dxc or --against-target");
     if (batch::isBatch(inputs.front()))
         return compareTree(options, rivals);
     Request request = options.request;

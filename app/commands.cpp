@@ -27,14 +27,14 @@ Index stageNumberOf(const CommandOptions& options) {
     Index number = kNone;
     const char* const end = options.stage.data() + options.stage.size();
     if (options.stage != "last" && (std::from_chars(options.stage.data(), end, number).ptr != end || number < 0))
-        throw Refusal("--stage", concat("'", options.stage, "' is neither a stage's number nor 'last'"));
+        throw UserError("--stage", concat("'", options.stage, "' is neither a stage's number nor 'last'"));
     return number;
 }
 
 Index stepNumbered(Index number, const Trace& trace) {
     const Index last = trace.stages[trace.lastStep()].number;
     if (number > last)
-        throw Refusal(trace.info.input, concat("there is no stage ", number, "; the last is ", last));
+        throw UserError(trace.info.input, concat("there is no stage ", number, "; the last is ", last));
     if (const Stage& final = trace.stages.back(); final.kind == Stage::Kind::Failed)
         std::cerr << printable(
             concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
@@ -51,7 +51,7 @@ void printError(const InputError& error) {
 
 std::vector<std::string> inputsOf(const CommandOptions& options) {
     if (options.inputs.empty() && options.request.command.empty())
-        throw Refusal("INPUT", "name a shader, a module or a log, or give --command");
+        throw UserError("INPUT", "name a shader, a module or a log, or give --command");
     return options.inputs.empty() ? std::vector<std::string>{""} : options.inputs;
 }
 
@@ -78,7 +78,7 @@ bool isGate(const CommandOptions& options) {
 int statusOfGap(const CommandOptions& options, const std::string& name, const std::string& gap) {
     if (gap.empty() || !isGate(options))
         return kExitDone;
-    printError(Refusal(name, "it was not inspected, so it cannot pass: " + gap).error);
+    printError(UserError(name, "it was not inspected, so it cannot pass: " + gap).error);
     return kExitBadInput;
 }
 
@@ -102,7 +102,7 @@ int runConvert(CommandOptions options) {
     const Trace* trace = &inspection->trace;
     const bool toStandardOutput = options.output == "-";
     if (trace->product && !options.pdbOutput.empty() && trace->product->pdb.empty())
-        throw Refusal(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
+        throw UserError(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
     if (trace->product) {
         options.outputs->add(options.output, *trace->product, options.pdbOutput);
         options.outputs->commit();

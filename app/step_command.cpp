@@ -18,12 +18,12 @@ int runStep(const CommandOptions& options) {
     const stepper::Debugger debugger = stepper::debuggerNamed(options.debugger);
     const auto requireRunnable = [&](const stepper::Runnable& runnable) {
         if (!runnable.executable->obstacle.empty())
-            throw Refusal(trace.info.input,
-                          concat("stage ", trace.stages[step].number,
-                                 " cannot be run: the interpreter does not support ", runnable.executable->obstacle));
+            throw UserError(trace.info.input,
+                            concat("stage ", trace.stages[step].number,
+                                   " cannot be run: the interpreter does not support ", runnable.executable->obstacle));
     };
     if (!reads(debugger, *trace.stages[step].snapshot))
-        throw Refusal(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
+        throw UserError(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
     if (!options.values.empty()) {
         const stepper::Runnable first = deep::firstRunnable(*inspection, step, limits);
         requireRunnable(first);

@@ -29,8 +29,8 @@ void serveJob() {
                 channel(FileRead{path});
         });
         runJob(std::move(job), channel);
-    } catch (const Refusal& refusal) {
-        channel(refusal.error);
+    } catch (const UserError& userError) {
+        channel(userError.error);
     }
     channel(Finished{});
 }

@@ -55,7 +55,7 @@ std::string sourceOf(const Request& request) try {
     if (request.input.empty())
         arguments.parse(splitCommandLine(request.command), DxcArguments::Origin::User);
     return plainPath(request.input.empty() ? arguments.source : request.input);
-} catch (const Refusal&) {
+} catch (const UserError&) {
     return request.command; // Its own report will say what is wrong.
 }
 
@@ -96,8 +96,8 @@ Baseline::Baseline(const std::string& path, const WorkList& list) {
 void Baseline::read(const std::string& path) try {
     const json file = parseJson(decodeText(readBytes(path)));
     if (fieldOf<int>(file, "schema") > 1)
-        throw Refusal(path,
-                      concat("its schema is ", file["schema"].dump(), ", from a newer PassLens; this one reads 1"));
+        throw UserError(path,
+                        concat("its schema is ", file["schema"].dump(), ", from a newer PassLens; this one reads 1"));
     const json alone = file.contains("reports") ? json() : json::array({file});
     for (const json& entry : file.contains("reports") ? file["reports"].get_ref<const json::array_t&>()
                                                       : alone.get_ref<const json::array_t&>()) {
@@ -115,7 +115,7 @@ void Baseline::read(const std::string& path) try {
         std::ranges::transform(entry.at("findings"), std::back_inserter(report.findings), findingOf);
     }
 } catch (const json::exception& error) {
-    throw Refusal(path, concat("this is not a report from --format json: ", causeOf(error)));
+    throw UserError(path, concat("this is not a report from --format json: ", causeOf(error)));
 }
 
 void Baseline::chooseMove(const WorkList& list) {

@@ -13,7 +13,7 @@ namespace passlens::batch {
 
 class Baseline {
 public:
-    /// `list` is the whole run's, whatever the shard. Throws a `Refusal`.
+    /// `list` is the whole run's, whatever the shard. Throws a `UserError`.
     Baseline(const std::string& path, const WorkList& list);
 
     /// Marks the findings that it has too, and leaves them out of the groups.

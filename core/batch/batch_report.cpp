@@ -28,7 +28,7 @@ public:
                                          std::filesystem::path(path_).stem().string() + "-pages"),
           baseline_(options.baseline.empty() ? std::nullopt : std::optional(Baseline(options.baseline, list))) {
         if (isSeveral_ && !options.traceOutput.empty())
-            throw Refusal("--save-trace", "a trace is of one input");
+            throw UserError("--save-trace", "a trace is of one input");
         protectInputs(list, outputs);
         if (!options.format.empty())
             document_ = outputs.open(path_, series_.hasPages() ? Folders::Make : Folders::MustExist);
@@ -92,8 +92,8 @@ private:
         if (options_.format != "html" || !isSeveral_)
             return output;
         if (output.empty() || output == "-")
-            throw Refusal("--format html",
-                          "several shaders give an index and a page for each, so name a folder with -o");
+            throw UserError("--format html",
+                            "several shaders give an index and a page for each, so name a folder with -o");
         return output.ends_with(".html") ? output : output + "/index.html";
     }
 

@@ -32,7 +32,7 @@ struct Outcome {
 };
 
 /// Calls `listener` for each item, in order. Returns false if it was stopped; the document then has those that were
-/// finished. Throws a `Refusal` for what concerns them all.
+/// finished. Throws a `UserError` for what concerns them all.
 bool report(const WorkList& list, const ReportOptions& options, OutputFiles& outputs, const std::stop_token& stop,
             const std::function<void(Index, const Outcome&)>& listener);
 /// Other shards read theirs, so every item counts, read or not.

@@ -50,10 +50,10 @@ Inspection inspectSide(const Request& request, bool deep, const std::vector<std:
                        const std::stop_token& stop) {
     InspectionResult result = inspect(request, stop);
     if (const auto* failure = std::get_if<Failure>(&result))
-        throw Refusal(failure->error);
+        throw UserError(failure->error);
     auto& side = std::get<Inspection>(result);
     if (!side.trace.complete)
-        throw Refusal(side.trace.info.input, whyNotInspected(side.trace));
+        throw UserError(side.trace.info.input, whyNotInspected(side.trace));
     if (deep)
         deep::runDeepChecks(side, request, {}, stop);
     disableChecks(side.trace, disabledChecks);

@@ -24,13 +24,13 @@ struct Contest {
     std::vector<Inspection> sides;
 };
 
-/// The first rival is usually empty. Throws a `Refusal` if a side cannot be read.
+/// The first rival is usually empty. Throws a `UserError` if a side cannot be read.
 Contest compareSides(const Request& request, const std::vector<Rival>& rivals, bool deep,
                      const std::vector<std::string>& disabledChecks, const std::stop_token& stop);
 /// The last stages of the first two sides as a trace, so that the window can show them as Before and After.
 Inspection asInspection(const Contest& contest);
 
-/// Runs the pipeline and the checks for one side. Throws a `Refusal` unless it ran to its end.
+/// Runs the pipeline and the checks for one side. Throws a `UserError` unless it ran to its end.
 Inspection inspectSide(const Request& request, bool deep, const std::vector<std::string>& disabledChecks,
                        const std::stop_token& stop);
 

@@ -28,8 +28,8 @@ ShaderDrop compareItem(const WorkItem& item, const std::array<Rival, 2>& rivals,
     for (std::size_t side = 0; side < 2; ++side) {
         try {
             sides.at(side) = cachedResultOf(rivals.at(side).applyTo(item.request), options, stop);
-        } catch (const Refusal& refusal) {
-            shader.errors.at(side) = refusal.error.message;
+        } catch (const UserError& userError) {
+            shader.errors.at(side) = userError.error.message;
         }
     }
     if (shader.errors[0].empty() && shader.errors[1].empty()) {

@@ -74,7 +74,7 @@ bool isPipeline(const fs::path& folder, const std::vector<fs::path>& shaders) {
 /// Empty for a module, and for a file that cannot be read, whose own report will say why.
 std::vector<SourceText> sourcesOf(const std::string& path, const Request& common) try {
     return hasSourceEnding(path) ? readSourceTree(path, common.includeFolders) : std::vector<SourceText>{};
-} catch (const Refusal&) {
+} catch (const UserError&) {
     return {};
 }
 

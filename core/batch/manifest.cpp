@@ -24,7 +24,7 @@ public:
         const json file = parseJson(readSource(path_));
         const json& shaders = file.is_array() || !file.contains("shaders") ? file : file["shaders"];
         if (!shaders.is_array() || shaders.empty())
-            throw Refusal(
+            throw UserError(
                 path_,
                 R"(a manifest lists its shaders, as in {"shaders": [{"input": "a.hlsl", "profile": "ps_6_6"}]})");
         // The worker starts in the manifest's folder, and the user's own paths lead from theirs.
@@ -37,8 +37,8 @@ public:
             if (key == "defaults")
                 apply(value, common, {});
             else if (key != "shaders" && key != "$schema")
-                throw Refusal(path_,
-                              concat('"', key, R"(" is no part of a manifest, which has "defaults" and "shaders")"));
+                throw UserError(path_,
+                                concat('"', key, R"(" is no part of a manifest, which has "defaults" and "shaders")"));
         }
         requireWithinLimit(shaders);
         for (const json& shader : shaders) {
@@ -46,7 +46,7 @@ public:
             addShader(shader.is_string() ? json{{"input", shader}} : shader, common);
         }
     } catch (const json::exception& error) {
-        throw Refusal(path_, concat(where_, "this is not a valid manifest: ", causeOf(error)));
+        throw UserError(path_, concat(where_, "this is not a valid manifest: ", causeOf(error)));
     }
 
 private:
@@ -55,18 +55,18 @@ private:
         for (const json& shader : shaders)
             total += std::max<std::size_t>(shader.contains("permutations") ? shader["permutations"].size() : 0, 1);
         if (total > kMostItems)
-            throw Refusal(path_, concat("it has more than the limit of ", kMostItems, " shaders and permutations"));
+            throw UserError(path_, concat("it has more than the limit of ", kMostItems, " shaders and permutations"));
     }
 
     void addShader(const json& shader, Request request) {
         apply(shader, request, " name permutations ");
         if (request.input.empty() && request.command.empty())
-            throw Refusal(path_, where_ + R"(it has neither "input" nor "command")");
+            throw UserError(path_, where_ + R"(it has neither "input" nor "command")");
         const json permutations = shader.value("permutations", json::array());
         if (!permutations.is_array())
-            throw Refusal(path_,
-                          where_ +
-                              R"("permutations" is a list, as in [{"defines": {"LOD": 1}}, {"defines": {"LOD": 2}}])");
+            throw UserError(
+                path_,
+                where_ + R"("permutations" is a list, as in [{"defines": {"LOD": 1}}, {"defines": {"LOD": 2}}])");
         if (permutations.empty())
             items_.push_back({request, shader.value("name", "")});
         for (const json& permutation : permutations) {
@@ -100,8 +100,8 @@ private:
                 for (const auto& item : value.items()) {
                     if (value.is_object() &&
                         (key != "defines" || item.value().is_null() || item.value().is_structured()))
-                        throw Refusal(path_, concat(where_, '"', key, "\" cannot hold ", value.dump(),
-                                                    "; give a list of strings"));
+                        throw UserError(path_, concat(where_, '"', key, "\" cannot hold ", value.dump(),
+                                                      "; give a list of strings"));
                     const std::string text = item.value().is_string() || !value.is_object()
                                                  ? item.value().get<std::string>()
                                                  : item.value().dump();
@@ -109,12 +109,12 @@ private:
                 }
             } else if (key == "name" || key == "permutations") {
                 if (!isAmong(key, others))
-                    throw Refusal(path_, concat(where_, '"', key, "\" belongs to a shader, and has no meaning here"));
+                    throw UserError(path_, concat(where_, '"', key, "\" belongs to a shader, and has no meaning here"));
             } else {
-                throw Refusal(path_,
-                              concat(where_, '"', key,
-                                     "\" is no option; there are input, entry, profile, defines, include, arguments, "
-                                     "command, target, target_env, passes, pdb, name and permutations"));
+                throw UserError(path_,
+                                concat(where_, '"', key,
+                                       "\" is no option; there are input, entry, profile, defines, include, arguments, "
+                                       "command, target, target_env, passes, pdb, name and permutations"));
             }
         }
         std::ranges::replace(request.input, '\\', '/');

@@ -6,7 +6,7 @@
 namespace passlens::batch {
 
 bool isManifest(const std::string& path);
-/// Throws a `Refusal`.
+/// Throws a `UserError`.
 void addManifest(const std::string& path, const Request& common, WorkList& list);
 
 } // namespace passlens::batch

@@ -92,7 +92,7 @@ void remember(const std::string& path, const SideResult& result) try {
                        {"last", json::array({result.last.lines, result.last.variables})},
                        {"findings", json::binary({findings.begin(), findings.end()})}});
     writeScratchFile(path, std::string(entry.begin(), entry.end()));
-} catch (const Refusal&) {
+} catch (const UserError&) {
     return; // A cache that cannot be written costs time, and must not change the answer.
 }
 

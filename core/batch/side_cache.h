@@ -10,7 +10,7 @@ namespace passlens::batch {
 
 /// Where results are remembered unless the user says otherwise.
 std::string defaultCacheFolder();
-/// Throws a `Refusal`.
+/// Throws a `UserError`.
 SideResult cachedResultOf(const Request& request, const TreeOptions& options, const std::stop_token& stop);
 
 } // namespace passlens::batch

@@ -36,8 +36,8 @@ WorkList listWork(const std::vector<std::string>& inputs, const Request& common)
         else
             addFolder(input, common, list);
         if (list.items.size() == before)
-            throw Refusal(input, concat("this folder has no shaders, and no modules named like 001-pass.ext. ",
-                                        join(describeLeftOut(list.leftOut), " ")));
+            throw UserError(input, concat("this folder has no shaders, and no modules named like 001-pass.ext. ",
+                                          join(describeLeftOut(list.leftOut), " ")));
     }
     return list;
 }
@@ -48,8 +48,8 @@ std::vector<Index> itemsOfShard(const WorkList& list, const std::string& shard) 
     const int part = match.captured(1).toInt();
     const int parts = match.captured(2).toInt();
     if (part < 1 || part > parts)
-        throw Refusal("--shard",
-                      concat("'", shard, "' is not a part of a whole; give one such as 2/8, counting from 1"));
+        throw UserError("--shard",
+                        concat("'", shard, "' is not a part of a whole; give one such as 2/8, counting from 1"));
     std::map<std::string, Index> numbers;
     std::vector<Index> chosen;
     for (Index index = 0; index < count(list.items); ++index) {

@@ -1,4 +1,4 @@
-// From files, folders and manifests to one request for each shader and permutation. All throw a `Refusal`.
+// From files, folders and manifests to one request for each shader and permutation. All throw a `UserError`.
 #pragma once
 
 #include "core/pipeline/request.h"

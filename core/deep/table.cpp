@@ -108,7 +108,7 @@ bool Table::listsMembers() const {
 }
 
 void Table::refuse(std::size_t line, std::string_view cause) const {
-    throw Refusal(path, concat("line ", line, ": ", cause));
+    throw UserError(path, concat("line ", line, ": ", cause));
 }
 
 void Table::refuseWidth(const TableRow& row) const {
@@ -152,7 +152,7 @@ Table parseTable(std::string_view text, const std::string& path) {
             table.refuseWidth(row);
     }
     if (table.rows.empty())
-        throw Refusal(path, "this table has no numbers");
+        throw UserError(path, "this table has no numbers");
     return table;
 }
 

@@ -23,14 +23,14 @@ struct Table {
     [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
     /// A constant buffer has a row for each member. Any other has one for each element.
     [[nodiscard]] bool listsMembers() const;
-    /// Throws a `Refusal`.
+    /// Throws a `UserError`.
     [[noreturn]] void refuse(std::size_t line, std::string_view cause) const;
     [[noreturn]] void refuseWidth(const TableRow& row) const;
 };
 
 /// Whether the text has one of RenderDoc's headings near its top.
 bool hasExportHeading(std::string_view text);
-/// Throws a `Refusal`.
+/// Throws a `UserError`.
 Table parseTable(std::string_view text, const std::string& path);
 /// Without the space around each.
 std::vector<std::string_view> splitAt(std::string_view text, char separator);

@@ -134,7 +134,7 @@ void TableBuffer::requireValues(const ShapePart& part, std::uint64_t end) const 
 
 std::string TableBuffer::takeBytes(std::uint64_t end) {
     if (end > stepper::Memory::kMostBytes)
-        throw Refusal(table.path, concat("this table fills more than ", stepper::Memory::kMostBytes >> 20U, " MB"));
+        throw UserError(table.path, concat("this table fills more than ", stepper::Memory::kMostBytes >> 20U, " MB"));
     bytes_.resize(std::max<std::size_t>(bytes_.size(), end));
     return std::move(bytes_);
 }
@@ -143,8 +143,8 @@ void requireEnoughBytes(const stepper::Shapes& shapes, Index shape, const steppe
     const std::optional<ShapePart> array = stepper::openArrayOf(shapes, shape);
     const std::uint64_t needed = array ? array->offset : shapes[shape].bytes;
     if (data.bytes.size() < needed)
-        throw Refusal(data.path, concat("this file gives ", counted(count(data.bytes), "byte"), ", and the buffer has ",
-                                        array ? "at least " : "", needed));
+        throw UserError(data.path, concat("this file gives ", counted(count(data.bytes), "byte"),
+                                          ", and the buffer has ", array ? "at least " : "", needed));
 }
 
 } // namespace passlens::deep

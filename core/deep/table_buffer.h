@@ -12,7 +12,7 @@ namespace passlens::deep {
 /// Vulkan capture shows for an HLSL shader is the transpose of the one that a Direct3D capture shows.
 enum class MatrixRows : std::uint8_t { FirstIndex, SecondIndex, Unknown };
 
-/// What throws, throws a `Refusal`.
+/// What throws, throws a `UserError`.
 class TableBuffer {
 public:
     /// The first three must outlive this.

@@ -53,9 +53,9 @@ void requireFittingValues(const Inputs& inputs, const Executable& executable, co
         if (!scalar)
             continue;
         if (const std::string cause = stepper::whyUnfit(text, scalar->type); !cause.empty())
-            throw Refusal(path, concat(text, ", for '", name, "', ", cause));
+            throw UserError(path, concat(text, ", for '", name, "', ", cause));
         if (const auto [other, isNew] = spellings.emplace(scalar->name, name); !isNew)
-            throw Refusal(path, concat('\'', name, "' is given twice, also as '", other->second, '\''));
+            throw UserError(path, concat('\'', name, "' is given twice, also as '", other->second, '\''));
     }
 }
 
@@ -69,7 +69,7 @@ void placeBuffer(stepper::BufferData& data, const InputPart& buffer, const stepp
     const Table table = parseTable(*data.table, data.path);
     TableBuffer target(table, runnable, inputs, buffer);
     if (!target.isSpirv && buffer.object->name == "ResourceDescriptorHeap")
-        throw Refusal(data.path, "DXIL has no members or types for a buffer in the heap; export it as bytes");
+        throw UserError(data.path, "DXIL has no members or types for a buffer in the heap; export it as bytes");
     if (table.listsMembers())
         placeMembers(target, data);
     else
@@ -91,15 +91,15 @@ void requireKnownNames(const Inputs& inputs, const Executable& executable, const
     if (!executable.obstacle.empty())
         return;
     if (const std::vector<std::string> strangers = inputs.strangersTo(executable); !strangers.empty())
-        throw Refusal(path, whyStranger(executable, strangers.front(), inputs.buffers.contains(strangers.front())));
+        throw UserError(path, whyStranger(executable, strangers.front(), inputs.buffers.contains(strangers.front())));
     requireFittingValues(inputs, executable, path);
 }
 
 void placeValues(Inputs& inputs, const stepper::Runnable& runnable) {
     const Executable& executable = *runnable.executable;
     if (!executable.obstacle.empty())
-        throw Refusal(inputs.path.empty() ? "values" : inputs.path,
-                      "the shader cannot be run: the interpreter does not support " + executable.obstacle);
+        throw UserError(inputs.path.empty() ? "values" : inputs.path,
+                        "the shader cannot be run: the interpreter does not support " + executable.obstacle);
     if (const std::optional<std::uint32_t> seed = std::exchange(inputs.seedInFile, {})) {
         if (!stepper::findScalar(executable, "seed"))
             inputs.unset("seed");
@@ -125,9 +125,9 @@ void requireKeptNames(const Inputs& inputs, const Executable& later) {
         if (stepper::isInput(object) && object.kind != Object::Kind::Shared &&
             std::ranges::none_of(inputs.reference->objects, isSame) &&
             !stepper::findInput(*inputs.reference, object.name))
-            throw Refusal(inputs.path,
-                          concat("this stage has no input '", lost.front(), "', and a pass may have renamed it to '",
-                                 object.name, "'; choose an earlier stage"));
+            throw UserError(inputs.path,
+                            concat("this stage has no input '", lost.front(), "', and a pass may have renamed it to '",
+                                   object.name, "'; choose an earlier stage"));
     }
 }
 

@@ -34,12 +34,12 @@ void addValues(stepper::Inputs& inputs, const std::string& name, const json& val
         return;
     }
     if (inputs.isSet(name) || inputs.buffers.contains(name))
-        throw Refusal(inputs.path, concat('\'', name, "' is given twice"));
+        throw UserError(inputs.path, concat('\'', name, "' is given twice"));
     const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
     if (inputs.set(name, text))
         return;
     if (!value.is_string() || text.empty())
-        throw Refusal(inputs.path, concat('\'', name, "' is neither a number nor the name of a file"));
+        throw UserError(inputs.path, concat('\'', name, "' is neither a number nor the name of a file"));
     readBuffer(inputs, name, (std::filesystem::path(folderOf(inputs.path)) / text).string());
 }
 
@@ -48,7 +48,7 @@ void addValues(stepper::Inputs& inputs, const std::string& name, const json& val
 void readBuffer(stepper::Inputs& inputs, const std::string& name, const std::string& path) {
     stepper::BufferData data{.bytes = readBytes(path), .path = path};
     if (data.bytes.empty())
-        throw Refusal(path, "this buffer is empty");
+        throw UserError(path, "this buffer is empty");
     if (isTable(path, data.bytes)) {
         data.bytes = {};
         data.table = std::make_shared<const std::string>(readSource(path));
@@ -61,7 +61,7 @@ stepper::Inputs readValues(const std::string& path) try {
     const std::string text = readSource(path);
     const json values = parseJson(text);
     if (!values.is_object())
-        throw Refusal(path, R"(values are a JSON object, such as {"uv": [0.5, 0.25], "bones": "bones.csv"})");
+        throw UserError(path, R"(values are a JSON object, such as {"uv": [0.5, 0.25], "bones": "bones.csv"})");
     stepper::Inputs inputs;
     inputs.path = path;
     for (const auto& item : values.items())
@@ -71,7 +71,7 @@ stepper::Inputs readValues(const std::string& path) try {
             inputs.seedInFile = inputs.seed = inputs.given(name, kUint).value_or(stepper::Number{}).bits;
     return inputs;
 } catch (const json::exception& error) {
-    throw Refusal(path, concat("this is not JSON: ", causeOf(error)));
+    throw UserError(path, concat("this is not JSON: ", causeOf(error)));
 }
 
 } // namespace passlens::deep

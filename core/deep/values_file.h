@@ -1,4 +1,4 @@
-// Inputs that the user gives: a JSON file of values, and the buffers that RenderDoc exports. All throw a `Refusal`.
+// Inputs that the user gives: a JSON file of values, and the buffers that RenderDoc exports. All throw a `UserError`.
 //
 // Reading needs no shader. `placeValues` then holds what was read against one, and must come before any run.
 #pragma once

@@ -29,8 +29,8 @@ CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language,
             runWorker({.request = request, .validate = false}, stop, receive, [] {}))
         result.obstacle = concat("PassLens's worker ", trouble->description, " while ", activity);
     return result;
-} catch (const Refusal& refusal) {
-    return {{}, refusal.error.message};
+} catch (const UserError& userError) {
+    return {{}, userError.error.message};
 }
 
 } // namespace passlens

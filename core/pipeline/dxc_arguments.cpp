@@ -189,7 +189,7 @@ void DxcArguments::parse(const std::vector<std::string>& words, Origin origin) {
             continue;
         if (word.starts_with('@') && origin == Origin::User) {
             if (append(responseFiles, withForwardSlashes(word.substr(1))) >= static_cast<Index>(kMostResponseFiles))
-                throw Refusal(word.substr(1), "response files name each other without end");
+                throw UserError(word.substr(1), "response files name each other without end");
             parse(splitCommandLine(readSource(responseFiles.back())), origin);
         } else if (!text) {
             if (origin == Origin::User)
@@ -197,7 +197,7 @@ void DxcArguments::parse(const std::vector<std::string>& words, Origin origin) {
         } else if (const Option* option = findOption(*text)) {
             const std::size_t needed = *text == option->name ? option->values : 0;
             if (at + needed >= words.size())
-                throw Refusal(word, "this compiler option needs a value");
+                throw UserError(word, "this compiler option needs a value");
             std::vector<std::string> values(words.begin() + static_cast<std::ptrdiff_t>(at + 1),
                                             words.begin() + static_cast<std::ptrdiff_t>(at + 1 + needed));
             at += needed;

@@ -23,7 +23,7 @@ struct DxcArguments {
     std::vector<std::string> responseFiles;
     bool asksForSpirv = false;
 
-    /// Adds to what is there. A leading program name is skipped, never run. Throws a `Refusal`.
+    /// Adds to what is there. A leading program name is skipped, never run. Throws a `UserError`.
     void parse(const std::vector<std::string>& words, Origin origin);
     /// "NAME" or "NAME=VALUE", in place of any earlier definition of that name.
     void define(const std::string& definition);

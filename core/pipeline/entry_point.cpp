@@ -182,7 +182,7 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
         entry.empty() ? "main" : entry, profile, {}, matches(files.front().text, R"(^\s*#\s*version\s+\d)")};
     const std::string advice = missingIncludeAdvice(files);
     if (sources.functions.empty() && profile.empty())
-        throw Refusal(
+        throw UserError(
             path,
             concat(advice.empty() ? "this does not look like a shader: it is not SPIR-V or a pass log, and" : "this",
                    " defines no function", advice));
@@ -194,9 +194,9 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
 
     const std::string stage = chooseStage(sources, chosen, path, !entry.empty());
     if (stage.empty() && sources.lastNamed(chosen.name) == nullptr)
-        throw Refusal(path, missingEntryMessage(chosen) + advice);
+        throw UserError(path, missingEntryMessage(chosen) + advice);
     if (stage.empty())
-        throw Refusal(
+        throw UserError(
             path, concat("the shader stage of '", chosen.name,
                          "' is not clear from the file name or the source; give a profile with -T, such as -T ps_6_6",
                          advice));

@@ -12,7 +12,7 @@ struct EntryPoint {
     bool isGlsl = false;
 };
 
-/// `files` starts with the main file. Throws a `Refusal` that asks for -E or -T where the source is ambiguous.
+/// `files` starts with the main file. Throws a `UserError` that asks for -E or -T where the source is ambiguous.
 EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::string& entry, const std::string& profile);
 /// The entry points of a file that holds several shaders, and would be refused for that. Empty for any other.
 std::vector<std::string> rivalEntryPoints(const std::vector<SourceText>& files);

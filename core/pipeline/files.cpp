@@ -87,7 +87,7 @@ bool isFile(const std::string& path) {
 std::string peekBytes(const std::string& path, std::int64_t mostBytes) {
     const auto requireWithinLimit = [&](std::int64_t size) {
         if (size > mostBytes)
-            throw Refusal(path, concat("the file is larger than the limit of ", mostBytes >> 20, " MB"));
+            throw UserError(path, concat("the file is larger than the limit of ", mostBytes >> 20, " MB"));
     };
     if (path == kStandardInput) {
         requireWithinLimit(std::ssize(readStandardInput()));
@@ -95,13 +95,13 @@ std::string peekBytes(const std::string& path, std::int64_t mostBytes) {
     }
     QFile file(QString::fromStdString(path));
     if (!file.exists())
-        throw Refusal(path, "there is no such file");
+        throw UserError(path, "there is no such file");
     if (!isFile(path))
-        throw Refusal(path, "this is not a regular file; to read from a pipe, give - as the input");
+        throw UserError(path, "this is not a regular file; to read from a pipe, give - as the input");
     requireWithinLimit(file.size());
     std::string bytes(file.size(), '\0');
     if (!file.open(QIODevice::ReadOnly) || file.read(bytes.data(), file.size()) != file.size())
-        throw Refusal(path, "cannot be read: " + file.errorString().toStdString());
+        throw UserError(path, "cannot be read: " + file.errorString().toStdString());
     return bytes;
 }
 

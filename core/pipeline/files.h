@@ -16,9 +16,9 @@ inline constexpr std::int64_t kLargestSourceBytes = std::int64_t{64} << 20;
 inline constexpr std::string_view kStandardInput = "-";
 
 /// Thrown wherever an input turns out to be unusable, and caught where the worker reports it.
-struct Refusal : std::exception {
-    explicit Refusal(InputError reason) : error(std::move(reason)) {}
-    Refusal(std::string_view path, std::string_view cause) : error{concat(onOneLine(path), ": ", cause), {}, {}} {}
+struct UserError : std::exception {
+    explicit UserError(InputError reason) : error(std::move(reason)) {}
+    UserError(std::string_view path, std::string_view cause) : error{concat(onOneLine(path), ": ", cause), {}, {}} {}
     [[nodiscard]] const char* what() const noexcept override { return error.message.c_str(); }
 
     InputError error;
@@ -51,7 +51,7 @@ void noteRead(const std::string& path);
 void setStandardInput(std::string bytes);
 
 bool isFile(const std::string& path);
-// These throw a `Refusal`.
+// These throw a `UserError`.
 std::string readBytes(const std::string& path, std::int64_t mostBytes = kLargestInputBytes);
 /// For a file that is only looked into during a search, and so is no input.
 std::string peekBytes(const std::string& path, std::int64_t mostBytes = kLargestInputBytes);

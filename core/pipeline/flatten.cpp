@@ -38,8 +38,8 @@ public:
                      known == guards_.end() || std::ranges::count(open_, concat("INCLUDED_", known->second)) == 0)
                 add(included);
             if (std::cmp_greater(text.size(), kLargestSourceBytes))
-                throw Refusal(path, concat("with its includes in place, the source is larger than the limit of ",
-                                           kLargestSourceBytes >> 20, " MB"));
+                throw UserError(path, concat("with its includes in place, the source is larger than the limit of ",
+                                             kLargestSourceBytes >> 20, " MB"));
         }
         text += isOnce ? "#endif\n" : "";
         open_.pop_back();

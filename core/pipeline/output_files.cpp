@@ -30,7 +30,7 @@ struct Output {
 };
 
 [[noreturn]] void refuse(const Output& output, std::string_view cause) {
-    throw Refusal(output.name, concat("cannot be written: ", cause));
+    throw UserError(output.name, concat("cannot be written: ", cause));
 }
 
 /// /dev/stdout and /dev/fd/3 lead to such a name. The file behind it is the shell's, and not ours to replace.
@@ -65,7 +65,7 @@ fs::path temporaryBeside(const fs::path& target) {
 void send(Output& output, std::string_view content) {
     if (output.target.empty()) {
         if (!(std::cout << content << std::flush).good())
-            throw Refusal("standard output", "cannot be written");
+            throw UserError("standard output", "cannot be written");
         return;
     }
     if (!output.file) {
@@ -111,7 +111,7 @@ struct OutputFiles::State {
 
     void requireNoInput(const Output& output) {
         if (isInput(output.target))
-            throw Refusal(output.name, "this is an input, and will not be overwritten");
+            throw UserError(output.name, "this is an input, and will not be overwritten");
     }
 
     void makeFolder(const fs::path& folder, const Output& output) {
@@ -163,7 +163,7 @@ Index OutputFiles::open(const std::string& path, Folders folders) {
     state_->requireNoInput(output);
     std::error_code error;
     if (!fs::is_character_file(output.target, error) && !state_->targets.insert(output.target).second)
-        throw Refusal(output.target.empty() ? "standard output" : path, "two outputs cannot go to one file");
+        throw UserError(output.target.empty() ? "standard output" : path, "two outputs cannot go to one file");
     if (!isWrittenThrough(output.target)) {
         if (fs::is_directory(output.target, error) || !output.target.has_filename())
             refuse(output, "it is a folder");
@@ -236,7 +236,7 @@ void OutputFiles::commit() {
     try {
         for (Output* const output : files)
             moveIntoPlace(*output, output != files.back());
-    } catch (const Refusal&) {
+    } catch (const UserError&) {
         std::error_code ignored;
         for (const Output* const output : files)
             if (output->temporary.empty() && output->backup.empty())

@@ -11,7 +11,7 @@
 
 namespace passlens {
 
-/// Any thread may use it. Every member throws a `Refusal`.
+/// Any thread may use it. Every member throws a `UserError`.
 class OutputFiles {
 public:
     enum class Folders : std::uint8_t { MustExist, Make };

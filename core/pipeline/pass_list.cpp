@@ -51,7 +51,7 @@ void addFlags(const std::vector<std::string>& words, bool isConfigFile, std::vec
         } else if (word.starts_with(kConfigFlag) && !isConfigFile) {
             addFlags(splitCommandLine(readSource(word.substr(kConfigFlag.size()))), true, flags);
         } else if (name.starts_with('-') || isAmong(name, " help version ")) {
-            throw Refusal("--passes", concat("unknown pass '", word, "'"));
+            throw UserError("--passes", concat("unknown pass '", word, "'"));
         } else if (isAmong(name, kTakeValue) && at + 1 < words.size()) {
             flags.push_back(concat("--", name, '=', words[++at]));
         } else if (!isAmong(name, kNoEffect)) {

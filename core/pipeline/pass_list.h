@@ -8,7 +8,7 @@ namespace passlens {
 /// --legalize-hlsl runs this pass, but only the built-in optimiser takes it by name.
 inline constexpr std::string_view kInterlockPlacementFlag = "--dedupe-interlock-invocation";
 
-/// Dashes are optional, and commas separate too. Empty for "none". Throws a `Refusal` for what cannot be a pass.
+/// Dashes are optional, and commas separate too. Empty for "none". Throws a `UserError` for what cannot be a pass.
 std::vector<std::string> optimiserFlags(const std::string& passes);
 
 } // namespace passlens

@@ -11,8 +11,8 @@ ScratchFolder::ScratchFolder() {
     const auto lock = deferInterrupts();
     QTemporaryDir folder;
     if (!folder.isValid())
-        throw Refusal(QDir::tempPath().toStdString(),
-                      "no temporary folder can be made here: " + folder.errorString().toStdString());
+        throw UserError(QDir::tempPath().toStdString(),
+                        "no temporary folder can be made here: " + folder.errorString().toStdString());
     folder.setAutoRemove(false);
     path_ = folder.path().toStdString();
     cleanup_.emplace([this] { remove(); });
@@ -35,7 +35,7 @@ void writeScratchFile(const std::string& path, std::string_view content) {
     const QByteArrayView bytes(content);
     if (!QDir().mkpath(QFileInfo(file.fileName()).path()) || !file.open(QIODevice::WriteOnly) ||
         file.write(bytes.data(), bytes.size()) != bytes.size() || !file.flush() || !file.commit())
-        throw Refusal(path, "cannot be written: " + file.errorString().toStdString());
+        throw UserError(path, "cannot be written: " + file.errorString().toStdString());
 }
 
 } // namespace passlens

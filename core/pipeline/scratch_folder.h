@@ -10,7 +10,7 @@ namespace passlens {
 
 class ScratchFolder {
 public:
-    /// Throws a `Refusal`.
+    /// Throws a `UserError`.
     ScratchFolder();
     ~ScratchFolder();
     ScratchFolder(const ScratchFolder&) = delete;
@@ -25,7 +25,7 @@ private:
     std::optional<InterruptCleanup> cleanup_;
 };
 
-/// For a file in a scratch folder or a cache. What the user asked for goes through `OutputFiles`. Throws a `Refusal`.
+/// For a file in a scratch folder or a cache. What the user asked for goes through `OutputFiles`. Throws a `UserError`.
 void writeScratchFile(const std::string& path, std::string_view content);
 
 } // namespace passlens

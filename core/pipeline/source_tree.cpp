@@ -79,9 +79,9 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
     std::set<std::string> seen{absolutePath(mainPath)};
     const auto add = [&](const auto& self, const std::string& path) -> void {
         if (files.size() > kMostIncludes || includers.size() > kDeepestIncludes)
-            throw Refusal(mainPath, files.size() > kMostIncludes
-                                        ? "it includes more than the limit of 10,000 files"
-                                        : "its includes are nested deeper than the limit of 200");
+            throw UserError(mainPath, files.size() > kMostIncludes
+                                          ? "it includes more than the limit of 10,000 files"
+                                          : "its includes are nested deeper than the limit of 200");
         const std::string text = readSourceVerbatim(path);
         const Index file = append(files, {path, text});
         includers.push_back(path);
@@ -140,8 +140,8 @@ void requireOwnIncludes(const DxcArguments& arguments, const std::string& module
             const std::string name = normalPath(include.captured(1).mid(1).toStdString());
             const qsizetype lineStart = text.lastIndexOf(u'\n', include.capturedStart()) + 1;
             if (name.empty() && !QStringView(text).sliced(lineStart).trimmed().startsWith(u"//"))
-                throw Refusal(module, "its source has an #include that only the compiler can follow, and that could "
-                                      "read any file; save the source and open that");
+                throw UserError(module, "its source has an #include that only the compiler can follow, and that could "
+                                        "read any file; save the source and open that");
             // Compilers differ in where they look first, so every candidate counts.
             folders.push_back(folderOf(path));
             for (const std::string& folder : folders) {
@@ -149,9 +149,9 @@ void requireOwnIncludes(const DxcArguments& arguments, const std::string& module
                 if (!isFile(found) || !seen.insert(absolutePath(found)).second)
                     continue;
                 if (!isBelowAny(found, trusted))
-                    throw Refusal(module,
-                                  concat("its source includes ", found,
-                                         ", which it does not embed; to let that be read, name its folder with -I"));
+                    throw UserError(module,
+                                    concat("its source includes ", found,
+                                           ", which it does not embed; to let that be read, name its folder with -I"));
                 pending.push_back(found);
             }
             folders.pop_back();

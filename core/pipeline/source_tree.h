@@ -21,16 +21,16 @@ bool hasSourceEnding(const std::string& path);
 std::string findInclude(const std::string& name, bool isAngled, const std::vector<std::string>& includers,
                         const std::vector<std::string>& folders);
 /// The main file, then everything that its `#include` lines lead to, whether or not they are compiled.
-/// Throws a `Refusal`.
+/// Throws a `UserError`.
 std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::vector<std::string>& folders);
 
 /// Writes `files` below `root` under their own paths, makes that copy the working folder, and points `arguments` at
 /// it. No path can lead outside `root`. Absolute paths appear to the compiler with `root` before them.
 void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments);
-/// After that, throws a `Refusal` if an include could lead to a file of this machine's that is not below `trusted`.
+/// After that, throws a `UserError` if an include could lead to a file of this machine's that is not below `trusted`.
 void requireOwnIncludes(const DxcArguments& arguments, const std::string& module,
                         const std::vector<std::string>& trusted);
-/// The source as one file, with its includes in their places and its defines at the top. Throws a `Refusal`.
+/// The source as one file, with its includes in their places and its defines at the top. Throws a `UserError`.
 std::string flattened(const DxcArguments& arguments);
 
 /// `path` itself, if it is absolute.

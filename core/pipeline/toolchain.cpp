@@ -48,14 +48,14 @@ Toolchain toolchainNamed(const std::string& name) {
             return each;
         names.push_back(each.name);
     }
-    throw Refusal(name, names.empty() ? "no toolchain has a name yet; give one with `passlens-cli toolchain add`"
-                                      : "there is no such toolchain; there are " + join(names, ", "));
+    throw UserError(name, names.empty() ? "no toolchain has a name yet; give one with `passlens-cli toolchain add`"
+                                        : "there is no such toolchain; there are " + join(names, ", "));
 }
 
 void saveToolchain(Toolchain toolchain) {
     if (toolchain.name.empty() || (toolchain.dxc.empty() && toolchain.spirvOpt.empty()))
-        throw Refusal("toolchain add",
-                      "give a name, and --dxc or --spirv-opt; `--dxc none` alone names the built-in tools");
+        throw UserError("toolchain add",
+                        "give a name, and --dxc or --spirv-opt; `--dxc none` alone names the built-in tools");
     for (std::string* program : {&toolchain.dxc, &toolchain.spirvOpt})
         *program = program->empty() || *program == kNoDxc ? *program : namedProgram(*program);
     std::vector<Toolchain> toolchains = savedToolchains();
@@ -96,8 +96,8 @@ std::string namedProgram(const std::string& name) {
     const QString wanted = QString::fromStdString(fileName(name) == name ? name : absolutePath(name));
     const QString found = QStandardPaths::findExecutable(wanted);
     if (found.isEmpty())
-        throw Refusal(name,
-                      QFileInfo::exists(wanted) ? "this is not a program that can be run" : "there is no such program");
+        throw UserError(name, QFileInfo::exists(wanted) ? "this is not a program that can be run"
+                                                        : "there is no such program");
     noteRead(found.toStdString());
     return found.toStdString();
 }

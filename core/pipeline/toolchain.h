@@ -16,7 +16,7 @@ struct Toolchain {
 
 /// The user's named list, in the order in which they were added.
 std::vector<Toolchain> savedToolchains();
-/// These throw a `Refusal`. Saving replaces one of the same name.
+/// These throw a `UserError`. Saving replaces one of the same name.
 Toolchain toolchainNamed(const std::string& name);
 void saveToolchain(Toolchain toolchain);
 void forgetToolchain(const std::string& name);
@@ -29,7 +29,7 @@ void saveDxc(const std::string& choice);
 std::vector<std::string> savedPdbFolders();
 void savePdbFolder(const std::string& folder);
 
-/// The absolute path of a program given by path or by name. Throws a `Refusal` if it cannot be run.
+/// The absolute path of a program given by path or by name. Throws a `UserError` if it cannot be run.
 std::string namedProgram(const std::string& name);
 /// Tries `choice`, the saved choice, PATH and VULKAN_SDK. Empty if there is none, or the choice is "none".
 std::string findDxc(const std::string& choice);

@@ -21,12 +21,12 @@ Product productOf(const Job& job) {
         if (auto* made = std::get_if<Product>(&message))
             product = std::move(*made);
         else if (const auto* error = std::get_if<InputError>(&message))
-            throw Refusal(*error);
+            throw UserError(*error);
     };
     if (const std::optional<WorkerFailure> failure = runWorker(job, {}, receive, [] {}))
-        throw Refusal(job.request.input, "the worker " + failure->description);
+        throw UserError(job.request.input, "the worker " + failure->description);
     if (!product)
-        throw Refusal(job.request.input, "this is not source");
+        throw UserError(job.request.input, "this is not source");
     return std::move(*product);
 }
 

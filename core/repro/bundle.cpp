@@ -12,7 +12,7 @@ void requireRoomForBundle(const std::string& folder) {
     const QDir target(QString::fromStdString(folder));
     if (QFileInfo::exists(target.path()) &&
         (!target.exists() || !target.isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot)))
-        throw Refusal(folder, "this exists already, and a bundle needs a new or an empty folder");
+        throw UserError(folder, "this exists already, and a bundle needs a new or an empty folder");
     // A path that cannot be written is found out now, and not after minutes of work.
     OutputFiles().open(folder + "/issue.md", OutputFiles::Folders::Make);
 }

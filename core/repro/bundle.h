@@ -1,4 +1,4 @@
-// Puts a bundle's files in a folder. Both throw a `Refusal`.
+// Puts a bundle's files in a folder. Both throw a `UserError`.
 #pragma once
 
 #include "core/repro/reducer.h"

@@ -105,7 +105,7 @@ std::vector<BundleFile> bundleFiles(const Reduction& reduction) {
         return files;
     const std::vector<BundleFile> control = filesOf(anonymity->controlCase, anonymity->control, true);
     if (const std::optional<Leak> leak = findLeak(files, control, anonymity->secrets))
-        throw Refusal(leak->file, concat("this would hold '", leak->secret, "', so no bundle was written"));
+        throw UserError(leak->file, concat("this would hold '", leak->secret, "', so no bundle was written"));
     return files;
 }
 

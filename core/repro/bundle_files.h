@@ -5,7 +5,7 @@
 
 namespace passlens::repro {
 
-/// Throws a `Refusal` if the reduction is anonymous and one of them holds a word of the input.
+/// Throws a `UserError` if the reduction is anonymous and one of them holds a word of the input.
 std::vector<BundleFile> bundleFiles(const Reduction& reduction);
 
 } // namespace passlens::repro

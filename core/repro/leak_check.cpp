@@ -29,7 +29,7 @@ std::string textOfBitcode(const std::string& bytes, const std::string& name) {
     writeScratchFile(concat(request.workingFolder, '/', request.input), bytes);
     const InspectionResult result = inspect(request);
     if (!std::holds_alternative<Inspection>(result))
-        throw Refusal(name, "this cannot be read back to be searched for names, so no bundle was written");
+        throw UserError(name, "this cannot be read back to be searched for names, so no bundle was written");
     const Snapshot& snapshot = *std::get<Inspection>(result).trace.stages.front().snapshot;
     std::string text = concat(snapshot.listing, '\n', snapshot.provenance.arguments);
     for (const SourceFile& file : snapshot.files)

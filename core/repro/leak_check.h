@@ -32,7 +32,7 @@ struct Leak {
 /// In the small input itself, which gave `first`. `compilersWords` are known to be the language's.
 std::optional<Leak> findLeak(const Case& smallest, const Snapshot& first, const Secrets& secrets,
                              const WordSet& compilersWords);
-/// In a bundle. `control` is one that was made from nothing but a case without a leak. Throws a `Refusal` if a file
+/// In a bundle. `control` is one that was made from nothing but a case without a leak. Throws a `UserError` if a file
 /// cannot be decoded.
 std::optional<Leak> findLeak(const std::vector<BundleFile>& files, const std::vector<BundleFile>& control,
                              const Secrets& secrets);

@@ -70,7 +70,7 @@ public:
         tell("looking for the finding");
         InspectionResult result = inspectFully(request, stop_);
         if (const auto* failure = std::get_if<Failure>(&result))
-            throw Refusal(failure->error);
+            throw UserError(failure->error);
         const Inspection& whole = std::get<Inspection>(result);
         substance_ = Substance(whole, chosenFinding(whole.trace));
         endlessness_ = endlessnessOf(whole, request.limits);
@@ -81,12 +81,12 @@ public:
         reduction_.first = {{}, 0, lineCount(), original.stages.back().number};
         tell("shortening the list of passes");
         if (std::ranges::none_of(starts, [&](const Case& start) { return startFrom(start, original); }))
-            throw Refusal(original.info.input,
-                          concat("its finding of ", options_.check, " does not show again from one file",
-                                 lastError_ ? concat(" (", lastError_->message, ')') : "",
-                                 original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
-                                     ? "; name the optimiser that caused it with --spirv-opt"
-                                     : ""));
+            throw UserError(original.info.input,
+                            concat("its finding of ", options_.check, " does not show again from one file",
+                                   lastError_ ? concat(" (", lastError_->message, ')') : "",
+                                   original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
+                                       ? "; name the optimiser that caused it with --spirv-opt"
+                                       : ""));
         shrink(passList_, lineCuts, passJudge());
         shrinkText();
         if (options_.anonymize)
@@ -130,10 +130,11 @@ private:
             }
         }
         if (!trace.complete)
-            throw Refusal(trace.info.input, "the run ended before a finding was seen, so there is nothing to cut down");
-        throw Refusal(trace.info.input,
-                      concat("it has no such finding of ", options_.check, "; it has ",
-                             others.empty() ? "none at all" : join({others.begin(), others.end()}, ", ")));
+            throw UserError(trace.info.input,
+                            "the run ended before a finding was seen, so there is nothing to cut down");
+        throw UserError(trace.info.input,
+                        concat("it has no such finding of ", options_.check, "; it has ",
+                               others.empty() ? "none at all" : join({others.begin(), others.end()}, ", ")));
     }
 
     /// The input as one file, in the forms to try: source where there is any, and otherwise stage 0 as text.
@@ -338,13 +339,14 @@ private:
         auto* control = std::get_if<Inspection>(&again);
         const Index finding = survives && control != nullptr ? findingIn(*control) : kNone;
         if (finding == kNone)
-            throw Refusal(original.info.input, "the finding does not hold without its names and comments, so no bundle "
-                                               "was written; leave out --anonymize");
+            throw UserError(original.info.input,
+                            "the finding does not hold without its names and comments, so no bundle "
+                            "was written; leave out --anonymize");
         if (const std::optional<Leak> leak =
                 findLeak(best_, *control->trace.stages.front().snapshot, secrets, anonymizer_.compilersWords()))
-            throw Refusal(original.info.input, concat("'", leak->secret,
-                                                      "' cannot be renamed without losing the "
-                                                      "finding, so no bundle was written"));
+            throw UserError(original.info.input, concat("'", leak->secret,
+                                                        "' cannot be renamed without losing the "
+                                                        "finding, so no bundle was written"));
         control->trace.openingFinding = finding;
         reduction_.anonymity = {std::move(secrets), best_, std::move(*control)};
     }

@@ -39,7 +39,7 @@ struct Reduction {
     bool wasStopped = false; ///< By the user or the budget, so that it may shrink further.
 };
 
-/// Blocks. Once stopped, it gives the best case so far. Throws a `Refusal`.
+/// Blocks. Once stopped, it gives the best case so far. Throws a `UserError`.
 Reduction reduce(const Request& request, const ReduceOptions& options, const std::stop_token& stop,
                  const std::function<void(const Progress&)>& listener);
 /// "cutting the source: 40 lines and 2 passes after 61 trials"

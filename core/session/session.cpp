@@ -219,8 +219,8 @@ std::optional<WorkerFailure> collect(Collector& collector, const Job& job, const
 } catch (const PastLimit& limit) {
     collector.info.shortfall = {Shortfall::Kind::RunEndedEarly, limit.what()};
     return std::nullopt;
-} catch (const Refusal& refusal) {
-    collector.error = refusal.error;
+} catch (const UserError& userError) {
+    collector.error = userError.error;
     return std::nullopt;
 }
 
@@ -247,7 +247,7 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
         if (collector.error)
             return Failure{*collector.error, collector.info};
         if (!collector.hasStages)
-            return Failure{Refusal(collector.info.input, shortfall.reason).error, collector.info};
+            return Failure{UserError(collector.info.input, shortfall.reason).error, collector.info};
         const bool isComplete = shortfall.kind != Shortfall::Kind::RunEndedEarly;
         Inspection inspection = collector.inspection(isComplete);
         std::vector<std::string>& remarks = inspection.trace.info.remarks;

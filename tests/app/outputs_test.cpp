@@ -95,7 +95,7 @@ TEST(Outputs, AreAllOrNoneWhicheverFailsAtTheLastMoment) {
             for (std::size_t file = 0; file < files; ++file)
                 outputs.add(pathOf(file), "new");
             fs::create_directory(pathOf(failing));
-            EXPECT_THROW(outputs.commit(), Refusal);
+            EXPECT_THROW(outputs.commit(), UserError);
         }
         fs::remove(pathOf(failing));
         EXPECT_EQ(contentsOf(folder), before) << "seed " << seed;

@@ -152,7 +152,7 @@ bool Target::accepts(std::string_view bytes) const try {
     return true;
 } catch (const FormatError&) {
     return false;
-} catch (const Refusal&) {
+} catch (const UserError&) {
     return false;
 }
 

@@ -19,7 +19,7 @@ inline Trace traceOf(const std::string& input, const std::string& passes = {}) {
 }
 
 /// The message, or "accepted".
-inline std::string refusalOf(const Request& request) {
+inline std::string errorFor(const Request& request) {
     const InspectionResult result = inspect(request);
     return std::holds_alternative<Failure>(result) ? std::get<Failure>(result).error.message : "accepted";
 }

@@ -111,7 +111,7 @@ void BatchDialog::layOut() {
 void BatchDialog::start(const QString& input) try {
     input_->setText(input);
     if (input.isEmpty() || (output_->isEnabled() && output_->text().isEmpty()))
-        throw Refusal(
+        throw UserError(
             InputError{input.isEmpty() ? "Choose a folder or a manifest." : "Say where to export to.", {}, {}});
     batch::WorkList list = batch::listWork({input.toStdString()}, common_);
     table_->clear();
@@ -134,13 +134,13 @@ void BatchDialog::start(const QString& input) try {
                     QMetaObject::invokeMethod(this, [this, item, outcome] { addRow(item, outcome); });
                 });
                 return {};
-            } catch (const Refusal& refusal) {
-                return toQt(refusal.error.message);
+            } catch (const UserError& userError) {
+                return toQt(userError.error.message);
             }
         },
         [this](const QString& trouble) { finish(trouble); });
-} catch (const Refusal& refusal) {
-    status_->setText(toQt(refusal.error.message));
+} catch (const UserError& userError) {
+    status_->setText(toQt(userError.error.message));
 }
 
 void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {

@@ -70,8 +70,8 @@ void ReduceDialog::start() {
                 const repro::Reduction reduction = repro::reduce(request, options, stop, show);
                 writeBundle(reduction, folder);
                 return std::pair(true, describe(reduction) + " The bundle's issue.md is the text for a bug report.");
-            } catch (const Refusal& refusal) {
-                return std::pair(false, refusal.error.message);
+            } catch (const UserError& userError) {
+                return std::pair(false, userError.error.message);
             }
         },
         [this](const std::pair<bool, std::string>& result) {

@@ -116,8 +116,8 @@ void InputsView::chooseFile(const QString& buffer) try {
     deep::placeValues(inputs, first);
     inputs_ = std::move(inputs);
     Q_EMIT edited();
-} catch (const Refusal& refusal) {
-    Q_EMIT failed(toQt(refusal.error.message));
+} catch (const UserError& userError) {
+    Q_EMIT failed(toQt(userError.error.message));
 }
 
 } // namespace passlens::ui

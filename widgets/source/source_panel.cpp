@@ -148,7 +148,7 @@ void SourcePanel::showErrorLine(const std::string& path, std::uint32_t line, con
     std::string text;
     try {
         text = readSource(path);
-    } catch (const Refusal&) {
+    } catch (const UserError&) {
         return; // The compiler named a file that is not there, as #line can.
     }
     delete errorView_;

@@ -246,8 +246,8 @@ void MainWindow::chooseSourceFolder() {
 void MainWindow::guarded(const std::function<void()>& action) {
     try {
         action();
-    } catch (const Refusal& refusal) {
-        banner_->showError(toQt(refusal.error.message));
+    } catch (const UserError& userError) {
+        banner_->showError(toQt(userError.error.message));
     }
 }
 

@@ -50,7 +50,7 @@ private:
     void choosePdb();
     void pasteCommand();
     void chooseSourceFolder();
-    /// Shows a `Refusal` from `action` in the banner.
+    /// Shows a `UserError` from `action` in the banner.
     void guarded(const std::function<void()>& action);
 
     // These are in main_window_menus.cpp.

@@ -154,8 +154,8 @@ void RequestBar::fillToolchainMenu(QMenu& menu) {
             const std::string dxc = findDxc(request_.dxc);
             if (!name.empty())
                 saveToolchain({name, dxc.empty() ? std::string(kNoDxc) : dxc, request_.spirvOpt});
-        } catch (const Refusal& refusal) {
-            Q_EMIT failed(toQt(refusal.error.message));
+        } catch (const UserError& userError) {
+            Q_EMIT failed(toQt(userError.error.message));
         }
     });
     menu.addMenu(forget)->setEnabled(!forget->isEmpty());

@@ -72,8 +72,8 @@ void MainWindow::compareWith(const batch::Rival& rival) {
         [request = shown_, rival](const std::stop_token& stop) -> InspectionResult {
             try {
                 return asInspection(batch::compareSides(request, {{}, rival}, false, {}, stop));
-            } catch (const Refusal& refusal) {
-                return Failure{refusal.error, {}};
+            } catch (const UserError& userError) {
+                return Failure{userError.error, {}};
             }
         },
         true);
@@ -97,8 +97,8 @@ void MainWindow::findFirstToolchain() {
                 answered.trace.info.remarks.push_back(describeFirstWith(
                     batch::compareSides(request, rivals, isDeepCheck(check), {}, stop).comparison, check));
                 return answered;
-            } catch (const Refusal& refusal) {
-                return Failure{refusal.error, {}};
+            } catch (const UserError& userError) {
+                return Failure{userError.error, {}};
             }
         },
         false);

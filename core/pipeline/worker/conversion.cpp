@@ -35,7 +35,7 @@ public:
 
 private:
     [[nodiscard]] const Snapshot& current() const { return *subject_.snapshot; }
-    [[noreturn]] void refuse(std::string_view cause) const { throw Refusal(run_.info.input, cause); }
+    [[noreturn]] void refuse(std::string_view cause) const { throw UserError(run_.info.input, cause); }
     /// From here a crash is a finding about this stage.
     void start(const std::string& pass) { run_.send(Activity{"running " + pass, pass_ = pass}); }
 
@@ -292,9 +292,9 @@ bool Subject::observe(const StageMessage& message) {
 
 void checkConversion(const Conversion& conversion) {
     if (!conversion.pdbName.empty() && !conversion.to.empty() && conversion.to != "dxil")
-        throw Refusal("--write-pdb", "only DXIL has a PDB");
+        throw UserError("--write-pdb", "only DXIL has a PDB");
     if (conversion.source == Conversion::Source::Embed && conversion.debugInfo == "none" && conversion.pdbName.empty())
-        throw Refusal("--embed-source", "source text is debug info, and --debug-info none asks for none");
+        throw UserError("--embed-source", "source text is debug info, and --debug-info none asks for none");
 }
 
 void prepareForSpirv(Run& run, Program& program) {
@@ -312,13 +312,13 @@ void runConversion(Run& run, Subject& subject) {
     if (subject.hasFailed)
         return;
     if (run.request.conversion.stage > subject.number)
-        throw Refusal(run.info.input,
-                      concat("there is no stage ", run.request.conversion.stage, "; the last is ", subject.number));
+        throw UserError(run.info.input,
+                        concat("there is no stage ", run.request.conversion.stage, "; the last is ", subject.number));
     subject.isConverting = true;
     try {
         Converter(run, subject).convert();
     } catch (const FormatError& error) {
-        throw Refusal(run.info.input, concat("this cannot be converted: ", error.what()));
+        throw UserError(run.info.input, concat("this cannot be converted: ", error.what()));
     }
     run.send(Activity{"finishing"});
     run.send(run.info);

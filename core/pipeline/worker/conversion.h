@@ -41,11 +41,11 @@ private:
     const Conversion& conversion_;
 };
 
-/// Throws a `Refusal` for options that contradict each other.
+/// Throws a `UserError` for options that contradict each other.
 void checkConversion(const Conversion& conversion);
 /// Adds a stage, if need be, so that passes keep the variables that the conversion is to carry over.
 void prepareForSpirv(Run& run, Program& program);
-/// Throws a `Refusal` if the subject cannot be made into what was asked for.
+/// Throws a `UserError` if the subject cannot be made into what was asked for.
 void runConversion(Run& run, Subject& subject);
 
 } // namespace passlens

@@ -122,9 +122,9 @@ bool showPasses(Run& run, std::vector<std::string> command, const std::string& f
 void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoint& entry) {
     const std::string& passes = run.info.passes;
     if (passes != "none" && passes != "optimize" && passes != "legalize")
-        throw Refusal(run.info.input,
-                      concat("unknown pass '", passes,
-                             "' for DXIL, which takes none, legalize or optimize; choose DXC's level with -X -O1"));
+        throw UserError(run.info.input,
+                        concat("unknown pass '", passes,
+                               "' for DXIL, which takes none, legalize or optimize; choose DXC's level with -X -O1"));
     const auto compile = [&](std::initializer_list<std::string> more) {
         std::vector<std::string> words = command;
         words.insert(words.end(), more);

@@ -218,7 +218,7 @@ std::string preprocessWithGlslang(const DxcArguments& arguments, const EntryPoin
     std::string text;
     if (!translation.shader.preprocess(GetDefaultResources(), kDefaultVersion, ENoProfile, false, false,
                                        translation.messages, &text, translation.includer))
-        throw Refusal(compileError(arguments.source, glslangTool(), translation.shader.getInfoLog(), {}));
+        throw UserError(compileError(arguments.source, glslangTool(), translation.shader.getInfoLog(), {}));
     // glslang prints the preamble's extension first, but nothing may come before GLSL's version.
     if (const std::size_t version = text.find("#version"); entry.isGlsl && version != std::string::npos) {
         const std::size_t size = text.find('\n', version) - version;

@@ -21,7 +21,7 @@ std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments);
 std::string whyDxcMayHelp(const std::vector<SourceText>& files, const std::string& log);
 /// With full debug info and embedded source, and no pass run.
 FrontEndOutput compileWithGlslang(const DxcArguments& arguments, const EntryPoint& entry);
-/// The text that such a compile would parse. Throws a `Refusal`.
+/// The text that such a compile would parse. Throws a `UserError`.
 std::string preprocessWithGlslang(const DxcArguments& arguments, const EntryPoint& entry);
 
 } // namespace passlens

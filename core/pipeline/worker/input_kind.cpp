@@ -59,9 +59,9 @@ Input loadInput(const std::string& path) {
     if (ir::isBitcode(bytes))
         return {Input::Kind::Ir, std::move(bytes)};
     if (trimmed(text).empty())
-        throw Refusal(path, "the file is empty");
+        throw UserError(path, "the file is empty");
     if (looksBinary(text))
-        throw Refusal(path, concat("this is binary data of no known kind; ", kSupported));
+        throw UserError(path, concat("this is binary data of no known kind; ", kSupported));
     if (isSavedTrace(text))
         return {Input::Kind::SavedTrace, std::move(text)};
     if (spirv::PrintAllStream::looksLikeLog(text))

@@ -22,7 +22,7 @@ struct Input {
     std::string content; ///< Decoded, unless it is binary.
 };
 
-/// Throws a `Refusal` that says what the file is instead.
+/// Throws a `UserError` that says what the file is instead.
 Input loadInput(const std::string& path);
 
 } // namespace passlens

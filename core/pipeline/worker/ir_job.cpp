@@ -17,10 +17,10 @@ Program programOf(const dxil::Container& container, const std::string& path) {
         if (container.has(part))
             return {std::make_unique<ir::Module>(container.bitcode(part)), container.sources()};
     if (container.has("SHEX") || container.has("SHDR"))
-        throw Refusal(path, "this is old DXBC, from FXC or shader model 5 or earlier, and not DXIL; compile it with "
-                            "DXC for shader model 6");
+        throw UserError(path, "this is old DXBC, from FXC or shader model 5 or earlier, and not DXIL; compile it with "
+                              "DXC for shader model 6");
     if (!container.has("SRCI"))
-        throw Refusal(path, "this container holds no shader");
+        throw UserError(path, "this container holds no shader");
     return {std::make_unique<ir::Module>(concat("target triple = \"", ir::kDxcTriple, '"')), container.sources()};
 }
 
@@ -122,7 +122,7 @@ void runLlvmPasses(Run& run, Program& program, const std::string& pipeline) {
     try {
         ir::runPasses(*program.module, pipeline, listener);
     } catch (const FormatError& error) {
-        throw Refusal(run.info.input, error.what());
+        throw UserError(run.info.input, error.what());
     }
     run.send(Activity{"finishing"});
     if (run.purpose == Job::Purpose::Finish)

@@ -47,7 +47,7 @@ Loaded load(const Run& run, const Input& input) {
     DxcArguments arguments;
     try {
         arguments.parse(splitCommandLine(origin.arguments), DxcArguments::Origin::Module);
-    } catch (const Refusal&) {
+    } catch (const UserError&) {
         arguments = {}; // Damaged arguments only mean that the validator's options are unknown.
     }
     // The rules of an environment may not be those of a guessed version, and glslang's record of it is approximate.
@@ -58,8 +58,8 @@ Loaded load(const Run& run, const Input& input) {
     if (const std::uint32_t minor = spirv::minorVersion(loaded.module->words()[1]);
         !guessed && !run.request.recompile && !run.request.targetEnvironment.empty() &&
         minor > spirv::newestMinorVersionOf(validationFor(arguments, false).environment))
-        throw Refusal(run.info.input, concat("this is SPIR-V 1.", minor, ", which is too new for --target-env ",
-                                             run.request.targetEnvironment));
+        throw UserError(run.info.input, concat("this is SPIR-V 1.", minor, ", which is too new for --target-env ",
+                                               run.request.targetEnvironment));
     loaded.validation = validationFor(arguments, origin.producer == "DXC" && !origin.arguments.empty());
     loaded.validation.versionGuessed = guessed;
     loaded.validation.beforeLegalisation =
@@ -96,7 +96,7 @@ void inspectLog(Run& run, const Input& input) {
     stream.feed(input.content);
     stream.finish();
     if (!begun)
-        throw Refusal(run.info.input, "this pass log is cut short before the end of its first module");
+        throw UserError(run.info.input, "this pass log is cut short before the end of its first module");
     run.send(LogText{stream.messages()});
     if (stream.unfinishedPass().empty() && !stream.endedInsideModule())
         return;
@@ -129,12 +129,12 @@ Snapshot readStageFile(Run& run, const std::string& path) {
         if (input.kind == Input::Kind::Container || input.kind == Input::Kind::Ir)
             return readIr(run, input);
         if (input.kind != Input::Kind::SpirvBinary && input.kind != Input::Kind::SpirvAssembly)
-            throw Refusal(path, "this is not a module");
+            throw UserError(path, "this is not a module");
         const Loaded loaded = load(run, input);
         run.subject.validation = loaded.validation;
         return spirv::read(*loaded.module, run.validates() ? std::optional(loaded.validation) : std::nullopt);
     } catch (const FormatError& error) {
-        throw Refusal(path, concat("this cannot be read as ", formatOf(input.kind, run), ": ", error.what()));
+        throw UserError(path, concat("this cannot be read as ", formatOf(input.kind, run), ": ", error.what()));
     }
 }
 
@@ -170,14 +170,14 @@ std::string differenceBetween(const Snapshot& first, const Snapshot& later) {
 void inspectFolder(Run& run) {
     const std::vector<StageFile> stages = stageFilesIn(run.info.input);
     if (stages.empty())
-        throw Refusal(run.info.input, "this folder has no modules named like 001-pass.ext, so it is not a pipeline");
+        throw UserError(run.info.input, "this folder has no modules named like 001-pass.ext, so it is not a pipeline");
     run.info.kind = RunInfo::InputKind::Log;
     std::optional<Snapshot> first;
     for (const auto& [pass, path] : stages) {
         Snapshot snapshot = readStageFile(run, path);
         if (const std::string difference = first ? differenceBetween(*first, snapshot) : ""; !difference.empty())
-            throw Refusal(run.info.input, concat("this is not a pipeline: ", fileName(stages.front().path), " and ",
-                                                 fileName(path), " have different ", difference));
+            throw UserError(run.info.input, concat("this is not a pipeline: ", fileName(stages.front().path), " and ",
+                                                   fileName(path), " have different ", difference));
         if (snapshot.validated)
             run.info.validator = snapshot.provenance.target == "spirv" ? Tool{"SPIRV-Tools", spirv::toolsVersion(), {}}
                                                                        : Tool{"LLVM", ir::llvmVersion(), {}};
@@ -196,7 +196,7 @@ void inspectSaved(Run& run, const Input& input) {
     run.send(reading("the input"));
     if (run.request.recompile || run.request.conversion.wanted() ||
         (!run.request.passes.empty() && run.request.passes != "none"))
-        throw Refusal(
+        throw UserError(
             run.info.input,
             "a saved trace is shown as it was; export one of its stages to run passes on it or to convert it");
     bool hasBegun = false;
@@ -235,11 +235,11 @@ void rebaseOnResponseFile(DxcArguments& arguments) {
 
 void checkOptions(const Request& request) {
     if (!request.target.empty() && request.target != "spirv" && request.target != "dxil")
-        throw Refusal("--target", concat("'", request.target, "' is not a target; give spirv or dxil"));
+        throw UserError("--target", concat("'", request.target, "' is not a target; give spirv or dxil"));
     if (!request.targetEnvironment.empty() && !TargetEnvironment::parse(request.targetEnvironment) &&
         !spirv::isTargetEnvironment(request.targetEnvironment))
-        throw Refusal("--target-env",
-                      concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
+        throw UserError("--target-env",
+                        concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
     if (!request.dxc.empty())
         findDxc(request.dxc);
     checkConversion(request.conversion);
@@ -254,7 +254,7 @@ void runJob(Job job, const Channel& channel) {
     }
     Request& request = job.request;
     if (!request.workingFolder.empty() && !QDir::setCurrent(QString::fromStdString(request.workingFolder)))
-        throw Refusal(request.workingFolder, "there is no such folder");
+        throw UserError(request.workingFolder, "there is no such folder");
     checkOptions(request);
     std::optional<Input> input = request.input.empty() ? std::nullopt : std::optional(loadInput(request.input));
     DxcArguments arguments;
@@ -268,7 +268,8 @@ void runJob(Job job, const Channel& channel) {
     if (!input) {
         rebaseOnResponseFile(arguments);
         if (arguments.source.empty())
-            throw Refusal(isResponseFile ? request.command.substr(1) : "--command", "the command names no source file");
+            throw UserError(isResponseFile ? request.command.substr(1) : "--command",
+                            "the command names no source file");
         request.input = arguments.source;
         input = loadInput(request.input);
     }
@@ -291,9 +292,9 @@ void runJob(Job job, const Channel& channel) {
         else
             inspectSource(run, arguments);
     } catch (const FormatError& error) {
-        throw Refusal(run.info.input,
-                      concat(run.info.compiler.ran() ? "the output of " + describe(run.info.compiler) : "this",
-                             " cannot be read as ", formatOf(input->kind, run), ": ", error.what()));
+        throw UserError(run.info.input,
+                        concat(run.info.compiler.ran() ? "the output of " + describe(run.info.compiler) : "this",
+                               " cannot be read as ", formatOf(input->kind, run), ": ", error.what()));
     }
     run.finish();
 }

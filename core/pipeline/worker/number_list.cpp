@@ -98,17 +98,17 @@ std::optional<std::string> moduleInNumberList(std::string_view text, const std::
     for (std::string_view token = tokens.next(); token != (isArray ? "}" : ""); token = tokens.next()) {
         const std::optional<std::uint32_t> value = numberOf(token, form.base);
         if (!value || (form.bytes == 1 && *value > UINT8_MAX))
-            throw Refusal(path, token.empty()
-                                    ? "this array of a module is cut short"
-                                    : concat("line ", tokens.line(), " has '", token, "' among a module's numbers"));
+            throw UserError(path, token.empty()
+                                      ? "this array of a module is cut short"
+                                      : concat("line ", tokens.line(), " has '", token, "' among a module's numbers"));
         appendNumber(module, *value, form);
     }
     // A shader may well have a magic number in an array of its own.
     if (module.size() <= spirv::kHeaderWords * sizeof(std::uint32_t))
         return std::nullopt;
     if (enterArray(tokens))
-        throw Refusal(path, concat("this holds several modules, the second on line ", tokens.line(),
-                                   "; give each a file of its own"));
+        throw UserError(path, concat("this holds several modules, the second on line ", tokens.line(),
+                                     "; give each a file of its own"));
     return module;
 }
 

@@ -7,8 +7,8 @@
 
 namespace passlens {
 
-/// The bytes of the SPIR-V or the DXIL container, or nothing if the text is no such list. Throws a `Refusal` for a list
-/// that starts like a module and is damaged, and for a file with several.
+/// The bytes of the SPIR-V or the DXIL container, or nothing if the text is no such list. Throws a `UserError` for a
+/// list that starts like a module and is damaged, and for a file with several.
 std::optional<std::string> moduleInNumberList(std::string_view text, const std::string& path);
 
 } // namespace passlens

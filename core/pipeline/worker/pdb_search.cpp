@@ -48,7 +48,7 @@ PdbSearch findPdb(const dxil::Container& shader, const std::string& shaderPath,
         if (QFileInfo(QString::fromStdString(place)).isDir())
             folders.push_back(place);
         else if (!isFile(place))
-            throw Refusal(place, "there is no such PDB or folder");
+            throw UserError(place, "there is no such PDB or folder");
         else if (tryFile(shader, place, true, search))
             return search;
     }

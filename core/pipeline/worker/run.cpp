@@ -31,7 +31,7 @@ std::string versionOfSpirvOpt(const std::string& program, const Limits& limits) 
 }
 
 /// What a program said when it stopped before its first stage.
-Refusal rejection(const RunInfo& info, const Outcome& outcome, std::string_view messages) {
+UserError rejection(const RunInfo& info, const Outcome& outcome, std::string_view messages) {
     static const QRegularExpression kUnknown(R"((?:Unknown flag '|error: )(--?[^' ]+)(?:'| is not a valid flag))");
     const QString flag = kUnknown.match(QString::fromStdString(std::string(messages))).captured(1);
     if (!flag.isEmpty())
@@ -54,7 +54,7 @@ void chooseEntryPoint(const Snapshot& snapshot, const std::string& wanted, RunIn
     // One function may be several entry points.
     if (!wanted.empty() && !names.empty() && std::ranges::count(names, wanted) == 0 &&
         !contains(snapshot.listing.substr(0, snapshot.listing.find("OpString")), concat(" \"", wanted, '"')))
-        throw Refusal(info.input, concat("there is no entry point '", wanted, "'; it has ", join(names, ", ")));
+        throw UserError(info.input, concat("there is no entry point '", wanted, "'; it has ", join(names, ", ")));
     info.entry = wanted;
 }
 

@@ -61,7 +61,7 @@ private:
     std::unique_ptr<StageReader> stages_;
 };
 
-/// Throws a `Refusal`, before any stage has been sent, if the input is unusable.
+/// Throws a `UserError`, before any stage has been sent, if the input is unusable.
 void runJob(Job job, const Channel& channel);
 /// Sends an `Executable` for each of the job's modules.
 void lowerModules(const Job& job, const Channel& channel);
@@ -73,7 +73,7 @@ Snapshot readIr(Run& run, const Input& input);
 void runLlvmPasses(Run& run, Program& program, const std::string& pipeline);
 /// Shows DXC's DXIL pipeline for this command, which names no output.
 void replayDxilPasses(Run& run, std::vector<std::string> command, const EntryPoint& entry);
-/// Throws a `Refusal` with DXC's errors unless it ended well and wrote `output`.
+/// Throws a `UserError` with DXC's errors unless it ended well and wrote `output`.
 void requireCompiled(const Run& run, const Outcome& outcome, const EntryPoint& entry, const std::string& output);
 void inspectSource(Run& run, DxcArguments arguments);
 /// Compiles what `loaded` embeds, with the compiler that made it.

@@ -33,7 +33,7 @@ Tool describeDxc(const std::string& program, const Limits& limits) {
 std::string environmentForDxc(const std::string& name) {
     const std::optional<TargetEnvironment> known = TargetEnvironment::parse(name);
     if (known && known->forDxc().empty())
-        throw Refusal("--target-env", concat("DXC cannot compile for '", name, "'; give one such as vulkan1.2"));
+        throw UserError("--target-env", concat("DXC cannot compile for '", name, "'; give one such as vulkan1.2"));
     return known ? known->forDxc() : name;
 }
 
@@ -151,14 +151,14 @@ void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry
     if (!glslangSupports(entry)) {
         const bool known =
             entry.profile.starts_with("lib_") || entry.profile.starts_with("ms_") || entry.profile.starts_with("as_");
-        throw Refusal(run.info.input, known
-                                          ? concat("this shader needs DXC, because the built-in glslang has no ",
-                                                   entry.profile, "; ", kWhereDxcIs)
-                                          : concat("'", entry.profile, "' is not a profile; give one such as ps_6_6"));
+        throw UserError(run.info.input,
+                        known ? concat("this shader needs DXC, because the built-in glslang has no ", entry.profile,
+                                       "; ", kWhereDxcIs)
+                              : concat("'", entry.profile, "' is not a profile; give one such as ps_6_6"));
     }
     if (!arguments.targetEnvironment.empty() && !TargetEnvironment::parse(arguments.targetEnvironment))
-        throw Refusal(run.info.input, concat("the built-in glslang cannot compile for '", arguments.targetEnvironment,
-                                             "'; give an environment such as vulkan1.2 or spv1.4"));
+        throw UserError(run.info.input, concat("the built-in glslang cannot compile for '", arguments.targetEnvironment,
+                                               "'; give an environment such as vulkan1.2 or spv1.4"));
     if (!run.request.command.empty() && run.request.dxc != kNoDxc)
         run.remark(
             "The command is for DXC, which was not found, so this is the built-in glslang's output and not DXC's.");
@@ -166,13 +166,14 @@ void runGlslang(Run& run, const DxcArguments& arguments, const EntryPoint& entry
         run.remark(concat("glslang has no counterpart for these, and ignored them: ", joinCommandLine(ignored)));
     const FrontEndOutput output = compileWithGlslang(arguments, entry);
     if (output.words.empty() && contains(output.log, "Could not process include directive"))
-        throw Refusal(compileError(run.info.input, run.info.compiler, output.log, "Add the include's folder with -I"));
+        throw UserError(
+            compileError(run.info.input, run.info.compiler, output.log, "Add the include's folder with -I"));
     if (output.entryMissing)
-        throw Refusal(run.info.input, missingEntryMessage(entry));
+        throw UserError(run.info.input, missingEntryMessage(entry));
     if (output.words.empty()) {
         const std::string reason = entry.isGlsl ? "" : whyDxcMayHelp(files, output.log);
-        throw Refusal(compileError(run.info.input, run.info.compiler, output.log,
-                                   reason.empty() ? "" : concat(reason, "; ", kWhereDxcIs)));
+        throw UserError(compileError(run.info.input, run.info.compiler, output.log,
+                                     reason.empty() ? "" : concat(reason, "; ", kWhereDxcIs)));
     }
     run.send(LogText{output.log});
     const spirv::Module module(output.words);
@@ -210,8 +211,8 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
     if (!run.request.target.empty())
         run.info.target = run.request.target;
     if (run.info.target == "dxil" && dxc.empty())
-        throw Refusal(run.info.input, entry.isGlsl ? "GLSL cannot be compiled to DXIL"
-                                                   : concat("compiling to DXIL needs DXC; ", kWhereDxcIs));
+        throw UserError(run.info.input, entry.isGlsl ? "GLSL cannot be compiled to DXIL"
+                                                     : concat("compiling to DXIL needs DXC; ", kWhereDxcIs));
     run.info.compiler = dxc.empty() ? glslangTool() : describeDxc(dxc, run.request.limits);
     if (!arguments.dropped.empty())
         run.remark(
@@ -246,14 +247,14 @@ void applyRequest(const Request& request, DxcArguments& arguments) {
 
 void requireCompiled(const Run& run, const Outcome& outcome, const EntryPoint& entry, const std::string& output) {
     if (contains(outcome.output, "missing entry point definition") && errorsInLog(outcome.output).size() == 1)
-        throw Refusal(run.info.input, missingEntryMessage(entry));
+        throw UserError(run.info.input, missingEntryMessage(entry));
     if (outcome.kind == Outcome::Kind::Failed && !trimmed(outcome.output).empty())
-        throw Refusal(compileError(run.info.input, run.info.compiler, outcome.output, {}));
+        throw UserError(compileError(run.info.input, run.info.compiler, outcome.output, {}));
     if (!outcome.succeeded() || !isFile(output))
-        throw Refusal(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ',
-                                        outcome.succeeded() ? "wrote no module" : outcome.description),
-                                 {},
-                                 outcome.output});
+        throw UserError(InputError{concat(run.info.input, ": ", describe(run.info.compiler), ' ',
+                                          outcome.succeeded() ? "wrote no module" : outcome.description),
+                                   {},
+                                   outcome.output});
 }
 
 spirv::ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc) {
@@ -280,7 +281,7 @@ void inspectSource(Run& run, DxcArguments arguments) {
     run.send(run.info);
     const EntryPoint entry = chooseEntryPoint(files, arguments.entry, arguments.profile);
     if (entry.isGlsl && !run.request.dxc.empty() && run.request.dxc != kNoDxc)
-        throw Refusal(source, "this is GLSL, which DXC does not compile; leave out --dxc");
+        throw UserError(source, "this is GLSL, which DXC does not compile; leave out --dxc");
     const std::string dxc = entry.isGlsl ? "" : findDxc(run.request.dxc);
     // As for DXC itself, a command without -spirv means DXIL.
     run.info.target = !run.request.command.empty() && !arguments.asksForSpirv && !dxc.empty() ? "dxil" : "spirv";
@@ -304,14 +305,14 @@ std::string obstacleToRecompiling(const Snapshot& loaded) {
 
 void recompile(Run& run, const Snapshot& loaded) {
     if (const std::string obstacle = obstacleToRecompiling(loaded); !obstacle.empty())
-        throw Refusal(run.info.input, "this cannot be recompiled, because " + obstacle);
+        throw UserError(run.info.input, "this cannot be recompiled, because " + obstacle);
     DxcArguments arguments;
     arguments.parse(splitCommandLine(loaded.provenance.arguments), DxcArguments::Origin::Module);
     applyRequest(run.request, arguments);
     const bool wantsDxc = run.request.dxc.empty() ? loaded.provenance.producer == "DXC" : run.request.dxc != kNoDxc;
     const std::string dxc = wantsDxc ? findDxc(run.request.dxc) : "";
     if (wantsDxc && dxc.empty())
-        throw Refusal(run.info.input, concat("this was compiled by DXC, so recompiling it needs DXC; ", kWhereDxcIs));
+        throw UserError(run.info.input, concat("this was compiled by DXC, so recompiling it needs DXC; ", kWhereDxcIs));
 
     std::vector<SourceText> files;
     for (const SourceFile& file : loaded.files) {

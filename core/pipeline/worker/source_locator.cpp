@@ -94,7 +94,7 @@ SourceLocator::Found SourceLocator::search(const Snapshot& snapshot, Index file)
             if (std::string text = readSourceVerbatim(path);
                 embedded || belongs(fitOf(snapshot, file, text), hasSourceEnding(path), isBelowAny(path, near)))
                 return {normalPath(candidate), std::move(text)};
-        } catch (const Refusal&) {
+        } catch (const UserError&) {
             continue; // A file that cannot be read counts as absent.
         }
     }

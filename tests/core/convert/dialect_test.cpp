@@ -82,7 +82,7 @@ TEST(Cross, EachLanguageHasLinesAndSourceNames) {
 
 TEST(Cross, ItsHlslCompilesAgain) {
     const Trace trace = converted(dataPath("spirv/discard.dxc-O3.spv"), {.to = "hlsl"});
-    EXPECT_EQ(refusalOf({.input = saved(trace, "again.ps"), .passes = "none"}), "accepted");
+    EXPECT_EQ(errorFor({.input = saved(trace, "again.ps"), .passes = "none"}), "accepted");
 }
 
 TEST(Cross, AnEarlierStageCanBeChosen) {
@@ -92,7 +92,7 @@ TEST(Cross, AnEarlierStageCanBeChosen) {
 }
 
 TEST(Cross, SaysWhyItCannot) {
-    EXPECT_THAT(refusalOf({.input = dataPath("spirv/raytrace.dxc-O3.spv"), .conversion = {.to = "hlsl"}}),
+    EXPECT_THAT(errorFor({.input = dataPath("spirv/raytrace.dxc-O3.spv"), .conversion = {.to = "hlsl"}}),
                 HasSubstr("SPIRV-Cross cannot convert this: "));
 }
 

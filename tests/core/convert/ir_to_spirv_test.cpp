@@ -114,7 +114,7 @@ define spir_kernel void @k(ptr addrspace(1) %out, x86_fp80 %wide) {
 }
 
 TEST(BackEnd, DxilIsRefusedWithTheWayOut) {
-    EXPECT_THAT(refusalOf({.input = dataPath("dxil/discard.O3.dxil"), .conversion = {.to = "spirv"}}),
+    EXPECT_THAT(errorFor({.input = dataPath("dxil/discard.O3.dxil"), .conversion = {.to = "spirv"}}),
                 HasSubstr("--target spirv"));
 }
 

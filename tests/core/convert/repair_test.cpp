@@ -206,7 +206,7 @@ TEST(CloneFunction, TheCopyHasADescriptionOfItsOwn) {
 }
 
 TEST(CloneFunction, AnUnknownNameIsRefused) {
-    EXPECT_THAT(refusalOf({.input = dataPath("llvm/pointers.ll"), .passes = "clone-function=absent"}),
+    EXPECT_THAT(errorFor({.input = dataPath("llvm/pointers.ll"), .passes = "clone-function=absent"}),
                 HasSubstr("absent"));
 }
 

@@ -38,8 +38,8 @@ public:
         for (const auto& [name, output] : run.outputs())
             numbers[name] = output.number.value_or(stepper::Number{}).text();
         return numbers;
-    } catch (const Refusal& refusal) {
-        return {{"refused", refusal.error.message}};
+    } catch (const UserError& userError) {
+        return {{"refused", userError.error.message}};
     }
 
     [[nodiscard]] Numbers run(std::string_view json) const { return runFile(scratchFile("values.json", json)); }

@@ -235,7 +235,7 @@ TEST(Container, DamageGivesAClearMessage) {
     constexpr std::size_t kOffsets = 32;
     const std::string whole = readBytes(sample("texture_param.O3.dxil"));
     const auto refusalWith = [&](std::size_t at, std::string_view bytes) {
-        return refusalOf({.input = scratchFile("a.cso", std::string(whole).replace(at, bytes.size(), bytes))});
+        return errorFor({.input = scratchFile("a.cso", std::string(whole).replace(at, bytes.size(), bytes))});
     };
     EXPECT_THAT(refusalWith(kOffsets + 4, whole.substr(kOffsets, 4)),
                 EndsWith("a.cso: this cannot be read as DXIL: parts of the container overlap"));
@@ -243,7 +243,7 @@ TEST(Container, DamageGivesAClearMessage) {
     std::string old = readBytes(sample("split/no_debug.dxil"));
     while (contains(old, "DXIL"))
         old = replaced(old, "DXIL", "SHEX");
-    EXPECT_THAT(refusalOf({.input = scratchFile("old.cso", old)}), HasSubstr("old DXBC"));
+    EXPECT_THAT(errorFor({.input = scratchFile("old.cso", old)}), HasSubstr("old DXBC"));
 }
 
 TEST(Container, DamagedBitcodeIsReadOrRefusedByName) {
@@ -253,8 +253,8 @@ TEST(Container, DamagedBitcodeIsReadOrRefusedByName) {
     for (int round = 0; round < 40; ++round) {
         std::string bytes = whole;
         bytes[4 + (random() % (bytes.size() - 4))] = static_cast<char>(random());
-        const std::string message = refusalOf(
-            {.input = scratchFile("bad.bc", bytes), .limits = {.secondsPerStep = 5, .memoryMegabytes = 2048}});
+        const std::string message =
+            errorFor({.input = scratchFile("bad.bc", bytes), .limits = {.secondsPerStep = 5, .memoryMegabytes = 2048}});
         EXPECT_THAT(message, AnyOf("accepted", HasSubstr("bad.bc: ")));
         refused += static_cast<int>(message != "accepted");
     }
@@ -323,7 +323,7 @@ TEST(Replay, SaysWhatIsMissing) {
     const Trace trace = traceFor(replayOf("texture_param.O3.dxil"));
     EXPECT_THAT(trace.stages, SizeIs(2));
     EXPECT_THAT(trace.info.remarks, ElementsAre(HasSubstr("dxopt")));
-    EXPECT_THAT(refusalOf({.input = dataPath("hlsl/texture_param.ps.hlsl"), .target = "dxil"}),
+    EXPECT_THAT(errorFor({.input = dataPath("hlsl/texture_param.ps.hlsl"), .target = "dxil"}),
                 AllOf(HasSubstr("needs DXC"), HasSubstr("Vulkan SDK")));
 }
 

@@ -51,7 +51,7 @@ TEST(Llvm, APipelineHasAStageForEachChange) {
                               ContainsRegex(R"(\(plus [0-9]+\))")}));
     EXPECT_THAT(trace.stages[0].snapshot->files, Contains(AllOf(Field(&SourceFile::path, EndsWith("shapes.hlsl")),
                                                                 Field(&SourceFile::origin, SourceFile::Origin::Disk))));
-    EXPECT_THAT(refusalOf({.input = sample("shapes.dxil.ll"), .passes = "sroa,nonsense"}), HasSubstr("nonsense"));
+    EXPECT_THAT(errorFor({.input = sample("shapes.dxil.ll"), .passes = "sroa,nonsense"}), HasSubstr("nonsense"));
 }
 
 TEST(Llvm, KeepsWideConstantsAndFollowsPointersThatLoop) {

@@ -52,10 +52,10 @@ TEST(EmbeddedPaths, InIncludesAreNotFollowedByARecompile) {
     const auto outcome = [&](const std::string& directive, const std::vector<std::string>& folders) {
         const std::string module =
             replaced(listing, "Texture2D<float4> albedoMap", directive + "\nTexture2D<float4> albedoMap");
-        return refusalOf({.input = scratchFile("near/module.spvasm", module),
-                          .includeFolders = folders,
-                          .passes = "none",
-                          .recompile = true});
+        return errorFor({.input = scratchFile("near/module.spvasm", module),
+                         .includeFolders = folders,
+                         .passes = "none",
+                         .recompile = true});
     };
     EXPECT_THAT(outcome(concat("#include <", header, '>'), {}), HasSubstr("which it does not embed"));
     EXPECT_THAT(outcome(concat("#include <", scratchPath("far/SECRET.h"), '>'), {}),

@@ -87,7 +87,7 @@ TEST(Inputs, AStageMayBeNamedByCustom) {
     for (const char* name : {"CutoutPS.hlsl", "cutout_ps.hlsl", "PSCutout.hlsl", "ps_cutout.hlsl"})
         EXPECT_EQ(traceOf(scratchFile(name, silent), "none").info.profile, "ps_6_6") << name;
     for (const char* name : {"FPS.hlsl", "Maps.hlsl", "PSSM.hlsl"})
-        EXPECT_THAT(refusalOf({.input = scratchFile(name, silent)}), HasSubstr("stage of 'main' is not clear")) << name;
+        EXPECT_THAT(errorFor({.input = scratchFile(name, silent)}), HasSubstr("stage of 'main' is not clear")) << name;
     EXPECT_EQ(traceOf(scratchFile("BlurCS.hlsl", "float4 main() : SV_Target { return 1; }\n"), "none").info.profile,
               "ps_6_6");
 }
@@ -95,7 +95,7 @@ TEST(Inputs, AStageMayBeNamedByCustom) {
 TEST(Inputs, AMissingIncludeIsNamedBeforeWhatItHides) {
     for (const char* name : {"wrapper.hlsl", "wrapper.ps.hlsl"})
         for (const char* rest : {"", "float twice(float x) { return 2 * x; }\n"})
-            EXPECT_THAT(refusalOf({.input = scratchFile(name, concat("#include \"body.hlsli\"\n", rest))}),
+            EXPECT_THAT(errorFor({.input = scratchFile(name, concat("#include \"body.hlsli\"\n", rest))}),
                         AllOf(HasSubstr("body.hlsli"), HasSubstr("with -I")));
 }
 
@@ -107,10 +107,10 @@ TEST(Inputs, AnIncludeMayBeSpeltAsOnWindows) {
 
 TEST(Inputs, DxcIsCalledForOnlyByTheStatementThatFailed) {
     const std::string mistake = "float4 main() : SV_Target { return mistyped; }\n";
-    EXPECT_THAT(refusalOf({.input = scratchFile("a.hlsl", mistake)}), Not(HasSubstr("DXC")));
-    EXPECT_THAT(refusalOf({.input = scratchFile("b.hlsl", mistake + "enum Kind { One };\n")}),
+    EXPECT_THAT(errorFor({.input = scratchFile("a.hlsl", mistake)}), Not(HasSubstr("DXC")));
+    EXPECT_THAT(errorFor({.input = scratchFile("b.hlsl", mistake + "enum Kind { One };\n")}),
                 HasSubstr("may need DXC, because it uses enums"));
-    EXPECT_THAT(refusalOf({.input = scratchFile("c.hlsl", "enum Kind { One };\n" + mistake)}),
+    EXPECT_THAT(errorFor({.input = scratchFile("c.hlsl", "enum Kind { One };\n" + mistake)}),
                 HasSubstr("needs DXC, because it uses enums"));
 }
 
@@ -162,7 +162,7 @@ TEST(Inputs, TheStageComesFromTheSourceWhenTheNameIsSilent) {
     EXPECT_EQ(profileOf("[numthreads(1,1,1)] void Tick() {}"), "cs_6_6");
     EXPECT_EQ(profileOf("struct O { float4 c : SV_TARGET0; }; void main(float4 p : SV_Position, out O o) { o.c = p; }"),
               "ps_6_6");
-    EXPECT_THAT(refusalOf({.input = scratchFile("vague.hlsl", "float4 main() : OUT { return 0; }")}), HasSubstr("-T"));
+    EXPECT_THAT(errorFor({.input = scratchFile("vague.hlsl", "float4 main() : OUT { return 0; }")}), HasSubstr("-T"));
 }
 
 TEST(Inputs, IncludesAndDefinesReachTheCompiler) {
@@ -202,7 +202,7 @@ TEST(Dxc, ItsOwnPassesAreShownAndItIsNamed) {
 }
 
 TEST(Dxc, IsFoundOnThePathAndNeverReplacedOnceNamed) {
-    EXPECT_THAT(refusalOf({.input = textureParam(), .dxc = "/nowhere/dxc"}), "/nowhere/dxc: there is no such program");
+    EXPECT_THAT(errorFor({.input = textureParam(), .dxc = "/nowhere/dxc"}), "/nowhere/dxc: there is no such program");
     saveDxc({});
     const QByteArray path = qgetenv("PATH");
     qputenv("PATH", QByteArray::fromStdString(folderOf(recordedDxc())) + ':' + path);
@@ -213,7 +213,7 @@ TEST(Dxc, IsFoundOnThePathAndNeverReplacedOnceNamed) {
 
 TEST(Dxc, ShadersThatNeedItSaySo) {
     for (const char* name : {"hlsl/modern.cs.hlsl", "hlsl/raytrace.lib.hlsl"})
-        EXPECT_THAT(refusalOf({.input = dataPath(name)}), HasSubstr("needs DXC"));
+        EXPECT_THAT(errorFor({.input = dataPath(name)}), HasSubstr("needs DXC"));
 }
 
 TEST(Commands, NeverWriteWhereTheyPointOrRunWhatTheyName) {
@@ -253,7 +253,7 @@ TEST(Recompile, SaysWhetherTheResultMatches) {
 
 TEST(Recompile, UsesTheModulesCompilerWithoutItsOutputOptions) {
     const std::string module = dataPath("spirv/texture_param.dxc-O3.spv");
-    EXPECT_THAT(refusalOf({.input = module, .recompile = true}), HasSubstr("needs DXC"));
+    EXPECT_THAT(errorFor({.input = module, .recompile = true}), HasSubstr("needs DXC"));
     EXPECT_EQ(traceFor({.input = module, .dxc = recordedDxc(), .recompile = true}).matchesLoadedCode, true);
     EXPECT_THAT(readBytes(scratchPath("dxc-arguments")), Not(HasSubstr("dxc-O3.spv")));
 }

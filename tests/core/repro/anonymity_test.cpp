@@ -51,7 +51,7 @@ std::string plainTextOf(const Reduction& reduction) {
 }
 
 auto isRefusedFor(const std::string& secret) {
-    return ThrowsMessage<Refusal>(AllOf(HasSubstr(secret), HasSubstr("no bundle was written")));
+    return ThrowsMessage<UserError>(AllOf(HasSubstr(secret), HasSubstr("no bundle was written")));
 }
 
 TEST(Anonymity, AcceptsNamesThatPassLensAndTheCompilerUseToo) {

@@ -46,8 +46,8 @@ TEST(Preprocess, AsksDxcWhenItIsTheCompiler) {
 }
 
 TEST(Preprocess, RefusesAnErrorAndAModule) {
-    EXPECT_THROW(preprocess({.input = scratchFile("a.frag", "#version 450\n#error no\nvoid main() {}\n")}), Refusal);
-    EXPECT_THROW(preprocess({.input = dataPath("llvm/bad_clone.ll")}), Refusal);
+    EXPECT_THROW(preprocess({.input = scratchFile("a.frag", "#version 450\n#error no\nvoid main() {}\n")}), UserError);
+    EXPECT_THROW(preprocess({.input = dataPath("llvm/bad_clone.ll")}), UserError);
 }
 
 } // namespace
