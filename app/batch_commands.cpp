@@ -34,8 +34,8 @@ bool isDeep(const CommandOptions& options) {
     return options.deep || isDeepCheck(options.check);
 }
 
-int compareTree(const CommandOptions& options, const std::vector<batch::Rival>& rivals) {
-    if (rivals.size() != 2 || options.inputs.size() > 1)
+int compareTree(const CommandOptions& options, const std::vector<batch::Configuration>& configurations) {
+    if (configurations.size() != 2 || options.inputs.size() > 1)
         throw UserError(options.inputs.front(), "a folder or a manifest is compared under exactly two toolchains");
     const batch::WorkList list = batch::listWork(options.inputs, options.request);
     OutputFiles& outputs = *options.outputs;
@@ -45,7 +45,7 @@ int compareTree(const CommandOptions& options, const std::vector<batch::Rival>& 
     ProgressLine progress;
     const std::string cache = options.cache.empty() ? batch::defaultCacheFolder() : options.cache;
     const TreeComparison tree = batch::compareTree(
-        list, {rivals[0], rivals[1]},
+        list, {configurations[0], configurations[1]},
         {options.jobs, options.shard, isDeep(options), options.disabledChecks, cache == "none" ? "" : cache},
         interrupt.token(), [&](Index done, Index total) { progress.show(done, total); });
     progress.show({});
@@ -109,32 +109,33 @@ int runReport(const CommandOptions& options) {
 
 int runCompare(const CommandOptions& options) {
     const std::vector<std::string> inputs = inputsOf(options);
-    std::vector<batch::Rival> rivals{{}};
+    std::vector<batch::Configuration> configurations{{}};
     if (!options.toolchain.empty())
-        rivals.front().toolchain = Toolchain{options.toolchain, {}, {}};
+        configurations.front().toolchain = Toolchain{options.toolchain, {}, {}};
     for (const std::string& input : std::span(inputs).subspan(1))
-        rivals.push_back({input, {}, {}});
+        configurations.push_back({input, {}, {}});
     // With a second input, one other toolchain is that input's.
-    const bool isSecondInputs = rivals.size() == 2 && options.rivals.size() == 1;
-    for (const auto& [kind, value] : options.rivals) {
-        batch::Rival& rival = isSecondInputs ? rivals.back() : rivals.emplace_back();
+    const bool isSecondInputs = configurations.size() == 2 && options.configurations.size() == 1;
+    for (const auto& [kind, value] : options.configurations) {
+        batch::Configuration& configuration = isSecondInputs ? configurations.back() : configurations.emplace_back();
         if (kind == "target")
-            rival.target = value;
+            configuration.target = value;
         else if (kind == "name")
-            rival.toolchain = toolchainNamed(value);
+            configuration.toolchain = toolchainNamed(value);
         else
-            rival.toolchain = kind == "dxc" ? Toolchain{{}, value == kNoDxc ? value : namedProgram(value), {}}
-                                            : Toolchain{{}, {}, namedProgram(value)};
+            configuration.toolchain = kind == "dxc" ? Toolchain{{}, value == kNoDxc ? value : namedProgram(value), {}}
+                                                    : Toolchain{{}, {}, namedProgram(value)};
     }
-    if (rivals.size() < 2)
+    if (configurations.size() < 2)
         throw UserError(
             "compare",
             "name a second input, or give --against, --against-spirv-opt, --against-dxc or --against-target");
     if (batch::isBatch(inputs.front()))
-        return compareTree(options, rivals);
+        return compareTree(options, configurations);
     Request request = options.request;
     request.input = inputs.front();
-    const Comparison comparison = compareSides(request, rivals, isDeep(options), options.disabledChecks, {}).comparison;
+    const Comparison comparison =
+        compareSides(request, configurations, isDeep(options), options.disabledChecks, {}).comparison;
     deliver(options, comparisonReport(comparison, options.format, options.check));
     int status = kExitDone;
     for (const ComparedSide& side : comparison.sides)

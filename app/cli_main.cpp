@@ -110,7 +110,8 @@ CLI::App* addCompare(CLI::App& app, CommandOptions& options) {
           {"--against-target", "target", "spirv|dxil", "The other target"}})
         compare
             ->add_option_function<std::string>(
-                flag, [&options, kind = kind](const std::string& given) { options.rivals.emplace_back(kind, given); },
+                flag,
+                [&options, kind = kind](const std::string& given) { options.configurations.emplace_back(kind, given); },
                 help)
             ->type_name(value)
             ->trigger_on_parse();

@@ -35,7 +35,8 @@ struct CommandOptions {
     std::string baseline;
     std::vector<std::string> disabledChecks;
 
-    std::vector<std::pair<std::string, std::string>> rivals; ///< "name", "spirv-opt", "dxc" or "target", and its value.
+    std::vector<std::pair<std::string, std::string>>
+        configurations; ///< "name", "spirv-opt", "dxc" or "target", and its value.
     std::optional<double> mostDrop;
     std::string cache;
 

@@ -12,7 +12,8 @@ namespace passlens::batch {
 namespace {
 
 /// By the first thing in which the sides all differ.
-std::vector<std::string> labelsOf(const std::vector<Inspection>& sides, const std::vector<Rival>& rivals) {
+std::vector<std::string> labelsOf(const std::vector<Inspection>& sides,
+                                  const std::vector<Configuration>& configurations) {
     const auto versionOf = [](const Tool& tool) { return concat(tool.name, ' ', tool.version); };
     const std::vector<std::function<std::string(const RunInfo&)>> namers{
         [](const RunInfo& info) { return std::string(fileName(info.input)); },
@@ -24,7 +25,8 @@ std::vector<std::string> labelsOf(const std::vector<Inspection>& sides, const st
     std::vector<std::string> labels(sides.size());
     for (const auto& namer : namers) {
         for (std::size_t side = 0; side < sides.size(); ++side)
-            labels[side] = rivals[side].name().empty() ? namer(sides[side].trace.info) : rivals[side].name();
+            labels[side] =
+                configurations[side].name().empty() ? namer(sides[side].trace.info) : configurations[side].name();
         if (std::set(labels.begin(), labels.end()).size() == labels.size() &&
             std::ranges::any_of(sides, [&](const Inspection& each) {
                 return namer(each.trace.info) != namer(sides.front().trace.info);
@@ -32,13 +34,13 @@ std::vector<std::string> labelsOf(const std::vector<Inspection>& sides, const st
             return labels;
     }
     for (std::size_t side = 0; side < sides.size(); ++side)
-        labels[side] = rivals[side].name().empty() ? concat("side ", side + 1) : rivals[side].name();
+        labels[side] = configurations[side].name().empty() ? concat("side ", side + 1) : configurations[side].name();
     return labels;
 }
 
 } // namespace
 
-Request Rival::applyTo(Request request) const {
+Request Configuration::applyTo(Request request) const {
     request.input = input.empty() ? request.input : input;
     request.target = target.empty() ? request.target : target;
     if (toolchain)
@@ -60,39 +62,40 @@ Inspection inspectSide(const Request& request, bool deep, const std::vector<std:
     return std::move(side);
 }
 
-Contest compareSides(const Request& request, const std::vector<Rival>& rivals, bool deep,
-                     const std::vector<std::string>& disabledChecks, const std::stop_token& stop) {
-    Contest contest;
+ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations, bool deep,
+                          const std::vector<std::string>& disabledChecks, const std::stop_token& stop) {
+    ComparedRuns runs;
     std::vector<SideResult> results;
-    for (const Rival& rival : rivals) {
-        Inspection& side = contest.sides.emplace_back(inspectSide(rival.applyTo(request), deep, disabledChecks, stop));
+    for (const Configuration& configuration : configurations) {
+        Inspection& side =
+            runs.sides.emplace_back(inspectSide(configuration.applyTo(request), deep, disabledChecks, stop));
         results.push_back(resultOf(side.trace, *side.analyses.front(), *side.analyses.back()));
         // Only the ends are compared, and a long pipeline's stages are large.
         for (Index step = 1; step < side.trace.lastStep(); ++step)
             std::tie(side.analyses[step], side.trace.stages[step].snapshot) =
                 std::pair(side.analyses.front(), side.analyses.front()->shared);
     }
-    const std::vector<std::string> labels = labelsOf(contest.sides, rivals);
-    contest.comparison = compare(results);
-    contest.comparison.input = contest.sides.front().trace.info.input;
+    const std::vector<std::string> labels = labelsOf(runs.sides, configurations);
+    runs.comparison = compare(results);
+    runs.comparison.input = runs.sides.front().trace.info.input;
     for (std::size_t side = 0; side < labels.size(); ++side) {
-        contest.comparison.sides[side].label = labels[side];
-        contest.comparison.sides[side].tools = toolsOf(contest.sides[side].trace);
+        runs.comparison.sides[side].label = labels[side];
+        runs.comparison.sides[side].tools = toolsOf(runs.sides[side].trace);
     }
-    return contest;
+    return runs;
 }
 
-Inspection asInspection(const Contest& contest) {
-    const Comparison& comparison = contest.comparison;
+Inspection asInspection(const ComparedRuns& runs) {
+    const Comparison& comparison = runs.comparison;
     Inspector inspector;
     for (const Index side : {0, 1})
         inspector.add({.kind = side == 0 ? Stage::Kind::Input : Stage::Kind::Pass,
                        .pass = comparison.sides[side].label,
-                       .snapshot = contest.sides[side].analyses.back()->shared,
+                       .snapshot = runs.sides[side].analyses.back()->shared,
                        .isRealResult = true});
     Inspection inspection = inspector.inspection();
     Trace& trace = inspection.trace;
-    trace.info = contest.sides.front().trace.info;
+    trace.info = runs.sides.front().trace.info;
     trace.info.canRecompile = false;
     trace.info.isComparison = true;
     trace.info.remarks = {concat("Before: ", comparison.sides[0].tools, " After: ", comparison.sides[1].tools)};

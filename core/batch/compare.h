@@ -9,7 +9,7 @@
 namespace passlens::batch {
 
 /// How a side differs from the first. What is empty stays as it is there.
-struct Rival {
+struct Configuration {
     std::string input;
     std::string target;
     std::optional<Toolchain> toolchain;
@@ -19,16 +19,16 @@ struct Rival {
     [[nodiscard]] std::string name() const { return toolchain ? toolchain->name : ""; }
 };
 
-struct Contest {
+struct ComparedRuns {
     Comparison comparison;
     std::vector<Inspection> sides;
 };
 
 /// The first rival is usually empty. Throws a `UserError` if a side cannot be read.
-Contest compareSides(const Request& request, const std::vector<Rival>& rivals, bool deep,
-                     const std::vector<std::string>& disabledChecks, const std::stop_token& stop);
+ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations, bool deep,
+                          const std::vector<std::string>& disabledChecks, const std::stop_token& stop);
 /// The last stages of the first two sides as a trace, so that the window can show them as Before and After.
-Inspection asInspection(const Contest& contest);
+Inspection asInspection(const ComparedRuns& runs);
 
 /// Runs the pipeline and the checks for one side. Throws a `UserError` unless it ran to its end.
 Inspection inspectSide(const Request& request, bool deep, const std::vector<std::string>& disabledChecks,

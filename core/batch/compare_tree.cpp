@@ -10,24 +10,24 @@
 namespace passlens::batch {
 namespace {
 
-std::string labelOf(const Rival& rival, const Request& common) {
-    const Request request = rival.applyTo(common);
-    std::vector<std::string> parts{request.dxc == kNoDxc ? "" : request.dxc, request.spirvOpt, rival.target};
+std::string labelOf(const Configuration& configuration, const Request& common) {
+    const Request request = configuration.applyTo(common);
+    std::vector<std::string> parts{request.dxc == kNoDxc ? "" : request.dxc, request.spirvOpt, configuration.target};
     std::erase(parts, "");
-    if (!rival.name().empty())
-        return rival.name();
+    if (!configuration.name().empty())
+        return configuration.name();
     return parts.empty() ? "the default toolchain" : join(parts, ", ");
 }
 
-ShaderDrop compareItem(const WorkItem& item, const std::array<Rival, 2>& rivals, const TreeOptions& options,
-                       const std::stop_token& stop) {
+ShaderDrop compareItem(const WorkItem& item, const std::array<Configuration, 2>& configurations,
+                       const TreeOptions& options, const std::stop_token& stop) {
     constexpr double kNegligible = 1e-6;
     ShaderDrop shader{.input = item.request.input.empty() ? item.request.command : item.request.input,
                       .permutation = item.permutation};
     std::array<SideResult, 2> sides;
     for (std::size_t side = 0; side < 2; ++side) {
         try {
-            sides.at(side) = cachedResultOf(rivals.at(side).applyTo(item.request), options, stop);
+            sides.at(side) = cachedResultOf(configurations.at(side).applyTo(item.request), options, stop);
         } catch (const UserError& userError) {
             shader.errors.at(side) = userError.error.message;
         }
@@ -68,11 +68,12 @@ void fold(ShaderDrop& worst, ShaderDrop other) {
 
 } // namespace
 
-TreeComparison compareTree(const WorkList& list, const std::array<Rival, 2>& rivals, const TreeOptions& options,
-                           const std::stop_token& stop, const std::function<void(Index, Index)>& progress) {
+TreeComparison compareTree(const WorkList& list, const std::array<Configuration, 2>& configurations,
+                           const TreeOptions& options, const std::stop_token& stop,
+                           const std::function<void(Index, Index)>& progress) {
     const std::vector<Index> items = itemsOfShard(list, options.shard);
     const Request common = list.items.empty() ? Request{} : list.items.front().request;
-    TreeComparison tree{.labels = {labelOf(rivals[0], common), labelOf(rivals[1], common)}};
+    TreeComparison tree{.labels = {labelOf(configurations[0], common), labelOf(configurations[1], common)}};
     std::map<std::string, Index> rowOfInput;
     const auto add = [&](Index, ShaderDrop shader) {
         progress(++tree.modules, count(items));
@@ -87,7 +88,9 @@ TreeComparison compareTree(const WorkList& list, const std::array<Rival, 2>& riv
     };
     tree.complete = forEachInOrder(
         count(items), options.jobs, stop,
-        [&](Index at, const std::stop_token& own) { return compareItem(list.items[items[at]], rivals, options, own); },
+        [&](Index at, const std::stop_token& own) {
+            return compareItem(list.items[items[at]], configurations, options, own);
+        },
         add);
     std::ranges::stable_sort(tree.shaders, std::greater(), badnessOf);
     return tree;

@@ -14,7 +14,8 @@ struct TreeOptions {
 };
 
 /// `progress` is told how many are done, and of how many.
-TreeComparison compareTree(const WorkList& list, const std::array<Rival, 2>& rivals, const TreeOptions& options,
-                           const std::stop_token& stop, const std::function<void(Index, Index)>& progress);
+TreeComparison compareTree(const WorkList& list, const std::array<Configuration, 2>& configurations,
+                           const TreeOptions& options, const std::stop_token& stop,
+                           const std::function<void(Index, Index)>& progress);
 
 } // namespace passlens::batch

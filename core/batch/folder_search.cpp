@@ -159,7 +159,7 @@ private:
             included_.insert(absolutePath(files[include].path));
         std::vector<std::string> entries;
         if (!files.empty() && common_.entry.empty() && common_.profile.empty())
-            entries = rivalEntryPoints(files);
+            entries = separateEntryPoints(files);
         if (entries.empty())
             add(file.string(), {});
         for (const std::string& entry : entries)

@@ -131,26 +131,26 @@ private:
             if (stage_.frames.all[caller].scope == owner)
                 return caller; // The callee wrote to its caller's variable.
         std::vector<Index> frames = framesOfScope_[{instruction.function, owner}];
-        std::vector<const Record*> rivals = strays_.at({instruction.function, record.variable});
-        std::erase_if(rivals, [&](const Record* other) { return other->piece != record.piece; });
+        std::vector<const Record*> configurations = strays_.at({instruction.function, record.variable});
+        std::erase_if(configurations, [&](const Record* other) { return other->piece != record.piece; });
         const bool isParameter = snapshot_.variables[record.variable].kind == Variable::Kind::Parameter;
         // With several records and one frame, some may be of calls that have no code left.
         if (frames.size() == 1 &&
-            (current == kNone || (rivals.size() == 1 && !isCalledOnAnotherLine(record, frames.front()))))
+            (current == kNone || (configurations.size() == 1 && !isCalledOnAnotherLine(record, frames.front()))))
             return frames.front();
         std::erase_if(frames, [&](Index frame) {
             return !isParameter || lineOfCall(current, frame) != instruction.location.at.line;
         });
-        std::erase_if(rivals, [&](const Record* other) {
+        std::erase_if(configurations, [&](const Record* other) {
             return stage_.frames.ofInstruction[other->instruction] != current ||
                    instructionOf(*other).location.at.line != instruction.location.at.line;
         });
         // Calls on one line cannot be told apart. That does not matter if all were given the same value.
-        const bool allAlike =
-            std::ranges::all_of(rivals, [&](const Record* other) { return other->valueText == record.valueText; });
-        if (frames.size() != rivals.size() || !allAlike)
+        const bool allAlike = std::ranges::all_of(
+            configurations, [&](const Record* other) { return other->valueText == record.valueText; });
+        if (frames.size() != configurations.size() || !allAlike)
             return kNone;
-        const Index frame = frames[std::ranges::find(rivals, &record) - rivals.begin()];
+        const Index frame = frames[std::ranges::find(configurations, &record) - configurations.begin()];
         return stage_.frames.all[frame].firstInstruction > record.instruction ? frame : kNone;
     }
 

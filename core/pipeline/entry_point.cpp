@@ -204,7 +204,7 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
     return chosen;
 }
 
-std::vector<std::string> rivalEntryPoints(const std::vector<SourceText>& files) {
+std::vector<std::string> separateEntryPoints(const std::vector<SourceText>& files) {
     const Sources sources(files);
     if (sources.lastNamed("main") != nullptr || sources.hasRayStage() || stageFromFileName(files.front().path) == "lib")
         return {};

@@ -15,7 +15,7 @@ struct EntryPoint {
 /// `files` starts with the main file. Throws a `UserError` that asks for -E or -T where the source is ambiguous.
 EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::string& entry, const std::string& profile);
 /// The entry points of a file that holds several shaders, and would be refused for that. Empty for any other.
-std::vector<std::string> rivalEntryPoints(const std::vector<SourceText>& files);
+std::vector<std::string> separateEntryPoints(const std::vector<SourceText>& files);
 /// Whether the source only serves the files that include it.
 bool hasNoEntryPoint(const std::vector<SourceText>& files);
 /// The message for an entry point that the compiler did not find.

@@ -58,7 +58,7 @@ TEST(CompareTree, PutsTheWorstFirstFoldsPermutationsAndTracesOnlyWhatChanged) {
     if (oldSpirvOpt("2025.4").empty())
         GTEST_SKIP() << "needs spirv-opt 2025.4";
     const std::string calls = scratchPath("calls");
-    const std::string rival =
+    const std::string configuration =
         scratchProgram("spirv-opt", concat("echo \"$*\" >>'", calls, "'; exec '", oldSpirvOpt("2025.4"), "' \"$@\""));
     const std::string plain = scratchFile("plain.ps.hlsl", "float4 main() : SV_Target { return 1; }\n");
     scratchFile("lit.ps.hlsl", readSource(dataPath("hlsl/texture_param.ps.hlsl")));
@@ -67,7 +67,8 @@ TEST(CompareTree, PutsTheWorstFirstFoldsPermutationsAndTracesOnlyWhatChanged) {
         R"(["plain.ps.hlsl", {"input": "lit.ps.hlsl", "permutations": [{"defines": ["A"]}, {"defines": ["B"]}]}])");
     const auto run = [&](const char* mostDrop) {
         writeFile(calls, "");
-        return cli({"compare", manifest, "--against-spirv-opt", rival, "--max-drop", mostDrop, "--format", "json"});
+        return cli(
+            {"compare", manifest, "--against-spirv-opt", configuration, "--max-drop", mostDrop, "--format", "json"});
     };
     const auto callsWith = [&](const char* word) { return QString::fromStdString(readBytes(calls)).count(word); };
     const Result first = run("5");

@@ -29,7 +29,7 @@ public:
     void open(const Request& request);
     void openFile(const QString& path);
     /// Shows the open input's result as Before, and the rival's as After.
-    void compareWith(const batch::Rival& rival);
+    void compareWith(const batch::Configuration& configuration);
 
     [[nodiscard]] Workspace& workspace() { return workspace_; }
     [[nodiscard]] bool isBusy() const { return jobs_.isBusy(); }

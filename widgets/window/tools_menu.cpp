@@ -63,15 +63,15 @@ BatchDialog* MainWindow::showBatch() {
     return batch_;
 }
 
-void MainWindow::compareWith(const batch::Rival& rival) {
+void MainWindow::compareWith(const batch::Configuration& configuration) {
     request_ = shown_;
     resumeAt_.reset();
     banner_->showError({});
     toolbar_->setBusy(true);
     jobs_.startWork(
-        [request = shown_, rival](const std::stop_token& stop) -> InspectionResult {
+        [request = shown_, configuration](const std::stop_token& stop) -> InspectionResult {
             try {
-                return asInspection(batch::compareSides(request, {{}, rival}, false, {}, stop));
+                return asInspection(batch::compareSides(request, {{}, configuration}, false, {}, stop));
             } catch (const UserError& userError) {
                 return Failure{userError.error, {}};
             }
@@ -80,22 +80,22 @@ void MainWindow::compareWith(const batch::Rival& rival) {
 }
 
 void MainWindow::findFirstToolchain() {
-    std::vector<batch::Rival> rivals;
+    std::vector<batch::Configuration> configurations;
     for (const Toolchain& each : savedToolchains())
-        rivals.push_back({{}, {}, each});
-    if (rivals.size() < 2) {
+        configurations.push_back({{}, {}, each});
+    if (configurations.size() < 2) {
         banner_->showError(tr("Name at least two toolchains first, oldest first, in the toolbar's Toolchain menu."));
         return;
     }
     toolbar_->setBusy(true);
     jobs_.startWork(
-        [request = shown_, rivals, inspection = workspace_.inspection(),
+        [request = shown_, configurations, inspection = workspace_.inspection(),
          check = workspace_.trace().findings.at(workspace_.selection().finding).check](
             const std::stop_token& stop) -> InspectionResult {
             try {
                 Inspection answered = *inspection;
                 answered.trace.info.remarks.push_back(describeFirstWith(
-                    batch::compareSides(request, rivals, isDeepCheck(check), {}, stop).comparison, check));
+                    batch::compareSides(request, configurations, isDeepCheck(check), {}, stop).comparison, check));
                 return answered;
             } catch (const UserError& userError) {
                 return Failure{userError.error, {}};
