@@ -101,15 +101,15 @@ int runConvert(CommandOptions options) {
         return kExitBadInput;
     const Trace* trace = &inspection->trace;
     const bool toStandardOutput = options.output == "-";
-    if (trace->product && !options.pdbOutput.empty() && trace->product->pdb.empty())
+    if (trace->generated && !options.pdbOutput.empty() && trace->generated->pdb.empty())
         throw UserError(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
-    if (trace->product) {
-        options.outputs->add(options.output, *trace->product, options.pdbOutput);
+    if (trace->generated) {
+        options.outputs->add(options.output, *trace->generated, options.pdbOutput);
         options.outputs->commit();
     }
     (toStandardOutput ? std::cerr : std::cout)
         << (options.format == "json" ? jsonReport(*trace) : conversionReport(*trace));
-    if (!trace->product) {
+    if (!trace->generated) {
         const Stage& last = trace->stages.back();
         const std::string cause =
             last.kind == Stage::Kind::Failed ? concat(last.pass, ' ', last.failure) : whyNotInspected(*trace);

@@ -109,7 +109,7 @@ struct SkippedCheck {
 };
 
 /// What a conversion or a repair gives the user to save.
-struct Product {
+struct GeneratedFile {
     std::string extension; ///< Such as "spv".
     std::string content;
     std::string otherExtension; ///< For the text of a binary or the binary of a text, where the format has both.
@@ -131,7 +131,7 @@ struct Trace {
     std::vector<FindingGroup> groups;
     std::vector<VariableHistory> variables;
     std::vector<SkippedCheck> skippedChecks;
-    std::optional<Product> product;
+    std::optional<GeneratedFile> generated;
     std::optional<Runs> runs;
     std::optional<Index> knownFindings;    ///< How many a baseline has too, if there is one.
     Index openingFinding = kNone;          ///< What a bundle is about.

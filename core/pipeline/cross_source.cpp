@@ -14,8 +14,8 @@ CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language,
     CrossSource result;
     std::string activity;
     const auto receive = [&](Message message) {
-        if (auto* product = std::get_if<Product>(&message))
-            result.text = std::move(product->content);
+        if (auto* generated = std::get_if<GeneratedFile>(&message))
+            result.text = std::move(generated->content);
         else if (const auto* error = std::get_if<InputError>(&message))
             result.obstacle =
                 error->message.substr(error->message.starts_with(request.input) ? request.input.size() + 2 : 0);

@@ -42,7 +42,7 @@ PASSLENS_FIELDS(SavedResults, text);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
 PASSLENS_FIELDS(Edit, kind, reason, variable, function, file, line);
-PASSLENS_FIELDS(Product, extension, content, otherExtension, otherContent, pdb);
+PASSLENS_FIELDS(GeneratedFile, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
                 command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);

@@ -18,7 +18,7 @@ struct Job {
         Watch,      ///< The same for someone who is waiting, so a large module has a `Preview`.
         Strip,      ///< The passes are given stage 0 without its debug info.
         Finish,     ///< Only the last stage matters.
-        Flatten,    ///< The source with its includes and defines, as a `Product`, and no compile.
+        Flatten,    ///< The source with its includes and defines, as a `GeneratedFile`, and no compile.
         Preprocess, ///< The same after the compiler's own preprocessor.
     };
     Purpose purpose = Purpose::Trace;
@@ -78,8 +78,8 @@ struct FileRead {
 
 struct Finished {};
 
-using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, Product, Executable,
-                             SavedResults, Preview, FileRead, Finished>;
+using Message = std::variant<RunInfo, StageMessage, LoadedModule, LogText, Activity, InputError, GeneratedFile,
+                             Executable, SavedResults, Preview, FileRead, Finished>;
 
 std::string encode(const Job& job);
 Job decodeJob(std::string_view bytes);

@@ -209,12 +209,12 @@ void OutputFiles::add(const std::string& path, std::string_view content, Folders
     output.file = nullptr; // A site has more pages than a process may have files open.
 }
 
-void OutputFiles::add(const std::string& path, const Product& product, const std::string& pdbPath) {
+void OutputFiles::add(const std::string& path, const GeneratedFile& generated, const std::string& pdbPath) {
     const bool asOther =
-        !product.otherExtension.empty() && lowered(path).ends_with(concat('.', product.otherExtension));
-    add(path, asOther ? product.otherContent : product.content);
-    if (!product.pdb.empty())
-        add(pdbPath, product.pdb);
+        !generated.otherExtension.empty() && lowered(path).ends_with(concat('.', generated.otherExtension));
+    add(path, asOther ? generated.otherContent : generated.content);
+    if (!generated.pdb.empty())
+        add(pdbPath, generated.pdb);
 }
 
 void OutputFiles::commit() {

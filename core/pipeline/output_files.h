@@ -34,7 +34,7 @@ public:
     /// A whole file. What goes to a device or a pipe waits for `commit`.
     void add(const std::string& path, std::string_view content, Folders folders = Folders::MustExist);
     /// In the form that the path's ending asks for, and with its PDB, if it has one.
-    void add(const std::string& path, const Product& product, const std::string& pdbPath);
+    void add(const std::string& path, const GeneratedFile& generated, const std::string& pdbPath);
     void commit();
 
 private:

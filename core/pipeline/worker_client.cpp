@@ -15,19 +15,19 @@ constexpr int kPollMilliseconds = 20;
 /// The worker enforces the limit on the programs that it starts; this one is for the worker itself.
 constexpr std::chrono::seconds kGrace{5};
 
-Product productOf(const Job& job) {
-    std::optional<Product> product;
-    const auto receive = [&product](Message message) {
-        if (auto* made = std::get_if<Product>(&message))
-            product = std::move(*made);
+GeneratedFile generatedFileOf(const Job& job) {
+    std::optional<GeneratedFile> generated;
+    const auto receive = [&generated](Message message) {
+        if (auto* made = std::get_if<GeneratedFile>(&message))
+            generated = std::move(*made);
         else if (const auto* error = std::get_if<InputError>(&message))
             throw UserError(*error);
     };
     if (const std::optional<WorkerFailure> failure = runWorker(job, {}, receive, [] {}))
         throw UserError(job.request.input, "the worker " + failure->description);
-    if (!product)
+    if (!generated)
         throw UserError(job.request.input, "this is not source");
-    return std::move(*product);
+    return std::move(*generated);
 }
 
 } // namespace
@@ -113,12 +113,12 @@ bool holdsOnePipeline(const std::string& folder, std::set<std::string> sourceNam
            withSource.size() > 1 && sourceNames.empty();
 }
 
-Product flatten(const Request& request) {
-    return productOf({.request = request, .purpose = Job::Purpose::Flatten});
+GeneratedFile flatten(const Request& request) {
+    return generatedFileOf({.request = request, .purpose = Job::Purpose::Flatten});
 }
 
-Product preprocess(const Request& request) {
-    return productOf({.request = request, .purpose = Job::Purpose::Preprocess});
+GeneratedFile preprocess(const Request& request) {
+    return generatedFileOf({.request = request, .purpose = Job::Purpose::Preprocess});
 }
 
 } // namespace passlens

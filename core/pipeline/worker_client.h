@@ -28,8 +28,8 @@ std::optional<WorkerFailure> runWorker(Job job, const std::stop_token& stop,
 /// files of these names. Blocks.
 bool holdsOnePipeline(const std::string& folder, std::set<std::string> sourceNames);
 /// The request's source as one file, with its includes and defines in it. Both block, and throw a `UserError`.
-Product flatten(const Request& request);
+GeneratedFile flatten(const Request& request);
 /// What the request's compiler makes of that: no macro, condition, include or comment is left, but `#line` is.
-Product preprocess(const Request& request);
+GeneratedFile preprocess(const Request& request);
 
 } // namespace passlens

@@ -150,9 +150,9 @@ private:
         if (!info.compiler.ran() || info.isSaved)
             return {module};
 
-        Product product = options_.anonymize ? preprocess(request) : flatten(request);
-        Case source{module.request, std::move(product.content)};
-        source.request.input = "shader." + product.extension;
+        GeneratedFile generated = options_.anonymize ? preprocess(request) : flatten(request);
+        Case source{module.request, std::move(generated.content)};
+        source.request.input = "shader." + generated.extension;
         source.request.entry = info.entry;
         source.request.profile = info.profile;
         source.request.target = info.target;

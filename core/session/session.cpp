@@ -108,7 +108,7 @@ public:
         std::ranges::for_each(message.diagnostics, [this](Diagnostic& each) { rebase(each.file); });
         error = std::move(message);
     }
-    void operator()(Product message) { product_ = std::move(message); }
+    void operator()(GeneratedFile message) { generated_ = std::move(message); }
     void operator()(const Executable& /*message*/) {}
     void operator()(SavedResults message) { savedResults = std::move(message.text); }
     void operator()(Finished /*message*/) {}
@@ -160,7 +160,7 @@ public:
         Inspection result = inspector_.inspection();
         result.trace.info = info;
         result.trace.log = log_;
-        result.trace.product = product_;
+        result.trace.generated = generated_;
         remarkOnLocals(result.trace);
         remarkOnSource(*result.trace.stages.front().snapshot, result.trace.info.remarks);
         if (replayDiffers_)
@@ -188,7 +188,7 @@ private:
     const ProgressListener& listener_;
     Inspector inspector_;
     std::optional<Snapshot> loaded_;
-    std::optional<Product> product_;
+    std::optional<GeneratedFile> generated_;
     std::string log_;
     std::size_t keptBytes_ = 0;
     bool hasNews_ = false;

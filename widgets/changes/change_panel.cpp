@@ -45,7 +45,7 @@ void ChangePanel::showTrace() {
     }
     if (model_->rowCount() == 0)
         addCaption(
-            workspace_.trace().product
+            workspace_.trace().generated
                 ? tr("Nothing was dropped or mended.")
                 : tr("After a conversion or repair from the Convert menu, this lists what it changed and dropped."));
 }

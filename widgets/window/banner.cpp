@@ -86,7 +86,7 @@ void Banner::showTrace(const Trace& trace, bool busy) {
     remarks_->setVisible(!trace.info.remarks.empty());
     const bool noPassRan = !busy && !nextStepOf(trace).empty();
     runPasses_->setVisible(noPassRan);
-    save_->setVisible(!busy && trace.product);
+    save_->setVisible(!busy && trace.generated);
     findPdb_->setVisible(trace.info.locals == Locals::PdbMissing || trace.info.locals == Locals::PdbMismatched);
     recompile_->setVisible(!busy && trace.info.canRecompile);
     findSource_->setVisible(std::ranges::any_of(trace.stages.front().snapshot->files, [](const SourceFile& file) {

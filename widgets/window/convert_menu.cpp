@@ -66,26 +66,26 @@ void MainWindow::makeConvertMenu() {
                    (shown_.conversion.to.empty() && first().provenance.target == "dxil");
         });
     menu->addSeparator();
-    QAction* save = addCommand(menu, tr("Save the result &as…"), QKeySequence::Save, [this] { saveProduct(); });
+    QAction* save = addCommand(menu, tr("Save the result &as…"), QKeySequence::Save, [this] { saveGeneratedFile(); });
     connect(&workspace_, &Workspace::traceChanged, save,
-            [this, save] { save->setEnabled(workspace_.trace().product.has_value()); });
-    connect(banner_, &Banner::saveRequested, this, &MainWindow::saveProduct);
+            [this, save] { save->setEnabled(workspace_.trace().generated.has_value()); });
+    connect(banner_, &Banner::saveRequested, this, &MainWindow::saveGeneratedFile);
 }
 
-void MainWindow::saveProduct() {
-    const std::optional<Product> product = workspace_.trace().product;
+void MainWindow::saveGeneratedFile() {
+    const std::optional<GeneratedFile> generated = workspace_.trace().generated;
     const RunInfo info = workspace_.trace().info;
     const std::string pdbName = shown_.conversion.pdbName;
-    if (!product)
+    if (!generated)
         return;
     const std::string path =
         QFileDialog::getSaveFileName(this, tr("Save the result"),
-                                     toQt(concat(fileName(info.input), ".converted.", product->extension)))
+                                     toQt(concat(fileName(info.input), ".converted.", generated->extension)))
             .toStdString();
     if (!path.empty())
         guarded([&] {
             OutputFiles outputs(info.dependencies);
-            outputs.add(path, *product, concat(folderOf(path), '/', pdbName));
+            outputs.add(path, *generated, concat(folderOf(path), '/', pdbName));
             outputs.commit();
         });
 }

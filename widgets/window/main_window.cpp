@@ -164,7 +164,7 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
         workspace_.selectFinding(inspection->trace.openingFinding);
     } else if (info.isComparison) {
         workspace_.selectStep(1);
-    } else if (inspection->trace.product) {
+    } else if (inspection->trace.generated) {
         workspace_.selectStep(count(inspection->trace.stages) - 1);
         panels_->showChanges();
     } else if (!inspection->trace.groups.empty() && inspection->trace.groups.front().severity != Severity::Note) {

@@ -66,7 +66,7 @@ private:
 
     // These are in convert_menu.cpp.
     void makeConvertMenu();
-    void saveProduct();
+    void saveGeneratedFile();
 
     // These are in tools_menu.cpp.
     void makeToolsMenu();

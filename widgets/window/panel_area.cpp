@@ -51,7 +51,7 @@ PanelArea::PanelArea(Workspace& workspace)
         Index edits = 0;
         for (const Stage& stage : trace.stages)
             edits += count(stage.edits);
-        tabs_->setTabText(tabs_->indexOf(changes_), trace.product ? tr("Changes (%1)").arg(edits) : tr("Changes"));
+        tabs_->setTabText(tabs_->indexOf(changes_), trace.generated ? tr("Changes (%1)").arg(edits) : tr("Changes"));
         if (isAnother && (std::exchange(showsErrors_, false) || tabs_->currentWidget() == changes_))
             tabs_->setCurrentIndex(0);
     });

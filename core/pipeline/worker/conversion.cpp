@@ -24,17 +24,18 @@ using Work = Stage::Work;
 
 class Converter {
 public:
-    Converter(Run& run, Subject& subject) : run_(run), wanted_(run.request.conversion), subject_(subject) {}
+    Converter(Run& run, ConversionInput& conversionInput)
+        : run_(run), wanted_(run.request.conversion), input_(conversionInput) {}
 
     void convert() {
-        if (subject_.snapshot->isSpirv())
-            convertSpirv(spirv::wordsFromBytes(subject_.snapshot->binary));
+        if (input_.snapshot->isSpirv())
+            convertSpirv(spirv::wordsFromBytes(input_.snapshot->binary));
         else
             convertIr();
     }
 
 private:
-    [[nodiscard]] const Snapshot& current() const { return *subject_.snapshot; }
+    [[nodiscard]] const Snapshot& current() const { return *input_.snapshot; }
     [[noreturn]] void refuse(std::string_view cause) const { throw UserError(run_.info.input, cause); }
     /// From here a crash is a finding about this stage.
     void start(const std::string& pass) { run_.send(Activity{"running " + pass, pass_ = pass}); }
@@ -49,7 +50,7 @@ private:
     void addStage(Work work, Edits edits, const spirv::Words& words) {
         addStage(work, std::move(edits), [&] {
             Snapshot snapshot =
-                spirv::read(spirv::Module(words), run_.validates() ? std::optional(subject_.validation) : std::nullopt);
+                spirv::read(spirv::Module(words), run_.validates() ? std::optional(input_.validation) : std::nullopt);
             if (snapshot.validated)
                 run_.info.validator = {"SPIRV-Tools", spirv::toolsVersion(), {}};
             return snapshot;
@@ -106,7 +107,7 @@ private:
         if (wanted_.repair) {
             start("repair");
             Edits edits;
-            words = convert::repair(spirv::Module(words), subject_.history, edits);
+            words = convert::repair(spirv::Module(words), input_.history, edits);
             addStage(Work::Repairs, std::move(edits), words);
         }
         changeDialect(words);
@@ -123,26 +124,26 @@ private:
     void deliver(const spirv::Words& words) {
         const spirv::Module module(words);
         if (!wanted_.isToSource()) {
-            run_.send(Product{"spv", spirv::bytesOf(words), "spvasm", module.listing()});
+            run_.send(GeneratedFile{"spv", spirv::bytesOf(words), "spvasm", module.listing()});
             return;
         }
         run_.send(Activity{"running SPIRV-Cross"});
         try {
-            run_.send(Product{wanted_.to == "msl" ? "metal" : wanted_.to,
-                              spirv::crossCompile(module, current(), wanted_.to, run_.info.entry)});
+            run_.send(GeneratedFile{wanted_.to == "msl" ? "metal" : wanted_.to,
+                                    spirv::crossCompile(module, current(), wanted_.to, run_.info.entry)});
         } catch (const FormatError& error) {
             refuse(concat("SPIRV-Cross cannot convert this: ", error.what()));
         }
     }
 
     void convertIr() {
-        Program program = subject_.program && subject_.isLast
-                              ? std::move(*subject_.program)
+        Program program = input_.program && input_.isLast
+                              ? std::move(*input_.program)
                               : Program{std::make_unique<ir::Module>(current().listing), {}, {}, {}, false};
         if (wanted_.repair) {
             start("repair");
             Edits edits;
-            convert::repair(*program.module, subject_.history, edits);
+            convert::repair(*program.module, input_.history, edits);
             if (!edits.empty())
                 program.file.clear();
             addStage(Work::Repairs, std::move(edits), program);
@@ -162,11 +163,11 @@ private:
 
     void deliverUnchanged(const Program& program) {
         if (program.container)
-            run_.send(Product{"dxil", program.file});
+            run_.send(GeneratedFile{"dxil", program.file});
         else if (ir::isBitcode(program.file))
-            run_.send(Product{"bc", program.file, "ll", current().listing});
+            run_.send(GeneratedFile{"bc", program.file, "ll", current().listing});
         else
-            run_.send(Product{"ll", program.file, "bc", program.module->bitcode()});
+            run_.send(GeneratedFile{"ll", program.file, "bc", program.module->bitcode()});
     }
 
     void reduceLevel(Program& program, bool mayStrip) {
@@ -186,7 +187,7 @@ private:
 
     void toLlvm(Program& program) {
         reduceLevel(program, true);
-        run_.send(Product{"ll", current().listing, "bc", program.module->bitcode()});
+        run_.send(GeneratedFile{"ll", current().listing, "bc", program.module->bitcode()});
     }
 
     void setSources(Program& program, Edits& edits) {
@@ -231,7 +232,7 @@ private:
         if (original != nullptr && !program.codeIsOriginal)
             run_.remark(
                 "The container's signatures and reflection are the input's, though passes have changed its code.");
-        run_.send(Product{"dxil", written.container, "bc", written.bitcode, written.pdb});
+        run_.send(GeneratedFile{"dxil", written.container, "bc", written.bitcode, written.pdb});
     }
 
     void toSpirv(Program& program) {
@@ -246,7 +247,7 @@ private:
             runLlvmPasses(run_, program, passes);
 
         start("spirv-back-end");
-        subject_.validation = {
+        input_.validation = {
             run_.request.targetEnvironment.empty()
                 ? convert::environmentOf(module)
                 : validationFor({.targetEnvironment = run_.request.targetEnvironment}, false).environment};
@@ -269,13 +270,13 @@ private:
 
     Run& run_;
     const Conversion& wanted_;
-    Subject& subject_;
+    ConversionInput& input_;
     std::string pass_;
 };
 
 } // namespace
 
-bool Subject::observe(const StageMessage& message) {
+bool ConversionInput::observe(const StageMessage& message) {
     if (number == conversion_.stage && number != kNone && !isConverting) {
         isLast = false;
         return false;
@@ -308,15 +309,15 @@ void prepareForSpirv(Run& run, Program& program) {
                                      "records no longer name address spaces, since SROA cannot split one that does"}}});
 }
 
-void runConversion(Run& run, Subject& subject) {
-    if (subject.hasFailed)
+void runConversion(Run& run, ConversionInput& conversionInput) {
+    if (conversionInput.hasFailed)
         return;
-    if (run.request.conversion.stage > subject.number)
-        throw UserError(run.info.input,
-                        concat("there is no stage ", run.request.conversion.stage, "; the last is ", subject.number));
-    subject.isConverting = true;
+    if (run.request.conversion.stage > conversionInput.number)
+        throw UserError(run.info.input, concat("there is no stage ", run.request.conversion.stage, "; the last is ",
+                                               conversionInput.number));
+    conversionInput.isConverting = true;
     try {
-        Converter(run, subject).convert();
+        Converter(run, conversionInput).convert();
     } catch (const FormatError& error) {
         throw UserError(run.info.input, concat("this cannot be converted: ", error.what()));
     }

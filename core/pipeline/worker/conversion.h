@@ -21,9 +21,9 @@ struct Program {
 };
 
 /// The stage that a conversion starts from, and what the stages before it know.
-class Subject {
+class ConversionInput {
 public:
-    explicit Subject(const Conversion& conversion) : conversion_(conversion) {}
+    explicit ConversionInput(const Conversion& conversion) : conversion_(conversion) {}
 
     /// Returns false for a stage after the one that was asked for.
     bool observe(const StageMessage& message);
@@ -45,7 +45,7 @@ private:
 void checkConversion(const Conversion& conversion);
 /// Adds a stage, if need be, so that passes keep the variables that the conversion is to carry over.
 void prepareForSpirv(Run& run, Program& program);
-/// Throws a `UserError` if the subject cannot be made into what was asked for.
-void runConversion(Run& run, Subject& subject);
+/// Throws a `UserError` if its input cannot be made into what was asked for.
+void runConversion(Run& run, ConversionInput& conversionInput);
 
 } // namespace passlens

@@ -142,7 +142,7 @@ void lowerModules(const Job& job, const Channel& channel) {
 }
 
 Snapshot readIr(Run& run, const Input& input) {
-    const Program& program = run.subject.program.emplace(load(run, input, false));
+    const Program& program = run.conversionInput.program.emplace(load(run, input, false));
     return dxil::read(*program.module, run.validates(), program.sources);
 }
 
@@ -165,7 +165,7 @@ void inspectIr(Run& run, const Input& input) {
         ir::stripDebugInfo(program.module->get());
     if (run.info.passes != "none")
         runLlvmPasses(run, program, pipelineFor(run.info.passes));
-    run.subject.program = std::move(program);
+    run.conversionInput.program = std::move(program);
 }
 
 } // namespace passlens

@@ -131,7 +131,7 @@ Snapshot readStageFile(Run& run, const std::string& path) {
         if (input.kind != Input::Kind::SpirvBinary && input.kind != Input::Kind::SpirvAssembly)
             throw UserError(path, "this is not a module");
         const Loaded loaded = load(run, input);
-        run.subject.validation = loaded.validation;
+        run.conversionInput.validation = loaded.validation;
         return spirv::read(*loaded.module, run.validates() ? std::optional(loaded.validation) : std::nullopt);
     } catch (const FormatError& error) {
         throw UserError(path, concat("this cannot be read as ", formatOf(input.kind, run), ": ", error.what()));

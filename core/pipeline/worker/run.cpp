@@ -82,7 +82,7 @@ const Snapshot& Run::begin(const spirv::Module& module, spirv::ValidationOptions
     const std::optional<spirv::ValidationOptions> first = validate_ ? std::optional(validation) : std::nullopt;
     // It is read only after stage 0 has been validated.
     const auto later = std::make_shared<std::optional<spirv::ValidationOptions>>(first);
-    subject.validation = validation;
+    conversionInput.validation = validation;
     Snapshot& input =
         begin(spirv::read(module, std::nullopt), [later, version = module.words()[1]](const std::string& text) {
             if (std::optional<spirv::Words> words = unpackStage(text))
@@ -110,7 +110,7 @@ Snapshot& Run::begin(Snapshot input, StageReader::Parser parser) {
     const std::string base = info.kind == RunInfo::InputKind::Source ? "." : folderOf(info.input);
     const Channel watched = [this](const Message& message) {
         const auto* stage = request.conversion.wanted() ? std::get_if<StageMessage>(&message) : nullptr;
-        if (stage == nullptr || subject.observe(*stage))
+        if (stage == nullptr || conversionInput.observe(*stage))
             channel_(message);
     };
     stages_ = std::make_unique<StageReader>(
@@ -210,7 +210,7 @@ void Run::finish() {
     stages_->release();
     stages_->finish();
     if (request.conversion.wanted())
-        runConversion(*this, subject);
+        runConversion(*this, conversionInput);
 }
 
 } // namespace passlens

@@ -21,7 +21,7 @@ public:
     const Request request;
     const Job::Purpose purpose;
     RunInfo info;
-    Subject subject{request.conversion}; ///< Kept up only when a conversion is wanted.
+    ConversionInput conversionInput{request.conversion}; ///< Kept up only when a conversion is wanted.
 
     void send(const Message& message) const { channel_(message); }
     [[nodiscard]] std::string scratchPath(std::string_view name) const { return concat(scratchFolder_, '/', name); }

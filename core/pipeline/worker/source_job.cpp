@@ -204,7 +204,7 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
     run.info.compilerArguments = arguments.other;
     run.info.targetEnvironment = arguments.targetEnvironment;
     if (run.purpose == Job::Purpose::Flatten) {
-        run.send(Product{entry.isGlsl ? "glsl" : "hlsl", flattened(arguments)});
+        run.send(GeneratedFile{entry.isGlsl ? "glsl" : "hlsl", flattened(arguments)});
         return;
     }
     run.info.passes = run.request.passes.empty() ? "optimize" : run.request.passes;
@@ -220,9 +220,9 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
     run.send(run.info);
     run.send(Activity{"compiling with " + describe(run.info.compiler)});
     if (run.purpose == Job::Purpose::Preprocess)
-        run.send(Product{entry.isGlsl ? "glsl" : "hlsl", dxc.empty()
-                                                             ? preprocessWithGlslang(arguments, entry)
-                                                             : preprocessWithDxc(run, arguments, entry, files)});
+        run.send(GeneratedFile{entry.isGlsl ? "glsl" : "hlsl", dxc.empty()
+                                                                   ? preprocessWithGlslang(arguments, entry)
+                                                                   : preprocessWithDxc(run, arguments, entry, files)});
     else if (dxc.empty())
         runGlslang(run, arguments, entry, files);
     else

@@ -97,17 +97,17 @@ TEST(LocationChanged, FiresOnceAndSaysWhenItHeals) {
 TEST(LocationChanged, LetsHoistedAndMergedCodeDropItsLine) {
     const std::string fork = "Line 11\nOpSelectionMerge %join None\nOpBranchConditional %yes %arm %join\n%arm = "
                              "OpLabel\nScope %d_main\nLine 12\n";
-    const std::string product = "%1 = OpFMul %float %one %half\n";
+    const std::string generated = "%1 = OpFMul %float %one %half\n";
     const std::string rest = "%2 = OpFAdd %float %1 %1\nOpBranch %join\n%join = OpLabel\nScope %d_main\nLine 16";
-    EXPECT_THAT(foundIn({mainWith(fork + product + rest), mainWith(product + fork + rest)}, "location-changed"),
+    EXPECT_THAT(foundIn({mainWith(fork + generated + rest), mainWith(generated + fork + rest)}, "location-changed"),
                 IsEmpty());
-    EXPECT_THAT(foundIn({mainWith(concat("Line 11\n", product,
+    EXPECT_THAT(foundIn({mainWith(concat("Line 11\n", generated,
                                          "Line 12\n%2 = OpFMul %float %one %half\n%3 = OpFAdd %float %1 %2")),
-                         mainWith(concat(product, "Line 12\n%3 = OpFAdd %float %1 %1"))},
+                         mainWith(concat(generated, "Line 12\n%3 = OpFAdd %float %1 %1"))},
                         "location-changed"),
                 IsEmpty());
     EXPECT_THAT(
-        foundIn({mainWith("Line 11\n" + product + "Line 16"), mainWith(product + "Line 16")}, "location-changed"),
+        foundIn({mainWith("Line 11\n" + generated + "Line 16"), mainWith(generated + "Line 16")}, "location-changed"),
         SizeIs(1));
 }
 

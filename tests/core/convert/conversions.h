@@ -24,12 +24,12 @@ inline const Snapshot& inputOf(const Trace& trace, std::string_view pass) {
 
 /// Saves the product, so that it can be loaded as a user's file is.
 inline std::string saved(const Trace& trace, std::string_view stem = "result") {
-    const Product product = trace.product.value_or(Product{});
-    return scratchFile(concat(stem, '.', product.extension), product.content);
+    const GeneratedFile generated = trace.generated.value_or(GeneratedFile{});
+    return scratchFile(concat(stem, '.', generated.extension), generated.content);
 }
 
-inline std::string productOf(const Trace& trace) {
-    return trace.product.value_or(Product{}).content;
+inline std::string generatedFileOf(const Trace& trace) {
+    return trace.generated.value_or(GeneratedFile{}).content;
 }
 
 inline std::vector<std::string> errorsLeftIn(const Trace& trace) {

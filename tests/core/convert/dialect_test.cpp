@@ -75,7 +75,7 @@ TEST(Dialects, SourceTextIsRemovedAndEmbeddedAgain) {
 TEST(Cross, EachLanguageHasLinesAndSourceNames) {
     for (const char* language : {"hlsl", "glsl", "msl"})
         EXPECT_THAT(
-            productOf(converted(dataPath("spirv/texture_param.dxc-O3.spv"), {.to = language})),
+            generatedFileOf(converted(dataPath("spirv/texture_param.dxc-O3.spv"), {.to = language})),
             AllOf(ContainsRegex("#line [0-9]+ \".*texture_param.ps.hlsl\""), HasSubstr("albedo "), HasSubstr("scaled")))
             << language;
 }
@@ -87,8 +87,8 @@ TEST(Cross, ItsHlslCompilesAgain) {
 
 TEST(Cross, AnEarlierStageCanBeChosen) {
     const std::string input = dataPath("hlsl/texture_param.ps.hlsl");
-    EXPECT_THAT(productOf(converted(input, {.to = "hlsl", .stage = 0})), HasSubstr("fetchAlbedo("));
-    EXPECT_THAT(productOf(converted(input, {.to = "hlsl"})), Not(HasSubstr("fetchAlbedo(")));
+    EXPECT_THAT(generatedFileOf(converted(input, {.to = "hlsl", .stage = 0})), HasSubstr("fetchAlbedo("));
+    EXPECT_THAT(generatedFileOf(converted(input, {.to = "hlsl"})), Not(HasSubstr("fetchAlbedo(")));
 }
 
 TEST(Cross, SaysWhyItCannot) {

@@ -106,7 +106,7 @@ protected:
 };
 
 TEST_P(DxilRoundTrip, KeepsCodeReflectionLocationsAndVariables) {
-    const dxil::Container written(productOf(trace));
+    const dxil::Container written(generatedFileOf(trace));
     EXPECT_THAT(departuresFrom37(written.bitcode("ILDB")), IsEmpty());
     const dxil::Container original(readBytes(input));
     for (const auto& [name, content] : original.parts())
@@ -127,7 +127,7 @@ TEST(Bitcode37, TheCheckAcceptsDxcsAndRejectsTodays) {
     EXPECT_THAT(departuresFrom37(dxil::Container(readBytes(dataPath("dxil/aggregates.O3.dxil"))).bitcode("ILDB")),
                 IsEmpty());
     const Trace modern = converted(dataPath("llvm/shapes.dxil.ll"), {.to = "llvm"}, "default<O2>");
-    const std::string bitcode = modern.product.value_or(Product{}).otherContent;
+    const std::string bitcode = modern.generated.value_or(GeneratedFile{}).otherContent;
     constexpr std::size_t kLengthOfFirstBlock = 8; // It names the producer, and the module comes after it.
     const std::size_t module = 12 + (4 * static_cast<std::size_t>(bitcode.at(kLengthOfFirstBlock)));
     EXPECT_THAT(
@@ -138,7 +138,7 @@ TEST(Bitcode37, TheCheckAcceptsDxcsAndRejectsTodays) {
 
 TEST(ModernIrToDxil, IsLoweredAsAStageAndWrittenAs37) {
     const Trace trace = optimisedShapes();
-    const dxil::Container written(productOf(trace));
+    const dxil::Container written(generatedFileOf(trace));
     EXPECT_THAT(departuresFrom37(written.bitcode("ILDB")), IsEmpty());
     EXPECT_THAT(departuresFrom37(written.bitcode("DXIL")), IsEmpty());
     const Trace reloaded = traceOf(saved(trace));
@@ -152,8 +152,8 @@ TEST(ModernIrToDxil, IsLoweredAsAStageAndWrittenAs37) {
 TEST(ModernIrToDxil, AStrippedShaderFindsItsPdb) {
     const Trace trace = converted(dataPath("llvm/shapes.dxil.ll"),
                                   {.to = "dxil", .debugInfo = "none", .pdbName = "shapes.pdb"}, "default<O2>");
-    EXPECT_FALSE(dxil::Container(productOf(trace)).has("ILDB"));
-    scratchFile("shapes.pdb", trace.product.value_or(Product{}).pdb);
+    EXPECT_FALSE(dxil::Container(generatedFileOf(trace)).has("ILDB"));
+    scratchFile("shapes.pdb", trace.generated.value_or(GeneratedFile{}).pdb);
     EXPECT_EQ(locatedPiecesOf(resultOf(traceOf(saved(trace)))), locatedPiecesOf(inputOf(trace, "write-dxil")));
 }
 
@@ -167,7 +167,7 @@ TEST(RealDxc, ReadsWhatWeWrite) {
     };
     const Trace shapes = optimisedShapes("shapes.pdb");
     expectRead(saved(shapes), resultOf(shapes));
-    expectRead(scratchFile("shapes.pdb", shapes.product.value_or(Product{}).pdb), resultOf(shapes));
+    expectRead(scratchFile("shapes.pdb", shapes.generated.value_or(GeneratedFile{}).pdb), resultOf(shapes));
     for (const std::string& name : containers()) {
         const Trace trace = converted(dataPath("dxil/" + name), {.to = "dxil"});
         expectRead(saved(trace, fileName(name)), *trace.stages.front().snapshot);

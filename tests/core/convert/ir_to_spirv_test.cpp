@@ -92,10 +92,10 @@ TEST(BackEnd, ItsTwoSidesAreAlignedBySource) {
         {.input = dataPath("llvm/wide_constants.vulkan.ll"), .passes = "optimize", .conversion = {.to = "spirv"}}));
     const StagePair pair(inspection.analyses.end()[-2], inspection.analyses.back(), true, false);
     const Snapshot& before = pair.side(Before)->snapshot;
-    const Point product = pair.pointAt(pair.rowOf(Before, instructionAt(before, "%mul.i")));
-    ASSERT_NE(product[After], kNone);
+    const Point generated = pair.pointAt(pair.rowOf(Before, instructionAt(before, "%mul.i")));
+    ASSERT_NE(generated[After], kNone);
     EXPECT_THAT(
-        std::string(resultOf(inspection.trace).text(resultOf(inspection.trace).instructions[product[After]].text)),
+        std::string(resultOf(inspection.trace).text(resultOf(inspection.trace).instructions[generated[After]].text)),
         HasSubstr("OpFMul"));
 }
 
@@ -110,7 +110,7 @@ define spir_kernel void @k(ptr addrspace(1) %out, x86_fp80 %wide) {
 })"),
                                   {.to = "spirv"});
     EXPECT_THAT(found(trace, "pass-crashed"), ElementsAre(Field(&Finding::pass, "spirv-back-end")));
-    EXPECT_FALSE(trace.product.has_value());
+    EXPECT_FALSE(trace.generated.has_value());
 }
 
 TEST(BackEnd, DxilIsRefusedWithTheWayOut) {

@@ -28,7 +28,7 @@ TEST_P(Repair, LeavesNoErrorAndTheSameCodeAndIsThenDone) {
     EXPECT_THAT(withSeverity(again.findings, Severity::Error), IsEmpty());
     EXPECT_EQ(codeOf(resultOf(again)), codeOf(before));
     EXPECT_THAT(again.stages.back().edits, IsEmpty());
-    EXPECT_TRUE(productOf(again) == productOf(trace));
+    EXPECT_TRUE(generatedFileOf(again) == generatedFileOf(trace));
 
     std::set<std::string> kept = locatedVariablesOf(resultOf(again));
     for (const Edit& edit : editsOf(trace, Edit::Kind::Dropped))
@@ -59,7 +59,7 @@ TEST(Repairs, TheCallersLineOnAParameterIsMended) {
 
 TEST(Repairs, ACleanModuleComesBackByteForByte) {
     for (const char* name : {"spirv/texture_param.glslang.spv", "dxil/texture_param.O3.dxil", "llvm/pointers.ll"})
-        EXPECT_TRUE(productOf(repaired(dataPath(name))) == readBytes(dataPath(name))) << name;
+        EXPECT_TRUE(generatedFileOf(repaired(dataPath(name))) == readBytes(dataPath(name))) << name;
 }
 
 TEST(Repairs, ARecordThatCouldBeOfEitherCallIsLeftAndReported) {

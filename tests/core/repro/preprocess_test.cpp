@@ -9,15 +9,15 @@ using namespace testing;
 
 TEST(Preprocess, PastesTokensAndFollowsIncludesAndDefines) {
     scratchFile("inc/names.h", "#define JOIN(a, b) a##b // remark\n");
-    const Product source = preprocess({.input = scratchFile("a.ps.hlsl", R"(#include "names.h"
+    const GeneratedFile source = preprocess({.input = scratchFile("a.ps.hlsl", R"(#include "names.h"
 #if LEVEL > 1
 float4 main() : SV_Target { float JOIN(left, Right) = LEVEL; return leftRight; }
 #else
 skipped
 #endif
 )"),
-                                       .includeFolders = {scratchPath("inc")},
-                                       .defines = {"LEVEL=7"}});
+                                             .includeFolders = {scratchPath("inc")},
+                                             .defines = {"LEVEL=7"}});
     EXPECT_EQ(source.extension, "hlsl");
     EXPECT_THAT(source.content,
                 AllOf(HasSubstr("float leftRight = 7;"), Not(ContainsRegex("JOIN|LEVEL|remark|skipped|#include"))));
@@ -25,7 +25,7 @@ skipped
 
 TEST(Preprocess, GivesGlslThatCompilesAndKnowsTheCompilersOwnMacros) {
     scratchFile("output.glsl", "layout(location = 0) out vec4 o;\n");
-    const Product source = preprocess({.input = scratchFile("a.frag", R"(// remark
+    const GeneratedFile source = preprocess({.input = scratchFile("a.frag", R"(// remark
 #version 450
 #include "output.glsl"
 #ifdef VULKAN
