@@ -11,20 +11,20 @@ std::vector<Sighting> findMismatches(const stepper::Runnable& runnable, const st
     if (!whyUnread(debugger, stage.snapshot).empty())
         return {};
     stepper::WatchedRun run(runnable, inputs, debugger);
-    const std::unique_ptr<stepper::Eyes> exact = makeEyes(stepper::Debugger::Exact, stage);
+    const std::unique_ptr<stepper::DebuggerModel> exact = makeDebuggerModel(stepper::Debugger::Exact, stage);
     std::vector<Sighting> found;
     std::unordered_set<Hash> reported;
-    std::vector<Shown> right;
-    std::vector<Shown> shown;
+    std::vector<DisplayedValue> right;
+    std::vector<DisplayedValue> shown;
     const auto compare = [&](Index instance, Index next, Index path) {
         exact->read(instance, next, run.machine, right);
-        run.eyes->read(instance, next, run.machine, shown);
+        run.debuggerModel->read(instance, next, run.machine, shown);
         for (std::size_t scalar = 0; scalar < right.size(); ++scalar) {
-            const Shown& seen = shown[scalar];
-            if (!right[scalar].hasValue() ||
-                (seen.hasValue() ? nearlyEqual(seen.number, right[scalar].number) : seen.kind != Shown::Kind::NotRun))
+            const DisplayedValue& seen = shown[scalar];
+            if (!right[scalar].hasValue() || (seen.hasValue() ? nearlyEqual(seen.number, right[scalar].number)
+                                                              : seen.kind != DisplayedValue::Kind::NotRun))
                 continue;
-            const std::string reason = run.eyes->whyItDiffers(next, seen.record, right[scalar].record);
+            const std::string reason = run.debuggerModel->whyItDiffers(next, seen.record, right[scalar].record);
             if (!reported.insert(hashOf(stage.variables.instances[instance].variable, run.place(), reason)).second)
                 continue;
             Sighting& sighting = found.emplace_back(sightingAt(

@@ -52,7 +52,7 @@ private:
                 sample(instance, path);
             for (const auto& [variable, address] : globals_)
                 note(idOfGlobal(stage_.snapshot.variables[variable].name),
-                     run_.eyes->decoder().readGlobal(variable, address, run_.machine));
+                     run_.debuggerModel->decoder().readGlobal(variable, address, run_.machine));
         }
         Index& open = openVisits_[path];
         if (open != kNone && history_.visits[open].place == run_.place())
@@ -89,11 +89,11 @@ private:
     void sample(Index instance, Index path) {
         if (stage_.isAmbiguous(instance))
             return;
-        run_.eyes->read(instance, run_.machine.next(), run_.machine, shown_);
+        run_.debuggerModel->read(instance, run_.machine.next(), run_.machine, shown_);
         note(idOf(stage_, instance, path), shown_);
     }
 
-    void note(Hash id, const std::vector<Shown>& shown) {
+    void note(Hash id, const std::vector<DisplayedValue>& shown) {
         std::vector<Timeline>& timelines = history_.timelines[id];
         timelines.resize(std::min(shown.size(), History::kMostScalars));
         for (std::size_t at = 0; at < timelines.size(); ++at) {
@@ -114,7 +114,7 @@ private:
     std::vector<std::pair<Index, Operand>> globals_; // Variables, with their addresses.
     Index writes_ = 0;
     Index writesSeenInGlobals_ = kNone;
-    std::vector<Shown> shown_;
+    std::vector<DisplayedValue> shown_;
 };
 
 } // namespace

@@ -5,7 +5,7 @@
 
 namespace passlens::deep {
 
-using stepper::Shown;
+using stepper::DisplayedValue;
 using stepper::Time;
 
 /// A stretch in which one call of a function stays on one line, its callees' time included.
@@ -19,7 +19,7 @@ struct Visit {
 
 struct Change {
     Time time = 0;
-    Shown shown;
+    DisplayedValue shown;
 };
 
 /// Of one scalar, in order of time.

@@ -200,7 +200,7 @@ private:
     }
 
     void report(Index stop, std::span<const Index> candidates, Index instance, std::size_t scalar,
-                const Timeline& truth, const Shown& shown, bool moved) {
+                const Timeline& truth, const DisplayedValue& shown, bool moved) {
         constexpr std::size_t kMostValues = 3;
         const Visit& visit = later_.visits[stop];
         Sighting& sighting =

@@ -10,8 +10,8 @@
 namespace passlens {
 namespace {
 
+using stepper::DisplayedValue;
 using stepper::Number;
-using stepper::Shown;
 
 /// JSON has no number for an infinity or a NaN, so those are strings.
 Json numberJson(const Number& number) {
@@ -20,7 +20,7 @@ Json numberJson(const Number& number) {
 
 /// Those of the innermost frame, and the globals.
 void forEachShown(const Snapshot& snapshot, const stepper::StepState& state,
-                  const std::function<void(const std::string&, const Shown&)>& visit) {
+                  const std::function<void(const std::string&, const DisplayedValue&)>& visit) {
     for (const auto* variables : {&state.globals, &state.frames.front().variables})
         for (const stepper::VariableState& variable : *variables)
             forEachScalar(snapshot.types, variable, visit);
@@ -67,8 +67,8 @@ std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
         if (std::exchange(known.back().first, snapshot.functionScopeOf(scope)) != known.back().first)
             known.back().second.clear();
         values.clear();
-        forEachShown(snapshot, state, [&](const std::string& name, const Shown& shown) {
-            const std::string now = shown.hasValue() || shown.kind == Shown::Kind::NotRun ? shown.text() : "";
+        forEachShown(snapshot, state, [&](const std::string& name, const DisplayedValue& shown) {
+            const std::string now = shown.hasValue() || shown.kind == DisplayedValue::Kind::NotRun ? shown.text() : "";
             if (std::exchange(known.back().second[name], now) != now)
                 values.push_back(shown.hasValue() ? concat(name, '=', now) : concat(name, ": ", shown.text()));
         });
@@ -91,7 +91,7 @@ std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
         for (const stepper::FrameState& frame : state.frames)
             stack.push_back(frameJson(snapshot, frame.frame));
         Json variables = Json::object();
-        forEachShown(snapshot, state, [&](const std::string& name, const Shown& shown) {
+        forEachShown(snapshot, state, [&](const std::string& name, const DisplayedValue& shown) {
             variables[name] = shown.hasValue() ? numberJson(shown.number) : Json();
         });
         steps.push_back({{"stack", std::move(stack)}, {"variables", std::move(variables)}});

@@ -6,8 +6,8 @@
 namespace passlens::stepper {
 namespace {
 
-void visitScalars(const Types& types, Index type, const std::string& name, std::span<const Shown> scalars,
-                  const std::function<void(const std::string&, const Shown&)>& visit) {
+void visitScalars(const Types& types, Index type, const std::string& name, std::span<const DisplayedValue> scalars,
+                  const std::function<void(const std::string&, const DisplayedValue&)>& visit) {
     const std::int64_t parts = partCount(types, type);
     if (parts == 0)
         visit(name, scalars.front());
@@ -22,7 +22,7 @@ void visitScalars(const Types& types, Index type, const std::string& name, std::
 } // namespace
 
 void forEachScalar(const Types& types, const VariableState& variable,
-                   const std::function<void(const std::string&, const Shown&)>& visit) {
+                   const std::function<void(const std::string&, const DisplayedValue&)>& visit) {
     if (!variable.scalars.empty())
         visitScalars(types, variable.type, variable.name, variable.scalars, visit);
 }
@@ -45,7 +45,7 @@ Debuggee::Debuggee(Runnable runnable, Inputs inputs, Debugger debugger)
             continue;
         const Index next = run.machine.next();
         Step& step = steps_.emplace_back(
-            Step{run.machine.time(), next, depthOf(next), run.eyes->locationOf(next).at, run.place()});
+            Step{run.machine.time(), next, depthOf(next), run.debuggerModel->locationOf(next).at, run.place()});
         for (const Index call : run.machine.calls())
             step.depth += depthOf(call);
     }
@@ -60,7 +60,7 @@ StepState Debuggee::stateAt(const Step& wanted) {
     while (cursor_->machine.time() < wanted.time)
         cursor_->advance();
     StepState state{{}, globalsAt(wanted.instruction)};
-    addFrames(wanted.instruction, cursor_->eyes->locationOf(wanted.instruction), state);
+    addFrames(wanted.instruction, cursor_->debuggerModel->locationOf(wanted.instruction), state);
     for (const Index call : cursor_->machine.calls() | std::views::reverse)
         addFrames(call, snapshot().instructions[call].location, state);
     return state;
@@ -73,7 +73,7 @@ void Debuggee::addFrames(Index instruction, const Location& location, StepState&
         std::vector<VariableState>& variables = state.frames.emplace_back(FrameState{entry, {}}).variables;
         if (frame == kNone)
             continue;
-        std::vector<Index> visible = state.frames.size() == 1 || cursor_->eyes->showsCallers()
+        std::vector<Index> visible = state.frames.size() == 1 || cursor_->debuggerModel->showsCallers()
                                          ? stage.variables.ofFrame[frame]
                                          : std::vector<Index>{};
         const auto variableOf = [&](Index instance) -> const Variable& {
@@ -95,7 +95,7 @@ void Debuggee::addFrames(Index instruction, const Location& location, StepState&
             });
             variables.push_back(
                 {isHidden ? concat(variable.name, '@', variable.declared.line) : variable.name, variable.type, {}});
-            cursor_->eyes->read(instance, instruction, cursor_->machine, variables.back().scalars);
+            cursor_->debuggerModel->read(instance, instruction, cursor_->machine, variables.back().scalars);
         }
         frame = stage.frames.all[frame].parent;
     }
@@ -107,8 +107,9 @@ std::vector<VariableState> Debuggee::globalsAt(Index instruction) {
     std::map<std::string, VariableState> globals;
     for (const GlobalStorage& storage : runnable.executable->globals)
         if (const Index variable = variableOf(snapshot(), storage); variable != kNone)
-            globals[storage.name] = {storage.name, snapshot().variables[variable].type,
-                                     cursor_->eyes->decoder().readGlobal(variable, storage.address, cursor_->machine)};
+            globals[storage.name] = {
+                storage.name, snapshot().variables[variable].type,
+                cursor_->debuggerModel->decoder().readGlobal(variable, storage.address, cursor_->machine)};
     const Instruction& next = snapshot().instructions[instruction];
     for (Index instance = count(stage.variables.instances) - 1;
          instance >= 0 && stage.variables.instances[instance].frame == kNone; --instance) {
@@ -117,7 +118,7 @@ std::vector<VariableState> Debuggee::globalsAt(Index instruction) {
             (globals.contains(each.name) && !snapshot().isWithin(next.location.scope, each.scope)))
             continue;
         globals[each.name] = {each.name, each.type, {}};
-        cursor_->eyes->read(instance, instruction, cursor_->machine, globals[each.name].scalars);
+        cursor_->debuggerModel->read(instance, instruction, cursor_->machine, globals[each.name].scalars);
     }
     const auto states = globals | std::views::values;
     return {states.begin(), states.end()};

@@ -19,7 +19,7 @@ struct Step {
 struct VariableState {
     std::string name; ///< One that another hides has its line added: "value@27".
     Index type = kNone;
-    std::vector<Shown> scalars;
+    std::vector<DisplayedValue> scalars;
 };
 
 struct FrameState {
@@ -34,7 +34,7 @@ struct StepState {
 
 /// Calls `visit` with "hit.normal.x" and what is shown for it.
 void forEachScalar(const Types& types, const VariableState& variable,
-                   const std::function<void(const std::string&, const Shown&)>& visit);
+                   const std::function<void(const std::string&, const DisplayedValue&)>& visit);
 
 class Debuggee {
 public:

@@ -6,7 +6,7 @@
 namespace passlens::stepper {
 namespace {
 
-using Kind = Shown::Kind;
+using Kind = DisplayedValue::Kind;
 using enum Numeric::Kind;
 
 std::optional<Numeric> numericOf(const Type& type, std::int64_t bits) {
@@ -21,7 +21,7 @@ std::optional<Numeric> numericOf(const Type& type, std::int64_t bits) {
 }
 
 /// A location is bits, and the variable's type says what they mean.
-void show(Shown& shown, const Cell& cell, Numeric held, const std::optional<Numeric>& wanted) {
+void show(DisplayedValue& shown, const Cell& cell, Numeric held, const std::optional<Numeric>& wanted) {
     const bool reinterprets = wanted && (held.kind == Float) != (wanted->kind == Float);
     if (!cell.isDefined())
         shown.kind = cell.state == Cell::State::NotRun ? Kind::NotRun : Kind::Unset;
@@ -42,7 +42,7 @@ void show(Shown& shown, const Cell& cell, Numeric held, const std::optional<Nume
 
 } // namespace
 
-std::string Shown::text() const {
+std::string DisplayedValue::text() const {
     constexpr auto kWords =
         std::to_array<const char*>({"not shown", "not yet set", "optimised out", "no number", "error: not computed"});
     return hasValue() ? number.text() : kWords.at(static_cast<std::size_t>(kind));
@@ -123,7 +123,7 @@ bool RecordDecoder::fetch(const Operand& operand, bool isMemory, Machine& machin
 }
 
 void RecordDecoder::distribute(const std::vector<SourceScalar>& scalars, const std::vector<Index>& positions,
-                               std::vector<Shown>& variable) const {
+                               std::vector<DisplayedValue>& variable) const {
     const bool hasBitFields = std::ranges::any_of(positions, [&](Index at) { return scalars[at].isBitField; });
     const bool isCutShort =
         !positions.empty() && positions.back() + 1 == kMostScalars && cells_.size() > positions.size();
@@ -160,7 +160,7 @@ void RecordDecoder::distribute(const std::vector<SourceScalar>& scalars, const s
     }
 }
 
-void RecordDecoder::read(Index record, Machine& machine, std::vector<Shown>& variable) {
+void RecordDecoder::read(Index record, Machine& machine, std::vector<DisplayedValue>& variable) {
     const Record& source = snapshot_.records[record];
     const Target& target = targetOf(record);
     const bool isEmpty = source.binding == Record::Binding::Nothing;
@@ -171,8 +171,8 @@ void RecordDecoder::read(Index record, Machine& machine, std::vector<Shown>& var
         distribute(scalarsOf(snapshot_.variables[source.variable].type), target.positions, variable);
 }
 
-std::vector<Shown> RecordDecoder::readGlobal(Index variable, const Operand& address, Machine& machine) {
-    std::vector<Shown> shown(sizeOf(variable), {Kind::Unreadable});
+std::vector<DisplayedValue> RecordDecoder::readGlobal(Index variable, const Operand& address, Machine& machine) {
+    std::vector<DisplayedValue> shown(sizeOf(variable), {Kind::Unreadable});
     std::vector<Index> positions(shown.size());
     std::iota(positions.begin(), positions.end(), 0);
     if (fetch(address, true, machine))
@@ -180,7 +180,7 @@ std::vector<Shown> RecordDecoder::readGlobal(Index variable, const Operand& addr
     return shown;
 }
 
-void RecordDecoder::fillWithGarbage(Index record, std::vector<Shown>& variable) {
+void RecordDecoder::fillWithGarbage(Index record, std::vector<DisplayedValue>& variable) {
     const std::vector<SourceScalar>& scalars = scalarsOf(snapshot_.variables[snapshot_.records[record].variable].type);
     for (const Index at : positionsOf(record)) {
         const Numeric type = scalars[at].type.value_or(kUint);

@@ -9,7 +9,7 @@
 namespace passlens::stepper {
 
 /// What a debugger shows for one scalar.
-struct Shown {
+struct DisplayedValue {
     enum class Kind : std::uint8_t {
         Absent,
         Unset,
@@ -43,11 +43,11 @@ public:
     /// The scalars of its variable that a record speaks for.
     const std::vector<Index>& positionsOf(Index record) { return targetOf(record).positions; }
     /// Sets those scalars in `variable`, from the machine's present state.
-    void read(Index record, Machine& machine, std::vector<Shown>& variable);
+    void read(Index record, Machine& machine, std::vector<DisplayedValue>& variable);
     /// The same for a global, which needs no record.
-    std::vector<Shown> readGlobal(Index variable, const Operand& address, Machine& machine);
+    std::vector<DisplayedValue> readGlobal(Index variable, const Operand& address, Machine& machine);
     /// What RenderDoc makes of an undefined value.
-    void fillWithGarbage(Index record, std::vector<Shown>& variable);
+    void fillWithGarbage(Index record, std::vector<DisplayedValue>& variable);
 
 private:
     struct SourceScalar {
@@ -66,7 +66,7 @@ private:
     /// Fills `cells_` and `types_`.
     bool fetch(const Operand& operand, bool isMemory, Machine& machine);
     void distribute(const std::vector<SourceScalar>& scalars, const std::vector<Index>& positions,
-                    std::vector<Shown>& variable) const;
+                    std::vector<DisplayedValue>& variable) const;
 
     const Snapshot& snapshot_;
     bool literal_;

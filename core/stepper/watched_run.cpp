@@ -3,7 +3,8 @@
 namespace passlens::stepper {
 
 WatchedRun::WatchedRun(const Runnable& runnable, const Inputs& inputs, Debugger debugger, std::uint32_t jitter)
-    : stage(*runnable.stage), machine(*runnable.executable, inputs, jitter), eyes(makeEyes(debugger, stage)) {
+    : stage(*runnable.stage), machine(*runnable.executable, inputs, jitter),
+      debuggerModel(makeDebuggerModel(debugger, stage)) {
     for (Index path = 0; path < count(stage.calls.paths()); ++path) {
         const CallPath& each = stage.calls.paths()[path];
         paths_.emplace(std::array{each.parent, each.call, each.frame}, path);
@@ -26,7 +27,7 @@ void WatchedRun::advance() {
     isAtStop_ = false;
     if (!machine.isRunning() || machine.next() >= count(stage.snapshot.instructions))
         return;
-    eyes->observe(ran, machine);
+    debuggerModel->observe(ran, machine);
     if (machine.calls().size() + 1 != callers_.size()) {
         // As the call tree has it: a call with a line and no scope is its function's own.
         const Instruction& call = stage.snapshot.instructions[ran];
@@ -42,7 +43,7 @@ void WatchedRun::look() {
     const Instruction& next = stage.snapshot.instructions[machine.next()];
     if (!next.isExecutable() && next.role != Instruction::Role::Jump)
         return;
-    const Location at = eyes->locationOf(machine.next());
+    const Location at = debuggerModel->locationOf(machine.next());
     if (at.at.line == 0 || stage.snapshot.isGenerated(at.scope))
         return;
     const Index path = pathOf(stage.frames.ofInstruction[machine.next()]);

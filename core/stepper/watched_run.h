@@ -1,7 +1,7 @@
 // A machine, with a debugger's eyes on it and a note of the calls that have led to where it is.
 #pragma once
 
-#include "core/stepper/eyes.h"
+#include "core/stepper/debugger_model.h"
 
 #include <map>
 
@@ -20,7 +20,7 @@ public:
 
     const StageAnalysis& stage;
     Machine machine;
-    const std::unique_ptr<Eyes> eyes;
+    const std::unique_ptr<DebuggerModel> debuggerModel;
 
     /// Runs one instruction.
     void advance();

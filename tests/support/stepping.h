@@ -45,8 +45,9 @@ inline std::map<std::string, std::string> shownAt(stepper::Debuggee& debuggee, I
     const stepper::StepState state = debuggee.stateAt(step);
     for (const auto* variables : {&state.globals, &state.frames.front().variables})
         for (const stepper::VariableState& variable : *variables)
-            forEachScalar(debuggee.snapshot().types, variable,
-                          [&](const std::string& name, const stepper::Shown& value) { shown[name] = value.text(); });
+            forEachScalar(
+                debuggee.snapshot().types, variable,
+                [&](const std::string& name, const stepper::DisplayedValue& value) { shown[name] = value.text(); });
     return shown;
 }
 

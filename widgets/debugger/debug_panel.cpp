@@ -32,7 +32,7 @@ QTreeWidget* makeList(const QString& name, const QStringList& headings, int firs
 } // namespace
 
 DebugPanel::DebugPanel(Workspace& workspace)
-    : toolbar(new QToolBar), workspace_(workspace), eyes_(new QComboBox), status_(plainLabel()),
+    : toolbar(new QToolBar), workspace_(workspace), debuggerChoice_(new QComboBox), status_(plainLabel()),
       locals_(new LocalsView), stack_(makeList("Call stack", {tr("Call stack"), tr("Line")}, 16)),
       inputs_(new InputsView(workspace)), outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)),
       visibility_(makeList("Why not shown", {tr("Variable"), {}}, 13)) {
@@ -45,7 +45,7 @@ DebugPanel::DebugPanel(Workspace& workspace)
     });
     connect(&workspace, &Workspace::pairChanged, this, &DebugPanel::run);
     connect(&workspace, &Workspace::selectionChanged, this, &DebugPanel::showVisibility);
-    connect(eyes_, &QComboBox::currentIndexChanged, this, &DebugPanel::run);
+    connect(debuggerChoice_, &QComboBox::currentIndexChanged, this, &DebugPanel::run);
     connect(inputs_, &InputsView::edited, this, [this] {
         choosesSeed_ = false;
         run();
@@ -59,10 +59,10 @@ DebugPanel::DebugPanel(Workspace& workspace)
 
 void DebugPanel::layOut() {
     setObjectName("Debugger");
-    eyes_->setObjectName("Debugger choice");
-    eyes_->setAccessibleName(tr("Whose reading of the debug info"));
+    debuggerChoice_->setObjectName("Debugger choice");
+    debuggerChoice_->setAccessibleName(tr("The debugger to simulate"));
     for (const Debugger each : stepper::kDebuggers)
-        eyes_->addItem(tr("As %1").arg(toQt(describe(each))));
+        debuggerChoice_->addItem(tr("As %1").arg(toQt(describe(each))));
     status_->setObjectName("Debugger status");
     status_->setWordWrap(true);
     visibility_->setUniformRowHeights(false);
@@ -74,7 +74,7 @@ void DebugPanel::layOut() {
     tabs->addTab(visibility_, tr("Why is it not shown?"));
     auto* heading = new QHBoxLayout;
     heading->addWidget(status_, 1);
-    heading->addWidget(eyes_, 0, Qt::AlignTop);
+    heading->addWidget(debuggerChoice_, 0, Qt::AlignTop);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(2);
@@ -87,7 +87,7 @@ void DebugPanel::layOut() {
 }
 
 Debugger DebugPanel::debugger() const {
-    return stepper::kDebuggers.at(eyes_->currentIndex());
+    return stepper::kDebuggers.at(debuggerChoice_->currentIndex());
 }
 
 void DebugPanel::say(const QString& text, bool isTrouble) {
@@ -260,8 +260,8 @@ void DebugPanel::reproduce(Index finding) {
     const Finding& chosen = workspace_.trace().findings.at(finding);
     if (!chosen.reproduction)
         return;
-    const QSignalBlocker quiet(eyes_);
-    eyes_->setCurrentIndex(static_cast<int>(stepper::debuggerNamed(chosen.reproduction->debugger)));
+    const QSignalBlocker quiet(debuggerChoice_);
+    debuggerChoice_->setCurrentIndex(static_cast<int>(stepper::debuggerNamed(chosen.reproduction->debugger)));
     workspace_.debug.inputs = workspace_.debug.checkedInputs;
     workspace_.debug.inputs.seed = chosen.reproduction->seed;
     choosesSeed_ = false;

@@ -52,7 +52,7 @@ private:
     [[nodiscard]] stepper::Debugger debugger() const;
 
     Workspace& workspace_;
-    QComboBox* eyes_;
+    QComboBox* debuggerChoice_;
     QLabel* status_;
     LocalsView* locals_;
     QTreeWidget* stack_;

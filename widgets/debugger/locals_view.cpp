@@ -9,7 +9,7 @@
 namespace passlens::ui {
 namespace {
 
-using stepper::Shown;
+using stepper::DisplayedValue;
 
 enum Heading : std::uint8_t { Name, TypeName, FirstValue };
 constexpr std::array kValues{0, 1, 2};
@@ -18,24 +18,24 @@ constexpr int kDiffersRole = Qt::UserRole + 1;
 constexpr std::size_t kMostSummarised = 16;
 
 /// Shorter than the exact text, since several share a cell.
-QString brief(const Shown& shown) {
+QString brief(const DisplayedValue& shown) {
     if (!shown.hasValue())
         return "?";
     return shown.number.isFloat() ? QString::number(shown.number.value(), 'g', 4) : toQt(shown.text());
 }
 
-QString summaryOf(std::span<const Shown> scalars) {
-    const auto isLikeTheFirst = [&](const Shown& each) { return each.kind == scalars.front().kind; };
+QString summaryOf(std::span<const DisplayedValue> scalars) {
+    const auto isLikeTheFirst = [&](const DisplayedValue& each) { return each.kind == scalars.front().kind; };
     if (scalars.size() == 1 || (!scalars.front().hasValue() && std::ranges::all_of(scalars, isLikeTheFirst)))
         return toQt(scalars.front().text());
     QStringList parts;
-    for (const Shown& each : scalars.first(std::min(scalars.size(), kMostSummarised)))
+    for (const DisplayedValue& each : scalars.first(std::min(scalars.size(), kMostSummarised)))
         parts << brief(each);
     return '(' + parts.join(", ") + (scalars.size() > kMostSummarised ? ", …)" : ")");
 }
 
 /// Whether any scalar has two different values, and whether any has a value on one side only.
-std::pair<bool, bool> compare(std::span<const Shown> before, std::span<const Shown> after) {
+std::pair<bool, bool> compare(std::span<const DisplayedValue> before, std::span<const DisplayedValue> after) {
     bool differs = false;
     bool isLost = false;
     for (std::size_t at = 0; at < before.size() && before.size() == after.size(); ++at) {
@@ -96,13 +96,13 @@ void LocalsView::fill(QTreeWidgetItem* item, const QString& path, const std::arr
     item->setText(TypeName, toQt(typeName(*leading.types, leading.type)));
     for (const int side : kValues) {
         const int column = FirstValue + side;
-        const std::span<const Shown> scalars = slices[side].scalars;
+        const std::span<const DisplayedValue> scalars = slices[side].scalars;
         QString text = stops_[side] ? tr("not in scope") : tr("does not stop here");
         text = scalars.empty() ? text : summaryOf(scalars);
         if (side == After && (differs || isLost)) {
             text.prepend(differs ? "≠ " : "✖ ");
             item->setForeground(column, severityColour(differs ? Severity::Error : Severity::Warning));
-        } else if (std::ranges::none_of(scalars, &Shown::hasValue)) {
+        } else if (std::ranges::none_of(scalars, &DisplayedValue::hasValue)) {
             item->setForeground(column, mutedText());
         }
         item->setText(column, text);
@@ -114,7 +114,7 @@ void LocalsView::fill(QTreeWidgetItem* item, const QString& path, const std::arr
             break;
         std::array<Slice, 3> parts;
         for (const int side : kValues)
-            if (const std::span<const Shown> all = slices[side].scalars; all.size() == leading.scalars.size())
+            if (const std::span<const DisplayedValue> all = slices[side].scalars; all.size() == leading.scalars.size())
                 parts[side] = {leading.types, part.type,
                                all.subspan(part.range.first, std::min(part.range.size, count(all) - part.range.first))};
         fill(new QTreeWidgetItem(item, {toQt(part.suffix).remove(u'.')}), path + toQt(part.suffix), parts);

@@ -33,7 +33,7 @@ private:
     struct Slice {
         const Types* types = nullptr;
         Index type = kNone;
-        std::span<const stepper::Shown> scalars; ///< Empty where that side lacks the variable.
+        std::span<const stepper::DisplayedValue> scalars; ///< Empty where that side lacks the variable.
     };
 
     void fill(QTreeWidgetItem* item, const QString& path, const std::array<Slice, 3>& slices);

@@ -1,5 +1,5 @@
 // The readings that follow the path that ran: the exact one, and PIX's.
-#include "core/stepper/eyes.h"
+#include "core/stepper/debugger_model.h"
 
 #include <algorithm>
 
@@ -10,10 +10,11 @@ using Binding = Record::Binding;
 using Role = Instruction::Role;
 
 /// A record holds from when it runs until another takes its place.
-class ExactEyes : public Eyes {
+class ExactModel : public DebuggerModel {
 public:
-    explicit ExactEyes(const StageAnalysis& stage)
-        : Eyes(stage), held_(stage.variables.instances.size()), instancesOfFunction_(stage.snapshot.functions.size()) {
+    explicit ExactModel(const StageAnalysis& stage)
+        : DebuggerModel(stage), held_(stage.variables.instances.size()),
+          instancesOfFunction_(stage.snapshot.functions.size()) {
         for (Index instance = 0; instance < count(held_); ++instance)
             instancesOfFunction_[stage.variables.instances[instance].function].push_back(instance);
     }
@@ -27,12 +28,12 @@ public:
             bind(ran.detail, stage().variables.ofRecord[ran.detail], machine);
     }
 
-    void read(Index instance, Index /*instruction*/, Machine& machine, std::vector<Shown>& shown) override {
+    void read(Index instance, Index /*instruction*/, Machine& machine, std::vector<DisplayedValue>& shown) override {
         shown = heldBy(instance);
         // Memory is read when it is looked at. Its record may have been replaced for some of its scalars.
         for (std::size_t at = 0; at < shown.size(); ++at) {
             const Index record = shown[at].record;
-            if (record == kNone || shown[at].kind != Shown::Kind::Absent)
+            if (record == kNone || shown[at].kind != DisplayedValue::Kind::Absent)
                 continue;
             scratch_.resize(shown.size());
             decoder().read(record, machine, scratch_);
@@ -53,21 +54,22 @@ protected:
     }
 
 private:
-    void point(Index record, std::vector<Shown>& held) {
+    void point(Index record, std::vector<DisplayedValue>& held) {
         for (const Index at : decoder().positionsOf(record))
-            held[at] = {Shown::Kind::Absent, {}, record};
+            held[at] = {DisplayedValue::Kind::Absent, {}, record};
     }
 
-    std::vector<Shown>& heldBy(Index instance) {
-        std::vector<Shown>& held = held_[instance];
+    std::vector<DisplayedValue>& heldBy(Index instance) {
+        std::vector<DisplayedValue>& held = held_[instance];
         if (!held.empty())
             return held;
         const Instance& whose = stage().variables.instances[instance];
-        held.assign(decoder().sizeOf(whose.variable), {Shown::Kind::OptimisedOut});
+        held.assign(decoder().sizeOf(whose.variable), {DisplayedValue::Kind::OptimisedOut});
         for (const Index record : whose.records)
             for (const Index at : decoder().positionsOf(record))
-                held[at].kind =
-                    stage().snapshot.records[record].binding == Binding::Nothing ? held[at].kind : Shown::Kind::Unset;
+                held[at].kind = stage().snapshot.records[record].binding == Binding::Nothing
+                                    ? held[at].kind
+                                    : DisplayedValue::Kind::Unset;
         for (const Index record : whose.records)
             if (const Record& source = stage().snapshot.records[record];
                 source.timeless && source.binding == Binding::Memory)
@@ -75,16 +77,16 @@ private:
         return held;
     }
 
-    std::vector<std::vector<Shown>> held_; // Absent, with a record, stands for that record's memory.
+    std::vector<std::vector<DisplayedValue>> held_; // Absent, with a record, stands for that record's memory.
     std::vector<std::vector<Index>> instancesOfFunction_;
-    std::vector<Shown> scratch_;
+    std::vector<DisplayedValue> scratch_;
 };
 
 /// What DXC's `dxil-dbg-value-to-dbg-declare` makes of a module, which is what PIX debugs: each variable gets memory,
 /// and each record becomes a store that follows its value.
-class PixEyes : public ExactEyes {
+class PixModel : public ExactModel {
 public:
-    explicit PixEyes(const StageAnalysis& stage) : ExactEyes(stage) {
+    explicit PixModel(const StageAnalysis& stage) : ExactModel(stage) {
         // Each store goes ahead of those made before it.
         for (Index record = count(stage.snapshot.records) - 1; record >= 0; --record) {
             const Record& source = stage.snapshot.records[record];
@@ -100,7 +102,7 @@ public:
         const Snapshot& snapshot = stage().snapshot;
         if (snapshot.instructions[instruction].role != Role::Record ||
             snapshot.records[snapshot.instructions[instruction].detail].timeless)
-            ExactEyes::observe(instruction, machine);
+            ExactModel::observe(instruction, machine);
         if (const auto records = recordsOfValue_.find(instruction); records != recordsOfValue_.end())
             for (const Index record : records->second)
                 bind(record, ownerOfVariable_[snapshot.records[record].variable], machine);
@@ -109,7 +111,7 @@ public:
     std::string whyNotShown(Index instance, Index instruction) override {
         const Instance& whose = stage().variables.instances[instance];
         const auto survives = [this](Index record) { return stage().snapshot.records[record].value >= 0; };
-        if (std::string reason = Eyes::whyNotShown(instance, instruction);
+        if (std::string reason = DebuggerModel::whyNotShown(instance, instruction);
             !reason.empty() || std::ranges::any_of(whose.records, [this](Index record) {
                 return stage().snapshot.records[record].timeless;
             }))
@@ -135,13 +137,14 @@ private:
 };
 
 /// A debugger that does not know the dialect has no line to stop at and no variable to show.
-class BlindEyes : public Eyes {
+class UnreadDialectModel : public DebuggerModel {
 public:
-    using Eyes::Eyes;
+    using DebuggerModel::DebuggerModel;
 
     [[nodiscard]] Location locationOf(Index /*instruction*/) const override { return {}; }
 
-    void read(Index instance, Index /*instruction*/, Machine& /*machine*/, std::vector<Shown>& shown) override {
+    void read(Index instance, Index /*instruction*/, Machine& /*machine*/,
+              std::vector<DisplayedValue>& shown) override {
         shown.assign(decoder().sizeOf(stage().variables.instances[instance].variable), {});
     }
 };
@@ -177,7 +180,7 @@ std::string whyUnread(Debugger debugger, const Snapshot& snapshot) {
     return debugger == Debugger::RenderDoc ? whyRenderDocIgnores(snapshot) : "";
 }
 
-std::string Eyes::whyNotShown(Index instance, Index instruction) {
+std::string DebuggerModel::whyNotShown(Index instance, Index instruction) {
     using Kind = PieceState::Kind;
     Kind best = Kind::NoRecord;
     for (const Slot& slot : stage_.variables.instances[instance].slots)
@@ -189,12 +192,12 @@ std::string Eyes::whyNotShown(Index instance, Index instruction) {
     return best == Kind::OptimisedOut ? "its record says that it is optimised out" : "";
 }
 
-std::unique_ptr<Eyes> makeEyes(Debugger debugger, const StageAnalysis& stage) {
+std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage) {
     if (!whyUnread(debugger, stage.snapshot).empty())
-        return std::make_unique<BlindEyes>(stage);
+        return std::make_unique<UnreadDialectModel>(stage);
     if (debugger == Debugger::RenderDoc)
-        return makeRenderDocEyes(stage);
-    return debugger == Debugger::Pix ? std::make_unique<PixEyes>(stage) : std::make_unique<ExactEyes>(stage);
+        return makeRenderDocModel(stage);
+    return debugger == Debugger::Pix ? std::make_unique<PixModel>(stage) : std::make_unique<ExactModel>(stage);
 }
 
 std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
@@ -202,7 +205,7 @@ std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugg
     const Snapshot& snapshot = stage.snapshot;
     if (std::string reason = whyUnread(debugger, snapshot); !reason.empty())
         return {{"any", std::move(reason)}};
-    const std::unique_ptr<Eyes> eyes = makeEyes(debugger, stage);
+    const std::unique_ptr<DebuggerModel> debuggerModel = makeDebuggerModel(debugger, stage);
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
         const Location at =
             snapshot.instructions[index].isExecutable() ? snapshot.instructions[index].location : Location{};
@@ -215,7 +218,7 @@ std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugg
         std::vector<Visibility> all;
         for (const Index instance : stage.variables.ofFrame[frame]) {
             const Variable& variable = snapshot.variables[stage.variables.instances[instance].variable];
-            std::string obstacle = eyes->whyNotShown(instance, index);
+            std::string obstacle = debuggerModel->whyNotShown(instance, index);
             if (!stage.isInScope(stage.variables.instances[instance], {index, index + 1, at.scope, at.at}))
                 obstacle = concat(snapshot.isWithin(at.scope, variable.scope) ? "it is declared further down"
                                                                               : "it belongs to another block",

@@ -1,6 +1,6 @@
 // RenderDoc's reading, which goes by the order of the module and by scopes, and never by the path that ran.
 #include "core/source/lines.h"
-#include "core/stepper/eyes.h"
+#include "core/stepper/debugger_model.h"
 
 #include <algorithm>
 #include <ranges>
@@ -51,10 +51,10 @@ std::multimap<Index, Index> scopeMarkersOf(const Snapshot& snapshot) {
     return markers;
 }
 
-class RenderDocEyes : public Eyes {
+class RenderDocModel : public DebuggerModel {
 public:
-    explicit RenderDocEyes(const StageAnalysis& stage)
-        : Eyes(stage, stage.snapshot.provenance.target == "spirv"), snapshot_(stage.snapshot),
+    explicit RenderDocModel(const StageAnalysis& stage)
+        : DebuggerModel(stage, stage.snapshot.provenance.target == "spirv"), snapshot_(stage.snapshot),
           isSpirv_(snapshot_.provenance.target == "spirv") {
         const std::multimap<Index, Index> markers =
             isSpirv_ ? scopeMarkersOf(snapshot_) : std::multimap<Index, Index>{};
@@ -87,7 +87,7 @@ public:
 
     [[nodiscard]] bool showsCallers() const override { return false; }
 
-    void read(Index instance, Index instruction, Machine& machine, std::vector<Shown>& shown) override {
+    void read(Index instance, Index instruction, Machine& machine, std::vector<DisplayedValue>& shown) override {
         choose(stage().variables.instances[instance].variable, instruction, shown);
         scratch_.resize(shown.size());
         for (const Index record : chosen_) {
@@ -114,7 +114,7 @@ public:
                        snapshot_.records[record].instruction < instruction;
             }))
             return std::string(kPassesOver);
-        if (std::string reason = Eyes::whyNotShown(instance, instruction); !reason.empty())
+        if (std::string reason = DebuggerModel::whyNotShown(instance, instruction); !reason.empty())
             return reason;
         const auto above = [&](Index record) { return snapshot_.records[record].instruction < instruction; };
         return std::ranges::any_of(whose.records, above)
@@ -185,7 +185,7 @@ private:
     }
 
     /// Sets the record of each scalar, and lists those records in `chosen_`.
-    void choose(Index variable, Index instruction, std::vector<Shown>& shown) {
+    void choose(Index variable, Index instruction, std::vector<DisplayedValue>& shown) {
         shown.assign(decoder().sizeOf(variable), {});
         chosen_.clear();
         std::size_t open = shown.size();
@@ -216,7 +216,7 @@ private:
     std::vector<Index> waiting_; // Records that stand outside their variable's scope.
     std::set<Index> passedOver_;
     std::vector<Index> chosen_;
-    std::vector<Shown> scratch_;
+    std::vector<DisplayedValue> scratch_;
 };
 
 } // namespace
@@ -237,8 +237,8 @@ std::string whyRenderDocIgnores(const Snapshot& snapshot) {
     return {};
 }
 
-std::unique_ptr<Eyes> makeRenderDocEyes(const StageAnalysis& stage) {
-    return std::make_unique<RenderDocEyes>(stage);
+std::unique_ptr<DebuggerModel> makeRenderDocModel(const StageAnalysis& stage) {
+    return std::make_unique<RenderDocModel>(stage);
 }
 
 } // namespace passlens::stepper

@@ -21,13 +21,13 @@ bool reads(Debugger debugger, const Snapshot& snapshot);
 /// Why it would take nothing from the module's debug info, as a sentence without its full stop; empty if it reads it.
 std::string whyUnread(Debugger debugger, const Snapshot& snapshot);
 
-class Eyes {
+class DebuggerModel {
 public:
-    explicit Eyes(const StageAnalysis& stage, bool literal = false)
+    explicit DebuggerModel(const StageAnalysis& stage, bool literal = false)
         : stage_(stage), decoder_(stage.snapshot, literal) {}
-    virtual ~Eyes() = default;
-    Eyes(const Eyes&) = delete;
-    Eyes& operator=(const Eyes&) = delete;
+    virtual ~DebuggerModel() = default;
+    DebuggerModel(const DebuggerModel&) = delete;
+    DebuggerModel& operator=(const DebuggerModel&) = delete;
 
     /// Where it says that an instruction is.
     [[nodiscard]] virtual Location locationOf(Index instruction) const {
@@ -37,7 +37,7 @@ public:
     /// Is told of each instruction once it has run.
     virtual void observe(Index /*instruction*/, Machine& /*machine*/) {}
     /// The scalars of a variable instance, just before `instruction` runs.
-    virtual void read(Index instance, Index instruction, Machine& machine, std::vector<Shown>& shown) = 0;
+    virtual void read(Index instance, Index instruction, Machine& machine, std::vector<DisplayedValue>& shown) = 0;
 
     /// Why it has no value for an instance that is in scope there, whatever the inputs; empty if it may have one.
     virtual std::string whyNotShown(Index instance, Index instruction);
@@ -56,10 +56,10 @@ private:
     RecordDecoder decoder_;
 };
 
-std::unique_ptr<Eyes> makeEyes(Debugger debugger, const StageAnalysis& stage);
+std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage);
 // These are in renderdoc_eyes.cpp.
 std::string whyRenderDocIgnores(const Snapshot& snapshot);
-std::unique_ptr<Eyes> makeRenderDocEyes(const StageAnalysis& stage);
+std::unique_ptr<DebuggerModel> makeRenderDocModel(const StageAnalysis& stage);
 
 struct Visibility {
     std::string variable;
