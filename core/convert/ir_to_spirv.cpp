@@ -2,8 +2,8 @@
 
 #include "core/convert/record_emitter.h"
 #include "core/convert/repair.h"
-#include "core/spirv/mending.h"
 #include "core/spirv/reader.h"
+#include "core/spirv/repair.h"
 #include "core/spirv/source_text.h"
 #include "core/spirv/tools.h"
 
@@ -106,12 +106,12 @@ spirv::Words withoutFalseRecords(spirv::Words words, Edits& edits) {
     const spirv::Module module(words);
     Origins origins;
     const StageAnalysis stage(std::make_shared<const Snapshot>(spirv::read(module, std::nullopt, &origins)), nullptr);
-    const Mends mends = planRetractions(stage);
-    if (mends.edits.empty())
+    const RepairPlan repairs = planRetractions(stage);
+    if (repairs.edits.empty())
         return words;
     Draft draft(module);
-    spirv::applyMends(draft, stage.snapshot, origins, mends);
-    edits.insert(edits.end(), mends.edits.begin(), mends.edits.end());
+    spirv::applyRepairs(draft, stage.snapshot, origins, repairs);
+    edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
     return std::move(draft).write();
 }
 

@@ -25,7 +25,7 @@ public:
     Declarations(const StageAnalysis& before, const StageAnalysis& now) : before_(before), now_(now) {
         for (const Record& record : before.snapshot.records)
             if (record.variable != kNone && record.binding == Record::Binding::Memory &&
-                !isAstray(before.snapshot, record))
+                !hasWrongScope(before.snapshot, record))
                 ofVariable_[before.keys.variable(record.variable)].push_back(&record);
         for (const MemoryWrite& write : before.snapshot.writes)
             writeOf_.emplace(write.instruction, &write);
@@ -82,7 +82,7 @@ private:
 
 } // namespace
 
-bool isAstray(const Snapshot& snapshot, const Record& record) {
+bool hasWrongScope(const Snapshot& snapshot, const Record& record) {
     if (record.variable == kNone || !snapshot.variables[record.variable].isLocal())
         return false;
     const Index owner = snapshot.functionScopeOf(snapshot.variables[record.variable].scope);
@@ -99,7 +99,7 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
     for (Index at = first; at < count(snapshot.instructions) && snapshot.instructions[at].role == Role::Record; ++at) {
         const Record& other = snapshot.records[snapshot.instructions[at].detail];
         if (other.variable != record.variable || other.piece != record.piece || other.valueText != record.valueText ||
-            !isAstray(snapshot, other))
+            !hasWrongScope(snapshot, other))
             continue;
         place += static_cast<Index>(at < record.instruction);
         ++equals;
@@ -121,8 +121,8 @@ void RecordHistory::add(std::shared_ptr<const Snapshot> snapshot) {
         const Index old = now.matching.before[record.instruction];
         const Record* source = old == kNone ? declarations.replacedBy(record)
                                             : &before->snapshot.records[before->snapshot.instructions[old].detail];
-        if (source != nullptr && (old == kNone || isAstray(now.snapshot, record)) &&
-            !isAstray(before->snapshot, *source) && before->frames.ofInstruction[source->instruction] != kNone &&
+        if (source != nullptr && (old == kNone || hasWrongScope(now.snapshot, record)) &&
+            !hasWrongScope(before->snapshot, *source) && before->frames.ofInstruction[source->instruction] != kNone &&
             before->keys.variable(source->variable) == now.keys.variable(record.variable))
             homeOfLineage_.emplace(now.lineage(record.instruction), homeAt(*before, source->instruction));
     }

@@ -22,7 +22,7 @@ struct Home {
 };
 
 /// Whether the record of a local has no scope, or that of another function.
-bool isAstray(const Snapshot& snapshot, const Record& record);
+bool hasWrongScope(const Snapshot& snapshot, const Record& record);
 /// The record's place among the equal ones that stand together with it, and their number.
 std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record& record);
 

@@ -1,12 +1,12 @@
 #include "core/convert/repair.h"
 
 #include "core/checks/observe.h"
-#include "core/convert/rehoming.h"
-#include "core/llvm/mending.h"
+#include "core/convert/restore_scope.h"
 #include "core/llvm/reader.h"
+#include "core/llvm/repair.h"
 #include "core/spirv/capabilities.h"
-#include "core/spirv/mending.h"
 #include "core/spirv/reader.h"
+#include "core/spirv/repair.h"
 #include "core/spirv/source_text.h"
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 namespace passlens::convert {
 namespace {
 
-using Action = RecordMend::Action;
+using Action = RecordRepair::Action;
 using Role = Instruction::Role;
 
 Observations observe(Observations (*check)(const CheckInput&), const StageAnalysis& stage) {
@@ -29,8 +29,8 @@ const Record* recordOf(const Snapshot& snapshot, const Observation& observation)
     return isRecord ? &snapshot.records[snapshot.instructions[index].detail] : nullptr;
 }
 
-bool isPlanned(const Mends& mends, const Record& record) {
-    return std::ranges::count(mends.records, record.instruction, &RecordMend::instruction) > 0;
+bool isPlanned(const RepairPlan& repairs, const Record& record) {
+    return std::ranges::count(repairs.records, record.instruction, &RecordRepair::instruction) > 0;
 }
 
 /// The record's value, if that always comes after it and nothing else may speak for the piece by then.
@@ -68,35 +68,35 @@ Action actionForPiece(const Snapshot& snapshot, const Record& record) {
 }
 
 /// Comes before `planDangling`, whose mends would keep the piece.
-void planPieces(const StageAnalysis& stage, Mends& mends) {
+void planPieces(const StageAnalysis& stage, RepairPlan& repairs) {
     const Snapshot& snapshot = stage.snapshot;
     for (const Observation& observation : observe(checkPieceOutsideType, stage)) {
         const Record& record = *recordOf(snapshot, observation);
-        mends.records.push_back({actionForPiece(snapshot, record), record.instruction});
-        mends.edits.push_back(editOfRecord(snapshot, record, Edit::Kind::Dropped, observation.finding.message));
+        repairs.records.push_back({actionForPiece(snapshot, record), record.instruction});
+        repairs.edits.push_back(editOfRecord(snapshot, record, Edit::Kind::Dropped, observation.finding.message));
     }
 }
 
-void planDangling(const StageAnalysis& stage, Mends& mends) {
+void planDangling(const StageAnalysis& stage, RepairPlan& repairs) {
     const Snapshot& snapshot = stage.snapshot;
     for (const Observation& observation : observe(checkDanglingReference, stage)) {
         const Record* record = recordOf(snapshot, observation);
-        if (record == nullptr || isPlanned(mends, *record))
+        if (record == nullptr || isPlanned(repairs, *record))
             continue;
         const bool isEarly = observation.finding.cause == "value-not-computed" && record->variable != kNone;
         const Index value = isEarly ? valueToFollow(stage, *record) : kNone;
         Action action = value == kNone ? Action::Empty : Action::FollowValue;
         if (record->variable == kNone)
             action = Action::Remove;
-        mends.records.push_back({action, record->instruction, {}, value});
-        mends.edits.push_back(value != kNone
-                                  ? editOfRecord(snapshot, *record, Edit::Kind::Changed,
-                                                 "its record stood ahead of its value, and now follows it")
-                                  : editOfRecord(snapshot, *record, Edit::Kind::Dropped, observation.finding.message));
+        repairs.records.push_back({action, record->instruction, {}, value});
+        repairs.edits.push_back(
+            value != kNone ? editOfRecord(snapshot, *record, Edit::Kind::Changed,
+                                          "its record stood ahead of its value, and now follows it")
+                           : editOfRecord(snapshot, *record, Edit::Kind::Dropped, observation.finding.message));
     }
 }
 
-void planClones(const StageAnalysis& stage, Mends& mends) {
+void planClones(const StageAnalysis& stage, RepairPlan& repairs) {
     const Snapshot& snapshot = stage.snapshot;
     // Of those that share a description, the one that it is named after keeps it, or else the first.
     std::map<Index, Index> owners;
@@ -125,29 +125,29 @@ void planClones(const StageAnalysis& stage, Mends& mends) {
         if (!isClone || (frame.runs.empty() && holder.description != frame.scope) ||
             !planned.emplace(frame.function, frame.scope).second)
             continue;
-        mends.clones.push_back({frame.function, frame.scope, hasOwn});
-        mends.edits.push_back(editAt(snapshot, claimed.declared, Edit::Kind::Changed,
-                                     concat(quote(holder.name), " used the description of ", quote(claimed.name),
-                                            ", and now has its own, with its own blocks, variables and locations")));
-        mends.edits.back().function = holder.name;
+        repairs.clones.push_back({frame.function, frame.scope, hasOwn});
+        repairs.edits.push_back(editAt(snapshot, claimed.declared, Edit::Kind::Changed,
+                                       concat(quote(holder.name), " used the description of ", quote(claimed.name),
+                                              ", and now has its own, with its own blocks, variables and locations")));
+        repairs.edits.back().function = holder.name;
     }
 }
 
-Mends planRepair(const RecordHistory& history) {
+RepairPlan planRepair(const RecordHistory& history) {
     const StageAnalysis& stage = history.last();
-    Mends mends;
-    planPieces(stage, mends);
-    planDangling(stage, mends);
+    RepairPlan repairs;
+    planPieces(stage, repairs);
+    planDangling(stage, repairs);
     std::set<Index> settled;
-    for (const RecordMend& mend : mends.records)
-        if (mend.action == Action::Remove)
-            settled.insert(mend.instruction);
+    for (const RecordRepair& fix : repairs.records)
+        if (fix.action == Action::Remove)
+            settled.insert(fix.instruction);
     // First, so that what is emptied or moved takes its new place with it.
-    const std::vector<RecordMend> retracted = std::exchange(mends.records, {});
-    planRehoming(history, settled, mends);
-    mends.records.insert(mends.records.end(), retracted.begin(), retracted.end());
-    planClones(stage, mends);
-    return mends;
+    const std::vector<RecordRepair> retracted = std::exchange(repairs.records, {});
+    planScopeRestoration(history, settled, repairs);
+    repairs.records.insert(repairs.records.end(), retracted.begin(), retracted.end());
+    planClones(stage, repairs);
+    return repairs;
 }
 
 /// What writing a draft mends by itself.
@@ -183,27 +183,27 @@ void accountForMarkers(const spirv::Module& module, const Snapshot& snapshot, Ed
 
 } // namespace
 
-Mends planRetractions(const StageAnalysis& stage) {
-    Mends mends;
-    planPieces(stage, mends);
-    planDangling(stage, mends);
-    planClones(stage, mends);
-    return mends;
+RepairPlan planRetractions(const StageAnalysis& stage) {
+    RepairPlan repairs;
+    planPieces(stage, repairs);
+    planDangling(stage, repairs);
+    planClones(stage, repairs);
+    return repairs;
 }
 
 spirv::Words repair(const spirv::Module& module, const RecordHistory& history, Edits& edits) {
     const Snapshot& snapshot = history.last().snapshot;
     Origins origins;
-    Mends mends = planRepair(history);
-    accountForMarkers(module, spirv::read(module, std::nullopt, &origins), mends.edits);
-    accountForSpirv(history.last(), mends.edits);
+    RepairPlan repairs = planRepair(history);
+    accountForMarkers(module, spirv::read(module, std::nullopt, &origins), repairs.edits);
+    accountForSpirv(history.last(), repairs.edits);
     spirv::Draft draft(module);
-    spirv::applyMends(draft, snapshot, origins, mends);
-    spirv::mendDescriptions(draft, snapshot, origins, mends.edits);
-    spirv::fitPositions(draft, mends.edits);
-    if (mends.edits.empty())
+    spirv::applyRepairs(draft, snapshot, origins, repairs);
+    spirv::repairDescriptions(draft, snapshot, origins, repairs.edits);
+    spirv::fitPositions(draft, repairs.edits);
+    if (repairs.edits.empty())
         return module.words();
-    edits.insert(edits.end(), mends.edits.begin(), mends.edits.end());
+    edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
     // Anew, since a record that has been copied needs its capability too.
     const spirv::Module mended(std::move(draft).write());
     spirv::Draft trimmed(mended);
@@ -214,9 +214,9 @@ spirv::Words repair(const spirv::Module& module, const RecordHistory& history, E
 void repair(ir::Module& module, const RecordHistory& history, Edits& edits) {
     Origins origins;
     ir::read(module, false, {}, {}, &origins);
-    const Mends mends = planRepair(history);
-    ir::applyMends(module, history.last().snapshot, origins, mends);
-    edits.insert(edits.end(), mends.edits.begin(), mends.edits.end());
+    const RepairPlan repairs = planRepair(history);
+    ir::applyRepairs(module, history.last().snapshot, origins, repairs);
+    edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
 }
 
 } // namespace passlens::convert

@@ -13,6 +13,6 @@ spirv::Words repair(const spirv::Module& module, const RecordHistory& history, E
 void repair(ir::Module& module, const RecordHistory& history, Edits& edits);
 
 /// For an emitter's own output: takes back each record that is false, and separates clones.
-Mends planRetractions(const StageAnalysis& stage);
+RepairPlan planRetractions(const StageAnalysis& stage);
 
 } // namespace passlens::convert

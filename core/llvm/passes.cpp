@@ -1,6 +1,6 @@
 #include "core/llvm/passes.h"
 
-#include "core/llvm/mending.h"
+#include "core/llvm/repair.h"
 #include "core/llvm/values.h"
 
 #include <llvm/Analysis/LoopInfo.h>

@@ -36,7 +36,7 @@ struct Origins {
     std::vector<const void*> instructions;
 };
 
-struct RecordMend {
+struct RecordRepair {
     enum class Action : std::uint8_t {
         Relocate,      ///< It gets `location`, in the file of its variable.
         FollowValue,   ///< It is emptied, and stands again right after its value.
@@ -51,17 +51,17 @@ struct RecordMend {
 };
 
 /// The function's locations claim `scope`, which describes another function.
-struct CloneMend {
+struct CloneRepair {
     Index function = kNone;
     Index scope = kNone;
     bool hasOwn = false; ///< It has a description of the same source function, which its locations should have used.
 };
 
 /// In terms of one snapshot.
-struct Mends {
-    std::vector<RecordMend> records;
+struct RepairPlan {
+    std::vector<RecordRepair> records;
     std::vector<InlineSite> newSites; ///< Numbered on from the snapshot's own.
-    std::vector<CloneMend> clones;
+    std::vector<CloneRepair> clones;
     Edits edits;
 };
 

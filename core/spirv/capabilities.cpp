@@ -1,6 +1,6 @@
 #include "core/spirv/capabilities.h"
 
-#include "core/spirv/mending.h"
+#include "core/spirv/repair.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // OpenCL.DebugInfo.100 and OpLine into NonSemantic.Shader.DebugInfo.100.
 #include "core/spirv/dialects.h"
 
-#include "core/spirv/mending.h"
+#include "core/spirv/repair.h"
 #include "core/spirv/source_text.h"
 
 #include <spirv/unified1/OpenCLDebugInfo100.h>

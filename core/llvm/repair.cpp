@@ -1,4 +1,4 @@
-#include "core/llvm/mending.h"
+#include "core/llvm/repair.h"
 
 #include "core/llvm/records.h"
 #include "core/llvm/values.h"
@@ -60,35 +60,35 @@ void giveOwnDescription(Module& module, llvm::Function& function, llvm::DISubpro
 
 } // namespace
 
-void applyMends(Module& module, const Snapshot& snapshot, const Origins& origins, const Mends& mends) {
+void applyRepairs(Module& module, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs) {
     llvm::LLVMContext& context = module.get().getContext();
     const auto scope = [&](Index index) { return objectAt<llvm::Metadata>(origins.scopes, index); };
     std::vector<llvm::Metadata*> sites;
     for (Index site = 0; site < count(origins.sites); ++site)
         sites.push_back(objectAt<llvm::Metadata>(origins.sites, site));
     const auto site = [&sites](Index index) { return index == kNone ? nullptr : sites[index]; };
-    for (const InlineSite& added : mends.newSites)
+    for (const InlineSite& added : repairs.newSites)
         sites.push_back(llvm::DILocation::getDistinct(context, added.call.line, added.call.column, scope(added.scope),
                                                       site(added.parent)));
-    for (const RecordMend& mend : mends.records)
-        if (const Location& at = mend.location; mend.action == RecordMend::Action::Relocate)
-            objectAt<llvm::DbgVariableRecord>(origins.instructions, mend.instruction)
+    for (const RecordRepair& fix : repairs.records)
+        if (const Location& at = fix.location; fix.action == RecordRepair::Action::Relocate)
+            objectAt<llvm::DbgVariableRecord>(origins.instructions, fix.instruction)
                 ->setDebugLoc(llvm::DILocation::get(context, at.at.line, at.at.column, scope(at.scope), site(at.site)));
     // Backwards, because a record that follows its value goes ahead of those that are there.
-    for (const RecordMend& mend : llvm::reverse(mends.records)) {
-        auto* record = objectAt<llvm::DbgVariableRecord>(origins.instructions, mend.instruction);
-        if (mend.action == RecordMend::Action::Remove) {
+    for (const RecordRepair& fix : llvm::reverse(repairs.records)) {
+        auto* record = objectAt<llvm::DbgVariableRecord>(origins.instructions, fix.instruction);
+        if (fix.action == RecordRepair::Action::Remove) {
             record->eraseFromParent();
-        } else if (mend.action != RecordMend::Action::Relocate) {
-            auto* value = objectAt<llvm::Instruction>(origins.instructions, mend.value);
+        } else if (fix.action != RecordRepair::Action::Relocate) {
+            auto* value = objectAt<llvm::Instruction>(origins.instructions, fix.value);
             if (const auto place = value == nullptr ? std::nullopt : value->getInsertionPointAfterDef())
                 (*place)->getParent()->insertDbgRecordBefore(record->clone(), *place);
-            if (mend.action == RecordMend::Action::EmptyVariable)
+            if (fix.action == RecordRepair::Action::EmptyVariable)
                 record->setExpression(llvm::DIExpression::get(context, {}));
             emptyRecord(*record);
         }
     }
-    for (const CloneMend& clone : mends.clones)
+    for (const CloneRepair& clone : repairs.clones)
         giveOwnDescription(module,
                            *objectAt<llvm::Function>(origins.instructions, snapshot.functions[clone.function].begin),
                            llvm::cast<llvm::DISubprogram>(scope(clone.scope)), clone.hasOwn);

@@ -7,7 +7,7 @@
 namespace passlens::ir {
 
 /// `snapshot` and `origins` are those of `module`, and are out of date afterwards.
-void applyMends(Module& module, const Snapshot& snapshot, const Origins& origins, const Mends& mends);
+void applyRepairs(Module& module, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
 
 /// The function with this symbol or, failing that, the only one with this name in the source. Throws a `FormatError`.
 std::string symbolOf(const Module& module, const std::string& name);

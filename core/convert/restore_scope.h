@@ -9,6 +9,6 @@
 namespace passlens::convert {
 
 /// For the last stage of `history`. A record whose home is not certain is left alone, as are the `settled` ones.
-void planRehoming(const RecordHistory& history, const std::set<Index>& settled, Mends& mends);
+void planScopeRestoration(const RecordHistory& history, const std::set<Index>& settled, RepairPlan& repairs);
 
 } // namespace passlens::convert

@@ -7,9 +7,9 @@
 namespace passlens::spirv {
 
 /// `snapshot` and `origins` are those of the draft's module.
-void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, const Mends& mends);
+void applyRepairs(Draft& draft, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
 /// Gives a variable whose type or storage is undefined an opaque type, or no storage.
-void mendDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits);
+void repairDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits);
 /// Moves records and function links to the nearest place that the format allows, and removes a repeated link.
 void settleRecords(Draft& draft);
 /// Whether this part of the listing is a line or scope marker with an undefined operand, which a draft leaves out.

@@ -1,4 +1,4 @@
-#include "core/convert/rehoming.h"
+#include "core/convert/restore_scope.h"
 
 #include "core/checks/observe.h"
 
@@ -9,10 +9,10 @@ namespace {
 
 constexpr Index kUnknownSite = -2;
 
-class Rehomer {
+class ScopeRestorer {
 public:
-    Rehomer(const RecordHistory& history, Mends& mends)
-        : history_(history), stage_(history.last()), snapshot_(stage_.snapshot), mends_(mends) {
+    ScopeRestorer(const RecordHistory& history, RepairPlan& repairs)
+        : history_(history), stage_(history.last()), snapshot_(stage_.snapshot), mends_(repairs) {
         for (const CallPath& path : stage_.calls.paths())
             frameOfPath_.emplace(std::pair(stage_.frames.all[path.frame].function, path.id), path.frame);
         for (Index frame = 0; frame < count(stage_.frames.all); ++frame)
@@ -21,7 +21,7 @@ public:
             if (const auto [known, isNew] = scopeOfKey_.emplace(stage_.keys.scope(scope), scope); !isNew)
                 known->second = kNone;
         for (const Record& record : snapshot_.records)
-            if (isAstray(snapshot_, record))
+            if (hasWrongScope(snapshot_, record))
                 strays_[{instructionOf(record).function, record.variable}].push_back(&record);
         for (const Observation& observation : checkLineOutsideFunction({{}, stage_, nullptr}))
             onForeignLine_.insert(observation.finding.instruction);
@@ -34,7 +34,7 @@ public:
         if (record.variable == kNone || !snapshot_.variables[record.variable].isLocal())
             return;
         const Location& was = instructionOf(record).location;
-        const bool astray = isAstray(snapshot_, record);
+        const bool astray = hasWrongScope(snapshot_, record);
         if (!astray && !onForeignLine_.contains(record.instruction) && !hasLineOfItsCall(record))
             return;
         const Variable& variable = snapshot_.variables[record.variable];
@@ -57,7 +57,7 @@ public:
         if (was.scope == kNone && was.at.file == variable.declared.file &&
             linesOfScope_.contains({snapshot_.functionScopeOf(variable.scope), stage_.keys.line(was.at)}))
             location = {was.at, was.endLine, was.endColumn, location.scope, location.site, true};
-        mends_.records.push_back({RecordMend::Action::Relocate, record.instruction, location});
+        mends_.records.push_back({RecordRepair::Action::Relocate, record.instruction, location});
         const std::string from = was.scope == kNone ? "no scope" : describe(placeOf(snapshot_, was));
         mends_.edits.push_back(editOfRecord(
             snapshot_, record, Edit::Kind::Changed,
@@ -167,7 +167,7 @@ private:
     const RecordHistory& history_;
     const StageAnalysis& stage_;
     const Snapshot& snapshot_;
-    Mends& mends_;
+    RepairPlan& mends_;
     // Those with a pair for a key are by compiled function first.
     std::map<std::pair<Index, Hash>, Index> frameOfPath_;
     std::map<std::pair<Index, Hash>, Index> madeSites_;
@@ -180,11 +180,11 @@ private:
 
 } // namespace
 
-void planRehoming(const RecordHistory& history, const std::set<Index>& settled, Mends& mends) {
-    Rehomer rehomer(history, mends);
+void planScopeRestoration(const RecordHistory& history, const std::set<Index>& settled, RepairPlan& repairs) {
+    ScopeRestorer restorer(history, repairs);
     for (const Record& record : history.last().snapshot.records)
         if (!settled.contains(record.instruction))
-            rehomer.plan(record);
+            restorer.plan(record);
 }
 
 } // namespace passlens::convert

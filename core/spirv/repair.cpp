@@ -1,4 +1,4 @@
-#include "core/spirv/mending.h"
+#include "core/spirv/repair.h"
 
 #include <algorithm>
 #include <ranges>
@@ -189,7 +189,7 @@ void settleRecords(Draft& draft) {
     draft.removeIf([&](const Entry& entry) { return repeated.contains(entry.result); });
 }
 
-void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, const Mends& mends) {
+void applyRepairs(Draft& draft, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs) {
     Entries& code = draft[Draft::Code];
     std::unordered_map<const void*, Entries::iterator> entryOf;
     for (auto at = code.begin(); at != code.end(); ++at)
@@ -198,17 +198,17 @@ void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, 
 
     std::vector<Id> sites;
     std::ranges::transform(origins.sites, std::back_inserter(sites), idOf);
-    for (const InlineSite& site : mends.newSites) {
+    for (const InlineSite& site : repairs.newSites) {
         Words operands{draft.number(site.call.line), idOf(origins.scopes[site.scope])};
         if (site.parent != kNone)
             operands.push_back(sites[site.parent]);
         sites.push_back(draft.addDebug(DebugOp::InlinedAt, operands));
     }
     std::set<Id> removed;
-    for (const RecordMend& mend : mends.records) {
-        Entry& record = *instruction(mend.instruction);
-        if (mend.action == RecordMend::Action::Relocate) {
-            const Location& at = mend.location;
+    for (const RecordRepair& fix : repairs.records) {
+        Entry& record = *instruction(fix.instruction);
+        if (fix.action == RecordRepair::Action::Relocate) {
+            const Location& at = fix.location;
             const Entry* source = draft.definition(draft.definition(record.operand(0))->operand(2), DebugOp::Source);
             LineMark line{0, at.at.line, std::max(at.at.line, at.endLine), at.at.column,
                           std::max(at.at.column, at.endColumn)};
@@ -216,21 +216,21 @@ void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, 
                 line.file = record.set == DebugSet::OpenCl ? source->operand(0) : source->result;
             record.marks = {{}, {}, idOf(origins.scopes[at.scope]), at.site == kNone ? 0 : sites[at.site]};
             (record.set == DebugSet::OpenCl ? record.marks.plain : record.marks.debug) = line;
-        } else if (mend.action == RecordMend::Action::Remove || hasUndefinedIndex(draft, record)) {
+        } else if (fix.action == RecordRepair::Action::Remove || hasUndefinedIndex(draft, record)) {
             removed.insert(record.result);
         } else {
-            if (mend.action == RecordMend::Action::FollowValue) {
-                auto place = std::next(instruction(mend.value));
+            if (fix.action == RecordRepair::Action::FollowValue) {
+                auto place = std::next(instruction(fix.value));
                 while (place->isRecord() && place->origin == nullptr) // Those that follow it keep their order.
                     ++place;
                 draft.insert(Draft::Code, place, copyOf(draft, record));
             }
-            if (mend.action == RecordMend::Action::EmptyVariable)
+            if (fix.action == RecordRepair::Action::EmptyVariable)
                 widenToVariable(draft, record);
             emptyRecord(draft, record);
         }
     }
-    for (const CloneMend& clone : mends.clones) {
+    for (const CloneRepair& clone : repairs.clones) {
         const Function& function = snapshot.functions[clone.function];
         giveOwnDescription(draft, instruction(function.begin), idOf(origins.scopes[clone.scope]),
                            clone.hasOwn ? idOf(origins.scopes[function.description]) : 0);
@@ -239,7 +239,7 @@ void applyMends(Draft& draft, const Snapshot& snapshot, const Origins& origins, 
     settleRecords(draft);
 }
 
-void mendDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits) {
+void repairDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits) {
     for (Index variable = 0; variable < count(snapshot.variables); ++variable) {
         Entry& entry = *draft.definition(idOf(origins.variables[variable]));
         if (entry.set != DebugSet::NonSemantic)
