@@ -1,6 +1,6 @@
 #include "core/convert/description_emitter.h"
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 
@@ -50,7 +50,7 @@ Id DescriptionEmitter::source(const llvm::DIFile* file) {
     const std::string path = ir::pathOf(file == nullptr ? firstUnit_.getFile() : file);
     Id& id = sources_[normalPath(path)];
     if (id == 0)
-        id = draft_.addDebug(DebugOp::Source, {draft_.string(path)});
+        id = editor_.addDebug(DebugOp::Source, {editor_.string(path)});
     return id;
 }
 
@@ -58,12 +58,12 @@ Id DescriptionEmitter::scope(const llvm::DIScope* node) {
     if (const auto* otherFile = llvm::dyn_cast_or_null<llvm::DILexicalBlockFile>(node))
         return scope(otherFile->getScope());
     if (const auto* owner = llvm::dyn_cast_or_null<llvm::DICompositeType>(node))
-        return draft_.definition(type(owner), DebugOp::TypeComposite) != nullptr ? type(owner) : parentOfType(*owner);
+        return editor_.definition(type(owner), DebugOp::TypeComposite) != nullptr ? type(owner) : parentOfType(*owner);
     if (!llvm::isa_and_nonnull<llvm::DICompileUnit, llvm::DILocalScope, llvm::DINamespace>(node))
         return scope(&firstUnit_);
     if (const auto found = known_.find(node); found != known_.end())
         return found->second;
-    const Id id = known_[node] = draft_.newId();
+    const Id id = known_[node] = editor_.newId();
     if (const auto* unit = dyn_cast<llvm::DICompileUnit>(node))
         return add(id, DebugOp::CompilationUnit,
                    {number(1), number(4), source(unit->getFile()), number(languageOf(*unit, options_.isHlsl))});
@@ -73,7 +73,7 @@ Id DescriptionEmitter::scope(const llvm::DIScope* node) {
             {source(block->getFile()), number(block->getLine()), number(block->getColumn()), scope(block->getScope())});
     if (llvm::isa<llvm::DINamespace>(node))
         return add(id, DebugOp::LexicalBlock,
-                   {source(nullptr), number(0), number(0), scope(node->getScope()), draft_.string(node->getName())});
+                   {source(nullptr), number(0), number(0), scope(node->getScope()), editor_.string(node->getName())});
     const auto& function = *llvm::cast<llvm::DISubprogram>(node);
     describeFunction(function, function.getLinkageName(), ir::isGenerated(function), id);
     for (const llvm::DINode* retained : function.getRetainedNodes())
@@ -90,25 +90,26 @@ Id DescriptionEmitter::describeFunction(const llvm::DISubprogram& node, std::str
                                 (node.isDefinition() ? spirv::kFlagIsDefinition : 0) |
                                 (node.isOptimized() ? spirv::kFlagOptimised : 0);
     return add(id, DebugOp::Function,
-               {draft_.string(node.getName().empty() ? node.getLinkageName() : node.getName()),
+               {editor_.string(node.getName().empty() ? node.getLinkageName() : node.getName()),
                 functionType(node.getType()), source(node.getFile()), number(node.getLine()), number(0),
-                scope(standsAlone ? node.getUnit() : node.getScope()), draft_.string(symbol), number(flags),
+                scope(standsAlone ? node.getUnit() : node.getScope()), editor_.string(symbol), number(flags),
                 number(node.getScopeLine())});
 }
 
 Id DescriptionEmitter::wrapperOf(const llvm::DISubprogram& inner, std::string_view symbol) {
-    return describeFunction(inner, symbol, true, draft_.newId());
+    return describeFunction(inner, symbol, true, editor_.newId());
 }
 
 Id DescriptionEmitter::site(const llvm::DILocation& call) {
     if (const auto found = known_.find(&call); found != known_.end())
         return found->second;
-    const Id id = known_[&call] = draft_.newId();
+    const Id id = known_[&call] = editor_.newId();
     spirv::Words operands{number(call.getLine()), scope(call.getScope())};
     // A site has no file but that of its scope.
     if (const Id file = source(call.getFile());
         file != source(call.getScope()->getNonLexicalBlockFileScope()->getFile()))
-        operands[1] = draft_.sharedDebug(DebugOp::LexicalBlock, {file, number(call.getLine()), number(0), operands[1]});
+        operands[1] =
+            editor_.sharedDebug(DebugOp::LexicalBlock, {file, number(call.getLine()), number(0), operands[1]});
     if (call.getInlinedAt() != nullptr)
         operands.push_back(site(*call.getInlinedAt()));
     return add(id, DebugOp::InlinedAt, operands);
@@ -126,8 +127,8 @@ Id DescriptionEmitter::variable(const llvm::DILocalVariable& node) {
     const Id parent = scope(node.getScope()); // First, since a function brings its variables with it.
     if (const auto found = known_.find(&node); found != known_.end())
         return found->second;
-    const Id id = known_[&node] = draft_.newId();
-    spirv::Words operands{draft_.string(node.getName()),
+    const Id id = known_[&node] = editor_.newId();
+    spirv::Words operands{editor_.string(node.getName()),
                           type(node.getType()),
                           source(node.getFile()),
                           number(node.getLine()),
@@ -142,10 +143,10 @@ Id DescriptionEmitter::variable(const llvm::DILocalVariable& node) {
 void DescriptionEmitter::addGlobal(const llvm::DIGlobalVariable& node, Id storage) {
     const std::uint32_t flags =
         (node.isLocalToUnit() ? spirv::kFlagIsLocal : 0) | (node.isDefinition() ? spirv::kFlagIsDefinition : 0);
-    draft_.addDebug(DebugOp::GlobalVariable,
-                    {draft_.string(node.getName()), type(node.getType()), source(node.getFile()),
-                     number(node.getLine()), number(0), scope(node.getScope()), draft_.string(node.getLinkageName()),
-                     storage == 0 ? draft_.sharedDebug(DebugOp::InfoNone, {}) : storage, number(flags)});
+    editor_.addDebug(DebugOp::GlobalVariable,
+                     {editor_.string(node.getName()), type(node.getType()), source(node.getFile()),
+                      number(node.getLine()), number(0), scope(node.getScope()), editor_.string(node.getLinkageName()),
+                      storage == 0 ? editor_.sharedDebug(DebugOp::InfoNone, {}) : storage, number(flags)});
 }
 
 } // namespace passlens::convert

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/edit.h"
-#include "core/spirv/draft.h"
+#include "core/spirv/module_editor.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -19,8 +19,8 @@ public:
         bool voidAsNone = false; ///< `void*` points to DebugInfoNone, and not to an opaque type called void.
     };
 
-    DescriptionEmitter(spirv::Draft& draft, const llvm::DICompileUnit& firstUnit, Options options, Edits& edits)
-        : draft_(draft), firstUnit_(firstUnit), options_(options), edits_(edits) {}
+    DescriptionEmitter(spirv::ModuleEditor& editor, const llvm::DICompileUnit& firstUnit, Options options, Edits& edits)
+        : editor_(editor), firstUnit_(firstUnit), options_(options), edits_(edits) {}
 
     spirv::Id scope(const llvm::DIScope* node);
     spirv::Id variable(const llvm::DILocalVariable& node);
@@ -36,9 +36,9 @@ private:
     spirv::Id site(const llvm::DILocation& call);
     spirv::Id describeFunction(const llvm::DISubprogram& node, std::string_view symbol, bool generated, spirv::Id id);
     spirv::Id add(spirv::Id id, spirv::DebugOp op, const spirv::Words& operands) {
-        return draft_.addDebug(op, operands, id);
+        return editor_.addDebug(op, operands, id);
     }
-    spirv::Id number(auto value) { return draft_.number(value); }
+    spirv::Id number(auto value) { return editor_.number(value); }
     static std::uint32_t flagsOf(llvm::DINode::DIFlags flags);
 
     // These are in type_emitter.cpp.
@@ -52,7 +52,7 @@ private:
     spirv::Id opaque(const llvm::DIType& node, std::string_view reason);
     void drop(const llvm::DIType& node, std::string_view what, std::string_view reason);
 
-    spirv::Draft& draft_;
+    spirv::ModuleEditor& editor_;
     const llvm::DICompileUnit& firstUnit_;
     Options options_;
     Edits& edits_;

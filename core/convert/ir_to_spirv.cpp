@@ -11,19 +11,19 @@ namespace passlens::convert {
 namespace {
 
 using spirv::DebugOp;
-using spirv::Draft;
 using spirv::Id;
+using spirv::ModuleEditor;
 
 class Emitter {
 public:
-    Emitter(const TracedCode& code, const spirv::Module& module, Draft& draft, bool voidAsNone, Edits& edits)
-        : code_(code), module_(module), draft_(draft),
-          descriptions_(draft, *code.units.front(), {code.isHlsl, voidAsNone}, edits),
-          records_(draft, descriptions_, edits) {}
+    Emitter(const TracedCode& code, const spirv::Module& module, ModuleEditor& editor, bool voidAsNone, Edits& edits)
+        : code_(code), module_(module), editor_(editor),
+          descriptions_(editor, *code.units.front(), {code.isHlsl, voidAsNone}, edits),
+          records_(editor, descriptions_, edits) {}
 
     void run() {
         records_.addGlobals(code_);
-        spirv::Entries& entries = draft_[Draft::Code];
+        spirv::Entries& entries = editor_[ModuleEditor::Code];
         for (auto at = entries.begin(); at != entries.end(); ++at) {
             if (at->origin == nullptr)
                 continue;
@@ -42,7 +42,7 @@ public:
             if (at->code() == spv::Op::OpFunctionEnd)
                 linkFunction();
         }
-        spirv::settleRecords(draft_);
+        spirv::settleRecords(editor_);
     }
 
 private:
@@ -52,7 +52,7 @@ private:
         if (!entry)
             return;
         outermost_.insert(record.location->getInlinedAtScope()->getSubprogram());
-        spirv::Entries& entries = draft_[Draft::Code];
+        spirv::Entries& entries = editor_[ModuleEditor::Code];
         const spirv::Op* value = module_.definition(entry->operand(1));
         auto at = before;
         while (value != nullptr && value >= before->origin && at != entries.end() && at->origin != value &&
@@ -61,7 +61,7 @@ private:
         if (value != nullptr && at != entries.end() && at->origin == value)
             before = std::find_if(std::next(at), entries.end(),
                                   [](const spirv::Entry& each) { return each.origin != nullptr; });
-        draft_.insert(Draft::Code, before, std::move(*entry));
+        editor_.insert(ModuleEditor::Code, before, std::move(*entry));
     }
 
     /// Clang's entry points for HLSL have no description, and hold the user's function as if it were their own code.
@@ -72,10 +72,10 @@ private:
     }
 
     void linkFunction() {
-        const auto entry = std::ranges::find_if(draft_[Draft::Modes], [this](const spirv::Entry& each) {
+        const auto entry = std::ranges::find_if(editor_[ModuleEditor::Modes], [this](const spirv::Entry& each) {
             return each.code() == spv::Op::OpEntryPoint && each.word(2) == function_->result;
         });
-        const bool isEntry = entry != draft_[Draft::Modes].end();
+        const bool isEntry = entry != editor_[ModuleEditor::Modes].end();
         Id description = 0;
         if (const auto own = code_.functions.find(module_.indexOf(*function_->origin)); own != code_.functions.end())
             description = descriptions_.scope(own->second);
@@ -84,17 +84,18 @@ private:
         if (description == 0)
             return;
         spirv::linkFunction(
-            draft_, std::ranges::find(function_, draft_[Draft::Code].end(), spv::Op::OpLabel, &spirv::Entry::code),
+            editor_,
+            std::ranges::find(function_, editor_[ModuleEditor::Code].end(), spv::Op::OpLabel, &spirv::Entry::code),
             description, function_->result);
         if (isEntry)
-            draft_.addDebug(DebugOp::EntryPoint,
-                            {description, descriptions_.scope(code_.units.front()),
-                             draft_.string(code_.units.front()->getProducer()), draft_.string("")});
+            editor_.addDebug(DebugOp::EntryPoint,
+                             {description, descriptions_.scope(code_.units.front()),
+                              editor_.string(code_.units.front()->getProducer()), editor_.string("")});
     }
 
     const TracedCode& code_;
     const spirv::Module& module_;
-    Draft& draft_;
+    ModuleEditor& editor_;
     DescriptionEmitter descriptions_;
     RecordEmitter records_;
     spirv::Entries::iterator function_;
@@ -109,10 +110,10 @@ spirv::Words withoutFalseRecords(spirv::Words words, Edits& edits) {
     const RepairPlan repairs = planRetractions(stage);
     if (repairs.edits.empty())
         return words;
-    Draft draft(module);
-    spirv::applyRepairs(draft, stage.snapshot, origins, repairs);
+    ModuleEditor editor(module);
+    spirv::applyRepairs(editor, stage.snapshot, origins, repairs);
     edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
-    return std::move(draft).write();
+    return std::move(editor).write();
 }
 
 } // namespace
@@ -122,13 +123,14 @@ spirv::Words emitDebugInfo(const TracedCode& code, const std::vector<SourceFile>
     if (code.units.empty())
         return code.words;
     const spirv::Module module(code.words);
-    Draft draft(module);
-    Emitter(code, module, draft, voidAsNone, edits).run();
-    if (spirv::minorVersion(draft.version()) > 0)
-        draft.add(Draft::Processes, spirv::makeEntry(spv::Op::OpModuleProcessed, 0, 0, {}, {}, spirv::kFromLlvmNote));
-    spirv::embedSources(draft, files, edits);
-    spirv::fitPositions(draft, edits);
-    return withoutFalseRecords(std::move(draft).write(), edits);
+    ModuleEditor editor(module);
+    Emitter(code, module, editor, voidAsNone, edits).run();
+    if (spirv::minorVersion(editor.version()) > 0)
+        editor.add(ModuleEditor::Processes,
+                   spirv::makeEntry(spv::Op::OpModuleProcessed, 0, 0, {}, {}, spirv::kFromLlvmNote));
+    spirv::embedSources(editor, files, edits);
+    spirv::fitPositions(editor, edits);
+    return withoutFalseRecords(std::move(editor).write(), edits);
 }
 
 } // namespace passlens::convert

@@ -22,13 +22,13 @@ const llvm::DIBasicType* basicTypeOf(const llvm::DIType* type) {
 
 } // namespace
 
-RecordEmitter::RecordEmitter(spirv::Draft& draft, DescriptionEmitter& descriptions, Edits& edits)
-    : draft_(draft), descriptions_(descriptions), edits_(edits) {
+RecordEmitter::RecordEmitter(spirv::ModuleEditor& editor, DescriptionEmitter& descriptions, Edits& edits)
+    : editor_(editor), descriptions_(descriptions), edits_(edits) {
     std::set<Id> variables;
-    for (const spirv::Entry& entry : draft[spirv::Draft::Globals])
+    for (const spirv::Entry& entry : editor[spirv::ModuleEditor::Globals])
         if (entry.code() == spv::Op::OpVariable)
             variables.insert(entry.result);
-    for (const spirv::Entry& name : draft[spirv::Draft::Names])
+    for (const spirv::Entry& name : editor[spirv::ModuleEditor::Names])
         if (name.code() == spv::Op::OpName && variables.contains(name.word(1)))
             globals_.emplace(name.string(2), name.word(1));
 }
@@ -46,7 +46,7 @@ std::optional<spirv::Entry> RecordEmitter::emit(const TracedRecord& record) {
         // Debuggers that evaluate no expression still follow indexes.
         if (const std::optional<std::vector<std::int64_t>> path = pathTo(model_.types, type, piece))
             for (const std::int64_t index : *path)
-                indexes.push_back(draft_.number(index));
+                indexes.push_back(editor_.number(index));
         else
             fragment.push_back(step(Operation::Fragment, {bits->OffsetInBits, bits->SizeInBits}));
     }
@@ -59,17 +59,17 @@ std::optional<spirv::Entry> RecordEmitter::emit(const TracedRecord& record) {
         edits_.push_back(ir::editOf(*record.variable, record.location, Edit::Kind::Dropped, reason.what()));
         value = 0;
     }
-    const spirv::Entry* definition = draft_.definition(value);
+    const spirv::Entry* definition = editor_.definition(value);
     const bool declares =
         record.declares && definition != nullptr &&
         (definition->code() == spv::Op::OpVariable || definition->code() == spv::Op::OpFunctionParameter);
     if (record.declares && !declares && value != 0)
         steps.push_back(step(Operation::Deref));
     steps.insert(steps.end(), fragment.begin(), fragment.end());
-    spirv::Words operands{descriptions_.variable(*record.variable), value == 0 ? draft_.nothing() : value,
-                          draft_.sharedDebug(DebugOp::Expression, steps)};
+    spirv::Words operands{descriptions_.variable(*record.variable), value == 0 ? editor_.nothing() : value,
+                          editor_.sharedDebug(DebugOp::Expression, steps)};
     operands.insert(operands.end(), indexes.begin(), indexes.end());
-    spirv::Entry entry = draft_.makeDebug(declares ? DebugOp::Declare : DebugOp::Value, operands);
+    spirv::Entry entry = editor_.makeDebug(declares ? DebugOp::Declare : DebugOp::Value, operands);
     entry.marks = descriptions_.marksOf(*record.location);
     return entry;
 }
@@ -81,7 +81,7 @@ Id RecordEmitter::valueOf(const TracedRecord& record, const llvm::DIType* pieceT
     case TracedRecord::Holds::SeveralValues:
         throw Inexpressible("it is computed from several values, and a DebugValue takes one");
     case TracedRecord::Holds::Value:
-        if (draft_.definition(record.value) == nullptr)
+        if (editor_.definition(record.value) == nullptr)
             throw Inexpressible("the back end did not keep its value");
         return record.value;
     case TracedRecord::Holds::Constant:
@@ -102,51 +102,51 @@ Id RecordEmitter::valueOf(const TracedRecord& record, const llvm::DIType* pieceT
 
 Id RecordEmitter::typeOf(const llvm::Type& type) {
     if (type.isIntegerTy(1))
-        return draft_.declare(spv::Op::OpTypeBool, 0, {});
+        return editor_.declare(spv::Op::OpTypeBool, 0, {});
     if (const auto* vector = dyn_cast<llvm::FixedVectorType>(&type)) {
         const unsigned length = vector->getNumElements();
-        if ((length < 2 || length > 4) && !((length == 8 || length == 16) && draft_.has(spv::Capability::Vector16)))
+        if ((length < 2 || length > 4) && !((length == 8 || length == 16) && editor_.has(spv::Capability::Vector16)))
             throw Inexpressible(
                 concat("its value is a constant vector of ", length, ", which the module has no capability for"));
-        return draft_.declare(spv::Op::OpTypeVector, 0, {typeOf(*vector->getElementType())}, {length});
+        return editor_.declare(spv::Op::OpTypeVector, 0, {typeOf(*vector->getElementType())}, {length});
     }
     if (!type.isIntegerTy() && !type.isHalfTy() && !type.isFloatTy() && !type.isDoubleTy())
         throw Inexpressible("its value is a constant of a type that the code does not have");
     const spv::Op code = type.isIntegerTy() ? spv::Op::OpTypeInt : spv::Op::OpTypeFloat;
     const std::uint32_t bits = type.getScalarSizeInBits();
-    if (const std::string lack = spirv::obstacleToType(draft_, code, bits); !lack.empty())
+    if (const std::string lack = spirv::obstacleToType(editor_, code, bits); !lack.empty())
         throw Inexpressible(concat("its value is a constant that needs ", lack, ", which the code does not"));
     // LLVM's back end declares no signed types, so none is declared twice.
-    return draft_.declare(code, 0, {}, type.isIntegerTy() ? spirv::Words{bits, 0} : spirv::Words{bits});
+    return editor_.declare(code, 0, {}, type.isIntegerTy() ? spirv::Words{bits, 0} : spirv::Words{bits});
 }
 
 Id RecordEmitter::constant(const llvm::Constant& value) {
     if (llvm::isa<llvm::GlobalVariable>(value))
         return globalNamed(value.getName().str());
-    if (llvm::isa<llvm::ConstantPointerNull>(value) && draft_.has(spv::Capability::Addresses))
-        for (const spirv::Entry& type : draft_[spirv::Draft::Globals])
+    if (llvm::isa<llvm::ConstantPointerNull>(value) && editor_.has(spv::Capability::Addresses))
+        for (const spirv::Entry& type : editor_[spirv::ModuleEditor::Globals])
             if (type.code() == spv::Op::OpTypePointer && static_cast<spv::StorageClass>(type.word(2)) ==
                                                              storageClassOf(value.getType()->getPointerAddressSpace()))
-                return draft_.declare(spv::Op::OpConstantNull, type.result, {});
+                return editor_.declare(spv::Op::OpConstantNull, type.result, {});
     if (value.getType()->isPointerTy() || llvm::isa<llvm::ConstantExpr>(value))
         throw Inexpressible("its value is an address that the code does not compute");
     const Id type = typeOf(*value.getType());
     if (llvm::isa<llvm::UndefValue>(value))
-        return draft_.declare(spv::Op::OpUndef, type, {});
+        return editor_.declare(spv::Op::OpUndef, type, {});
     if (const auto* vector = dyn_cast<llvm::FixedVectorType>(value.getType())) {
         spirv::Words parts;
         for (unsigned part = 0; part < vector->getNumElements(); ++part)
             parts.push_back(constant(*value.getAggregateElement(part)));
-        return draft_.declare(spv::Op::OpConstantComposite, type, parts);
+        return editor_.declare(spv::Op::OpConstantComposite, type, parts);
     }
     if (value.getType()->isIntegerTy(1))
-        return draft_.declare(value.isNullValue() ? spv::Op::OpConstantFalse : spv::Op::OpConstantTrue, type, {});
+        return editor_.declare(value.isNullValue() ? spv::Op::OpConstantFalse : spv::Op::OpConstantTrue, type, {});
     const auto* real = dyn_cast<llvm::ConstantFP>(&value);
     const std::uint64_t bits =
         (real == nullptr ? value.getUniqueInteger() : real->getValueAPF().bitcastToAPInt()).getZExtValue();
     spirv::Words words{static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32U)};
     words.resize(value.getType()->getScalarSizeInBits() > 32 ? 2 : 1);
-    return draft_.declare(spv::Op::OpConstant, type, {}, words);
+    return editor_.declare(spv::Op::OpConstant, type, {}, words);
 }
 
 Id RecordEmitter::globalNamed(const std::string& symbol) {
@@ -156,13 +156,13 @@ Id RecordEmitter::globalNamed(const std::string& symbol) {
 }
 
 Id RecordEmitter::step(Operation operation, const std::vector<std::uint64_t>& arguments) {
-    spirv::Words operands{draft_.number(operation)};
+    spirv::Words operands{editor_.number(operation)};
     for (const std::uint64_t argument : arguments) {
         if (!std::in_range<std::uint32_t>(argument))
             throw Inexpressible("its expression has a number of more than 32 bits");
-        operands.push_back(draft_.number(argument));
+        operands.push_back(editor_.number(argument));
     }
-    return draft_.sharedDebug(DebugOp::Operation, operands);
+    return editor_.sharedDebug(DebugOp::Operation, operands);
 }
 
 spirv::Words RecordEmitter::stepsOf(const llvm::DIExpression& expression) {

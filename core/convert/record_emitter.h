@@ -3,13 +3,13 @@
 
 #include "core/convert/description_emitter.h"
 #include "core/convert/spirv_back_end.h"
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 
 namespace passlens::convert {
 
 class RecordEmitter {
 public:
-    RecordEmitter(spirv::Draft& draft, DescriptionEmitter& descriptions, Edits& edits);
+    RecordEmitter(spirv::ModuleEditor& editor, DescriptionEmitter& descriptions, Edits& edits);
 
     /// A location that cannot be expressed becomes "optimised out". Nothing for a record of padding.
     std::optional<spirv::Entry> emit(const TracedRecord& record);
@@ -28,14 +28,14 @@ private:
     spirv::Words stepsOf(const llvm::DIExpression& expression);
     spirv::Id step(spirv::Operation operation, const std::vector<std::uint64_t>& arguments = {});
 
-    spirv::Draft& draft_;
+    spirv::ModuleEditor& editor_;
     DescriptionEmitter& descriptions_;
     Edits& edits_;
     std::map<std::string, spirv::Id, std::less<>> globals_;
     // Variables as the model has them, so that pieces are numbered as readers will number them.
     Snapshot model_;
     Origins origins_;
-    ir::Descriptions reader_{model_, origins_, false};
+    ir::DebugInfoReader reader_{model_, origins_, false};
 };
 
 } // namespace passlens::convert

@@ -197,16 +197,16 @@ spirv::Words repair(const spirv::Module& module, const RecordHistory& history, E
     RepairPlan repairs = planRepair(history);
     accountForMarkers(module, spirv::read(module, std::nullopt, &origins), repairs.edits);
     accountForSpirv(history.last(), repairs.edits);
-    spirv::Draft draft(module);
-    spirv::applyRepairs(draft, snapshot, origins, repairs);
-    spirv::repairDescriptions(draft, snapshot, origins, repairs.edits);
-    spirv::fitPositions(draft, repairs.edits);
+    spirv::ModuleEditor editor(module);
+    spirv::applyRepairs(editor, snapshot, origins, repairs);
+    spirv::repairDescriptions(editor, snapshot, origins, repairs.edits);
+    spirv::fitPositions(editor, repairs.edits);
     if (repairs.edits.empty())
         return module.words();
     edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
     // Anew, since a record that has been copied needs its capability too.
-    const spirv::Module mended(std::move(draft).write());
-    spirv::Draft trimmed(mended);
+    const spirv::Module mended(std::move(editor).write());
+    spirv::ModuleEditor trimmed(mended);
     spirv::dropDebugOnlyCapabilities(trimmed, mended);
     return std::move(trimmed).write();
 }

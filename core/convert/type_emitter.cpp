@@ -1,7 +1,7 @@
 // Where validators are stricter than the specification, these follow the validators.
 #include "core/convert/description_emitter.h"
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 
@@ -59,13 +59,13 @@ void DescriptionEmitter::drop(const llvm::DIType& node, std::string_view what, s
 Id DescriptionEmitter::opaque(const llvm::DIType& node, std::string_view reason) {
     if (!reason.empty())
         drop(node, "the insides of the type", reason);
-    return draft_.opaqueType(node.getName(),
-                             std::in_range<std::uint32_t>(node.getSizeInBits()) ? node.getSizeInBits() : 0);
+    return editor_.opaqueType(node.getName(),
+                              std::in_range<std::uint32_t>(node.getSizeInBits()) ? node.getSizeInBits() : 0);
 }
 
 Id DescriptionEmitter::type(const llvm::DIType* node) {
     if (node == nullptr)
-        return draft_.opaqueType("void");
+        return editor_.opaqueType("void");
     if (const auto found = known_.find(node); found != known_.end())
         return found->second;
     const auto* composite = dyn_cast<llvm::DICompositeType>(node);
@@ -90,17 +90,17 @@ Id DescriptionEmitter::basicType(const llvm::DIType& node) {
     const std::optional<spirv::Encoding> encoding = encodingOf(basic == nullptr ? 0 : basic->getEncoding());
     if (!encoding)
         return opaque(node, node.getTag() == dwarf::DW_TAG_unspecified_type ? "" : "SPIR-V has no such encoding");
-    return draft_.sharedDebug(DebugOp::TypeBasic, {draft_.string(node.getName()), number(node.getSizeInBits()),
-                                                   number(*encoding), number(0)});
+    return editor_.sharedDebug(DebugOp::TypeBasic, {editor_.string(node.getName()), number(node.getSizeInBits()),
+                                                    number(*encoding), number(0)});
 }
 
 Id DescriptionEmitter::derivedType(const llvm::DIDerivedType& node) {
     const unsigned tag = node.getTag();
     const llvm::DIType* base = node.getBaseType();
     if (const std::optional<spirv::Qualifier> qualifier = qualifierOf(tag))
-        return draft_.sharedDebug(DebugOp::TypeQualifier, {type(base), number(*qualifier)});
+        return editor_.sharedDebug(DebugOp::TypeQualifier, {type(base), number(*qualifier)});
     if (tag == dwarf::DW_TAG_ptr_to_member_type)
-        return draft_.sharedDebug(DebugOp::TypePtrToMember, {type(base), type(node.getClassType())});
+        return editor_.sharedDebug(DebugOp::TypePtrToMember, {type(base), type(node.getClassType())});
     if (tag == dwarf::DW_TAG_pointer_type || tag == dwarf::DW_TAG_reference_type ||
         tag == dwarf::DW_TAG_rvalue_reference_type) {
         const std::optional<spv::StorageClass> storage = storageClassOf(node.getDWARFAddressSpace().value_or(0));
@@ -110,15 +110,15 @@ Id DescriptionEmitter::derivedType(const llvm::DIDerivedType& node) {
                                     (tag == dwarf::DW_TAG_reference_type ? spirv::kFlagLValueReference : 0) |
                                     (tag == dwarf::DW_TAG_rvalue_reference_type ? spirv::kFlagRValueReference : 0);
         const Id target =
-            base == nullptr && options_.voidAsNone ? draft_.sharedDebug(DebugOp::InfoNone, {}) : type(base);
-        return draft_.sharedDebug(DebugOp::TypePointer, {target, number(*storage), number(flags)});
+            base == nullptr && options_.voidAsNone ? editor_.sharedDebug(DebugOp::InfoNone, {}) : type(base);
+        return editor_.sharedDebug(DebugOp::TypePointer, {target, number(*storage), number(flags)});
     }
     Id meant = type(base);
-    if (const spirv::Entry* alias = draft_.definition(meant, DebugOp::Typedef))
+    if (const spirv::Entry* alias = editor_.definition(meant, DebugOp::Typedef))
         meant = alias->operand(1);
-    if (tag == dwarf::DW_TAG_typedef && draft_.definition(meant, DebugOp::TypeBasic) != nullptr)
-        return draft_.sharedDebug(DebugOp::Typedef, {draft_.string(node.getName()), meant, source(node.getFile()),
-                                                     number(node.getLine()), number(0), parentOfType(node)});
+    if (tag == dwarf::DW_TAG_typedef && editor_.definition(meant, DebugOp::TypeBasic) != nullptr)
+        return editor_.sharedDebug(DebugOp::Typedef, {editor_.string(node.getName()), meant, source(node.getFile()),
+                                                      number(node.getLine()), number(0), parentOfType(node)});
     const bool namesIt = llvm::isa_and_nonnull<llvm::DICompositeType>(base) && base->getName() == node.getName();
     if (tag == dwarf::DW_TAG_typedef && !namesIt)
         drop(node, "the alias", "validators allow one only for a scalar, so the type goes by its own name");
@@ -137,19 +137,19 @@ Id DescriptionEmitter::sequenceType(const llvm::DICompositeType& node) {
     if (operands.size() == 1)
         operands.push_back(number(0));
     Id element = operands.front();
-    if (const spirv::Entry* alias = draft_.definition(element, DebugOp::Typedef))
+    if (const spirv::Entry* alias = editor_.definition(element, DebugOp::Typedef))
         element = alias->operand(1);
-    const std::uint32_t length = draft_.valueOf(operands[1]);
-    if (node.isVector() && length >= 1 && length <= 4 && draft_.definition(element, DebugOp::TypeBasic) != nullptr)
-        return draft_.sharedDebug(DebugOp::TypeVector, {element, operands[1]});
-    return draft_.sharedDebug(DebugOp::TypeArray, operands);
+    const std::uint32_t length = editor_.valueOf(operands[1]);
+    if (node.isVector() && length >= 1 && length <= 4 && editor_.definition(element, DebugOp::TypeBasic) != nullptr)
+        return editor_.sharedDebug(DebugOp::TypeVector, {element, operands[1]});
+    return editor_.sharedDebug(DebugOp::TypeArray, operands);
 }
 
 Id DescriptionEmitter::enumType(const llvm::DICompositeType& node) {
     if (node.getSizeInBits() == 0)
         return opaque(node, {});
-    spirv::Words operands{draft_.string(node.getName()),
-                          node.getBaseType() == nullptr ? draft_.sharedDebug(DebugOp::InfoNone, {})
+    spirv::Words operands{editor_.string(node.getName()),
+                          node.getBaseType() == nullptr ? editor_.sharedDebug(DebugOp::InfoNone, {})
                                                         : type(node.getBaseType()),
                           source(node.getFile()),
                           number(node.getLine()),
@@ -166,35 +166,35 @@ Id DescriptionEmitter::enumType(const llvm::DICompositeType& node) {
             operands.insert(
                 operands.end(),
                 {number((choice->isUnsigned() ? value.zextOrTrunc(32) : value.sextOrTrunc(32)).getZExtValue()),
-                 draft_.string(choice->getName())});
+                 editor_.string(choice->getName())});
         else
             drop(node, concat("'", choice->getName().str(), "' of the enum"), "its value does not fit in 32 bits");
     }
-    return draft_.addDebug(DebugOp::TypeEnum, operands);
+    return editor_.addDebug(DebugOp::TypeEnum, operands);
 }
 
 Id DescriptionEmitter::compositeType(const llvm::DICompositeType& node) {
-    const Id id = known_[&node] = draft_.newId(); // A member may point back here.
+    const Id id = known_[&node] = editor_.newId(); // A member may point back here.
     spirv::CompositeTag tag = spirv::CompositeTag::Structure;
     if (node.getTag() == dwarf::DW_TAG_class_type || node.getTag() == dwarf::DW_TAG_union_type)
         tag = node.getTag() == dwarf::DW_TAG_class_type ? spirv::CompositeTag::Class : spirv::CompositeTag::Union;
-    spirv::Words operands{draft_.string(node.getName()),
+    spirv::Words operands{editor_.string(node.getName()),
                           number(tag),
                           source(node.getFile()),
                           number(node.getLine()),
                           number(0),
                           parentOfType(node),
-                          draft_.string(node.getIdentifier()),
-                          node.isForwardDecl() ? draft_.sharedDebug(DebugOp::InfoNone, {})
+                          editor_.string(node.getIdentifier()),
+                          node.isForwardDecl() ? editor_.sharedDebug(DebugOp::InfoNone, {})
                                                : number(node.getSizeInBits()),
                           number(flagsOf(node.getFlags()))};
     // A base class is a member with no name, since validators reject DebugTypeInheritance.
     for (const llvm::DIDerivedType* member : ir::dataMembersOf(node))
-        operands.push_back(draft_.addDebug(DebugOp::TypeMember,
-                                           {draft_.string(member->getName()), type(member->getBaseType()),
-                                            source(member->getFile() == nullptr ? node.getFile() : member->getFile()),
-                                            number(member->getLine()), number(0), number(member->getOffsetInBits()),
-                                            number(ir::sizeOfMember(*member)), number(flagsOf(member->getFlags()))}));
+        operands.push_back(editor_.addDebug(DebugOp::TypeMember,
+                                            {editor_.string(member->getName()), type(member->getBaseType()),
+                                             source(member->getFile() == nullptr ? node.getFile() : member->getFile()),
+                                             number(member->getLine()), number(0), number(member->getOffsetInBits()),
+                                             number(ir::sizeOfMember(*member)), number(flagsOf(member->getFlags()))}));
     return add(id, DebugOp::TypeComposite, operands);
 }
 
@@ -202,10 +202,10 @@ Id DescriptionEmitter::functionType(const llvm::DISubroutineType* node) {
     spirv::Words operands{number(node == nullptr ? 0 : flagsOf(node->getFlags()))};
     for (const llvm::DIType* each : node == nullptr ? llvm::DITypeRefArray() : node->getTypeArray())
         if (each != nullptr || operands.size() == 1) // A later null stands for "...".
-            operands.push_back(each == nullptr ? draft_.voidType() : type(each));
+            operands.push_back(each == nullptr ? editor_.voidType() : type(each));
     if (operands.size() == 1)
-        operands.push_back(draft_.voidType());
-    return draft_.sharedDebug(DebugOp::TypeFunction, operands);
+        operands.push_back(editor_.voidType());
+    return editor_.sharedDebug(DebugOp::TypeFunction, operands);
 }
 
 /// Only a namespace or the unit. A class or function that both holds the type and uses it would be a cycle.

@@ -1,6 +1,6 @@
 #include "core/dxil/lowering.h"
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 #include "core/llvm/records.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>

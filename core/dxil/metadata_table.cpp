@@ -1,6 +1,6 @@
 #include "core/dxil/metadata_table.h"
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 #include "core/llvm/pointees.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>

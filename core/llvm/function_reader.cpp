@@ -53,7 +53,7 @@ Role roleOf(const llvm::Instruction& instruction, const Conventions& conventions
 class FunctionReader {
 public:
     FunctionReader(const Module& module, const Listing& listing, const Conventions& conventions,
-                   Descriptions& descriptions, Snapshot& snapshot)
+                   DebugInfoReader& descriptions, Snapshot& snapshot)
         : module_(module), listing_(listing), conventions_(conventions), descriptions_(descriptions),
           snapshot_(snapshot) {}
 
@@ -238,7 +238,7 @@ private:
     const Module& module_;
     const Listing& listing_;
     const Conventions& conventions_;
-    Descriptions& descriptions_;
+    DebugInfoReader& descriptions_;
     Snapshot& snapshot_;
     Values values_;
     std::unordered_map<const llvm::Function*, Index> functionIndex_;
@@ -249,7 +249,7 @@ private:
 } // namespace
 
 void readFunctions(const Module& module, const Listing& listing, const Conventions& conventions,
-                   Descriptions& descriptions, Snapshot& snapshot) {
+                   DebugInfoReader& descriptions, Snapshot& snapshot) {
     FunctionReader(module, listing, conventions, descriptions, snapshot).read();
 }
 

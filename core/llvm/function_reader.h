@@ -1,13 +1,13 @@
 // Reads function bodies: blocks, instructions, records and writes.
 #pragma once
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 #include "core/llvm/listing.h"
 #include "core/llvm/reader.h"
 
 namespace passlens::ir {
 
 void readFunctions(const Module& module, const Listing& listing, const Conventions& conventions,
-                   Descriptions& descriptions, Snapshot& snapshot);
+                   DebugInfoReader& descriptions, Snapshot& snapshot);
 
 } // namespace passlens::ir

@@ -18,7 +18,7 @@ using llvm::dyn_cast_or_null;
 constexpr std::size_t kMostComplaints = 100;
 constexpr std::size_t kLongestDetail = 600;
 
-void readGlobals(const llvm::Module& module, Descriptions& descriptions, Snapshot& snapshot) {
+void readGlobals(const llvm::Module& module, DebugInfoReader& descriptions, Snapshot& snapshot) {
     Values values;
     std::map<const llvm::Metadata*, std::string> storage;
     for (const llvm::GlobalVariable& global : module.globals()) {
@@ -44,7 +44,7 @@ void readGlobals(const llvm::Module& module, Descriptions& descriptions, Snapsho
 }
 
 /// Locals that have no record are listed by their function, if it was optimised.
-void readRetainedVariables(const llvm::Module& module, Descriptions& descriptions, Snapshot& snapshot) {
+void readRetainedVariables(const llvm::Module& module, DebugInfoReader& descriptions, Snapshot& snapshot) {
     std::set<const llvm::Metadata*> seen;
     std::vector<const llvm::DISubprogram*> subprograms;
     for (const llvm::Function& function : module) {
@@ -107,7 +107,7 @@ void verifyInto(const llvm::Module& module, const Listing& listing, Snapshot& sn
 Snapshot read(const Module& module, bool verify, const Conventions& conventions, Snapshot snapshot, Origins* origins) {
     Listing listing(module.get());
     Origins unwanted;
-    Descriptions descriptions(snapshot, origins == nullptr ? unwanted : *origins, module.isFromDxc());
+    DebugInfoReader descriptions(snapshot, origins == nullptr ? unwanted : *origins, module.isFromDxc());
     readGlobals(module.get(), descriptions, snapshot);
     readFunctions(module, listing, conventions, descriptions, snapshot);
     readRetainedVariables(module.get(), descriptions, snapshot);

@@ -74,7 +74,7 @@ void describeShape(const llvm::Value& value, const Snapshot& snapshot, Record& r
 
 } // namespace
 
-ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& module, Descriptions& descriptions,
+ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& module, DebugInfoReader& descriptions,
                       const Snapshot& snapshot, const Conventions::Namer& name) {
     ReadRecord result;
     auto& [record, operands] = result;

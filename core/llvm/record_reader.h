@@ -1,7 +1,7 @@
 // Reads a debug record: a declare, a value or an assignment.
 #pragma once
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 #include "core/llvm/reader.h"
 
 namespace llvm {
@@ -15,7 +15,7 @@ struct ReadRecord {
     std::vector<const llvm::Value*> operands; ///< What its location is made of; none if it has none.
 };
 
-ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& module, Descriptions& descriptions,
+ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& module, DebugInfoReader& descriptions,
                       const Snapshot& snapshot, const Conventions::Namer& name);
 
 } // namespace passlens::ir

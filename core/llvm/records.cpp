@@ -1,6 +1,6 @@
 #include "core/llvm/records.h"
 
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>

@@ -91,29 +91,29 @@ std::vector<Defect> findDebugOnlyCapabilities(const Module& module) {
     return defects;
 }
 
-void dropDebugOnlyCapabilities(Draft& draft, const Module& module) {
+void dropDebugOnlyCapabilities(ModuleEditor& editor, const Module& module) {
     constexpr std::size_t kGlobalsStorage = kFirstExtendedOperand + 7;
     for (const WideType& wide : kWideTypes) {
         const DebugOnlyUse use = debugOnlyUseOf(module, wide);
         if (use.users.empty())
             continue;
         for (const Op* user : use.users) {
-            Entry* const entry = draft.definition(user->result);
+            Entry* const entry = editor.definition(user->result);
             if (entry == nullptr)
                 continue;
             if (entry->isRecord() && use.declarations.contains(entry->operand(1)))
-                emptyRecord(draft, *entry);
+                emptyRecord(editor, *entry);
             for (const std::uint16_t at : entry->idWords) {
                 if (!use.declarations.contains(entry->words[at]))
                     continue;
                 const std::int64_t value = module.integer(entry->words[at]).value_or(-1);
                 const bool isStorage = entry->debug == DebugOp::GlobalVariable && at == kGlobalsStorage;
                 entry->words[at] = isStorage || !std::in_range<std::uint32_t>(value)
-                                       ? draft.sharedDebug(DebugOp::InfoNone, {})
-                                       : draft.number(value);
+                                       ? editor.sharedDebug(DebugOp::InfoNone, {})
+                                       : editor.number(value);
             }
         }
-        draft.removeIf([&](const Entry& entry) {
+        editor.removeIf([&](const Entry& entry) {
             return use.declarations.contains(entry.result) ||
                    (entry.code() == spv::Op::OpCapability &&
                     entry.word(1) == static_cast<std::uint32_t>(wide.capability));
@@ -121,13 +121,13 @@ void dropDebugOnlyCapabilities(Draft& draft, const Module& module) {
     }
 }
 
-std::string obstacleToType(const Draft& draft, spv::Op code, std::uint32_t bits) {
+std::string obstacleToType(const ModuleEditor& editor, spv::Op code, std::uint32_t bits) {
     const auto* wide =
         std::ranges::find_if(kWideTypes, [&](const WideType& each) { return each.code == code && each.bits == bits; });
     if (wide == kWideTypes.end())
         return bits == 32 ? "" : concat("a type of ", bits, " bits");
-    const bool implied = wide->capability == spv::Capability::Int64 && draft.has(spv::Capability::Int64Atomics);
-    return implied || draft.has(wide->capability) ? "" : concat("the ", wide->name, " capability");
+    const bool implied = wide->capability == spv::Capability::Int64 && editor.has(spv::Capability::Int64Atomics);
+    return implied || editor.has(wide->capability) ? "" : concat("the ", wide->name, " capability");
 }
 
 } // namespace passlens::spirv

@@ -1,7 +1,7 @@
 // Finds the capabilities that a module needs only because of its debug info.
 #pragma once
 
-#include "core/spirv/draft.h"
+#include "core/spirv/module_editor.h"
 
 namespace passlens::spirv {
 
@@ -9,9 +9,9 @@ namespace passlens::spirv {
 std::vector<Defect> findDebugOnlyCapabilities(const Module& module);
 /// Removes them from a draft of `module`, with their types and constants. A variable that had such a value is
 /// optimised out; a size or an index keeps its value in 32 bits.
-void dropDebugOnlyCapabilities(Draft& draft, const Module& module);
+void dropDebugOnlyCapabilities(ModuleEditor& editor, const Module& module);
 /// Whether the draft may declare this scalar type, OpTypeInt or OpTypeFloat, with the capabilities that it has.
 /// If not, what it lacks: "the Int64 capability".
-std::string obstacleToType(const Draft& draft, spv::Op code, std::uint32_t bits);
+std::string obstacleToType(const ModuleEditor& editor, spv::Op code, std::uint32_t bits);
 
 } // namespace passlens::spirv

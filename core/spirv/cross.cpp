@@ -45,11 +45,11 @@ std::map<Id, std::string> namesOfValues(const Module& module, const Snapshot& sn
 }
 
 /// SPIRV-Cross folds a value into its user, and so onto that one's line. These must be statements of their own.
-std::set<Id> valuesUsedOnOtherLines(const Module& module, Draft& draft) {
+std::set<Id> valuesUsedOnOtherLines(const Module& module, ModuleEditor& editor) {
     std::set<Id> values;
-    for (const Entry& entry : draft[Draft::Code]) {
+    for (const Entry& entry : editor[ModuleEditor::Code]) {
         for (const std::uint16_t at : entry.idWords) {
-            const Entry* value = draft.definition(entry.words[at]);
+            const Entry* value = editor.definition(entry.words[at]);
             if (value != nullptr && value->marks.plain.file != 0 && value->code() != spv::Op::OpLoad &&
                 (value->marks.plain.file != entry.marks.plain.file ||
                  value->marks.plain.line != entry.marks.plain.line) &&
@@ -93,27 +93,27 @@ std::string withExactLines(std::string_view text, std::string_view language) {
 
 std::string crossCompile(const Module& module, const Snapshot& snapshot, std::string_view language,
                          const std::string& entry) {
-    Draft draft(module);
+    ModuleEditor editor(module);
     const std::map<Id, std::string> names = namesOfValues(module, snapshot);
-    draft.removeIf(
+    editor.removeIf(
         [&](const Entry& entry) { return entry.code() == spv::Op::OpName && names.contains(entry.word(1)); });
     for (const auto& [id, name] : names)
-        draft.setName(id, name);
+        editor.setName(id, name);
     Edits ignored;
-    convertToLines(draft, module, snapshot, ignored);
-    removeSourceText(draft);
+    convertToLines(editor, module, snapshot, ignored);
+    removeSourceText(editor);
 
-    std::set<Id> statements = valuesUsedOnOtherLines(module, draft);
+    std::set<Id> statements = valuesUsedOnOtherLines(module, editor);
     for (const auto& [id, name] : names)
         if (isPlainValue(module, module.definition(id)))
             statements.insert(id);
     // SPIRV-Cross ignores OpNoLine.
     if (snapshot.debugLevel != DebugLevel::None)
-        for (Entry& entry : draft[Draft::Code])
+        for (Entry& entry : editor[ModuleEditor::Code])
             if (entry.marks.plain.file == 0 || entry.marks.plain.line == 0)
-                entry.marks.plain = {draft.string(kGeneratedFile), 1, 1};
+                entry.marks.plain = {editor.string(kGeneratedFile), 1, 1};
     try {
-        return withExactLines(runSpirvCross(std::move(draft).write(), language, entry, statements), language);
+        return withExactLines(runSpirvCross(std::move(editor).write(), language, entry, statements), language);
     } catch (const std::runtime_error& error) {
         throw FormatError(error.what());
     }

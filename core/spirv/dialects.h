@@ -2,15 +2,15 @@
 #pragma once
 
 #include "core/model/edit.h"
-#include "core/spirv/draft.h"
+#include "core/spirv/module_editor.h"
 
 namespace passlens::spirv {
 
 /// From OpenCL.DebugInfo.100 or OpLine. `snapshot` is that of the draft's module. In non_semantic.cpp.
-void convertToNonSemantic(Draft& draft, const Snapshot& snapshot, Edits& edits);
+void convertToNonSemantic(ModuleEditor& editor, const Snapshot& snapshot, Edits& edits);
 /// Keeps lines and source text, and gives variables' storage their names.
-void convertToLines(Draft& draft, const Module& module, const Snapshot& snapshot, Edits& edits);
+void convertToLines(ModuleEditor& editor, const Module& module, const Snapshot& snapshot, Edits& edits);
 /// Keeps OpName, on which reflection depends.
-void stripDebugInfo(Draft& draft, const Module& module);
+void stripDebugInfo(ModuleEditor& editor, const Module& module);
 
 } // namespace passlens::spirv

@@ -74,7 +74,7 @@ TextSpan boilerplateOf(const Op& op, std::string_view text) {
 
 class FunctionReader {
 public:
-    FunctionReader(const Module& module, const Values& values, Descriptions& descriptions, Snapshot& snapshot)
+    FunctionReader(const Module& module, const Values& values, DebugInfoReader& descriptions, Snapshot& snapshot)
         : module_(module), values_(values), descriptions_(descriptions), snapshot_(snapshot),
           instructionOfId_(module.idBound(), kNone) {}
 
@@ -272,7 +272,7 @@ private:
 
     const Module& module_;
     const Values& values_;
-    Descriptions& descriptions_;
+    DebugInfoReader& descriptions_;
     Snapshot& snapshot_;
     std::vector<const Op*> ops_; // One for each instruction of the snapshot.
     std::vector<Index> instructionOfId_;
@@ -288,7 +288,7 @@ private:
 
 } // namespace
 
-void readFunctions(const Module& module, const Values& values, Descriptions& descriptions, Snapshot& snapshot) {
+void readFunctions(const Module& module, const Values& values, DebugInfoReader& descriptions, Snapshot& snapshot) {
     FunctionReader(module, values, descriptions, snapshot).read();
 }
 

@@ -16,18 +16,18 @@ constexpr auto kOnlyInOpenCl = static_cast<DebugOp>(OpenCLDebugInfo100DebugModul
 /// The two sets differ in how they hold numbers, and in a few operands.
 class Translator {
 public:
-    explicit Translator(Draft& draft) : draft_(draft) {}
+    explicit Translator(ModuleEditor& editor) : editor_(editor) {}
 
     void run() {
-        for (const Draft::Section section : {Draft::Globals, Draft::Code})
-            for (Entry& entry : draft_[section])
+        for (const ModuleEditor::Section section : {ModuleEditor::Globals, ModuleEditor::Code})
+            for (Entry& entry : editor_[section])
                 if (entry.set == DebugSet::OpenCl && entry.debug != kOnlyInOpenCl)
                     translate(entry);
-        draft_.removeIf([](const Entry& entry) {
+        editor_.removeIf([](const Entry& entry) {
             return entry.set == DebugSet::OpenCl ||
                    (entry.code() == spv::Op::OpExtInstImport && entry.string(2) == "OpenCL.DebugInfo.100");
         });
-        for (Entry& entry : draft_[Draft::Globals])
+        for (Entry& entry : editor_[ModuleEditor::Globals])
             if (entry.debug == DebugOp::TypeComposite)
                 leaveOutMethods(entry);
     }
@@ -39,7 +39,7 @@ private:
         Words operands;
         for (std::size_t at = kFirstExtendedOperand; at < entry.words.size(); ++at)
             operands.push_back(std::ranges::count(entry.idWords, at) > 0 ? entry.words[at]
-                                                                         : draft_.number(entry.words[at]));
+                                                                         : editor_.number(entry.words[at]));
         const auto take = [&operands](std::size_t position) {
             const Id id = position < operands.size() ? operands[position] : 0;
             if (id != 0)
@@ -48,26 +48,27 @@ private:
         };
         DebugOp op = entry.debug;
         if (op == DebugOp::TypeBasic) {
-            operands.push_back(draft_.number(0));
+            operands.push_back(editor_.number(0));
         } else if (op == DebugOp::TypeMember) {
             take(5);
         } else if (op == DebugOp::Function) {
             descriptionOfFunction.emplace(take(9), entry.result);
-        } else if (const Entry* base = op == DebugOp::TypeInheritance ? draft_.definition(entry.operand(1)) : nullptr) {
+        } else if (const Entry* base =
+                       op == DebugOp::TypeInheritance ? editor_.definition(entry.operand(1)) : nullptr) {
             // Validators reject this set's own form of it, so a base class becomes a member with no name.
-            const Entry* composite = base->debug == DebugOp::TypeTemplate ? draft_.definition(base->operand(0)) : base;
+            const Entry* composite = base->debug == DebugOp::TypeTemplate ? editor_.definition(base->operand(0)) : base;
             op = DebugOp::TypeMember;
-            operands = {draft_.string(""),
+            operands = {editor_.string(""),
                         base->result,
                         composite == nullptr ? 0 : composite->operand(2),
-                        draft_.number(0),
-                        draft_.number(0),
+                        editor_.number(0),
+                        editor_.number(0),
                         entry.operand(2),
                         entry.operand(3),
-                        draft_.number(entry.operand(4))};
+                        editor_.number(entry.operand(4))};
         }
         const Marks marks = entry.marks;
-        entry = draft_.makeDebug(op, operands, entry.result);
+        entry = editor_.makeDebug(op, operands, entry.result);
         entry.marks = marks;
     }
 
@@ -78,27 +79,27 @@ private:
         if (count(operands) <= kFirstMember)
             return;
         operands.erase(std::remove_if(operands.begin() + kFirstMember, operands.end(),
-                                      [this](Id id) { return draft_.definition(id, DebugOp::Function) != nullptr; }),
+                                      [this](Id id) { return editor_.definition(id, DebugOp::Function) != nullptr; }),
                        operands.end());
-        composite = draft_.makeDebug(DebugOp::TypeComposite, operands, composite.result);
+        composite = editor_.makeDebug(DebugOp::TypeComposite, operands, composite.result);
     }
 
-    Draft& draft_;
+    ModuleEditor& editor_;
 };
 
 class Converter {
 public:
-    Converter(Draft& draft, const Snapshot& snapshot, Edits& edits)
-        : draft_(draft), snapshot_(snapshot), edits_(edits) {
-        for (const Entry& entry : draft[Draft::Globals])
+    Converter(ModuleEditor& editor, const Snapshot& snapshot, Edits& edits)
+        : editor_(editor), snapshot_(snapshot), edits_(edits) {
+        for (const Entry& entry : editor[ModuleEditor::Globals])
             if (entry.debug == DebugOp::Source)
-                sourceOfPath_.emplace(normalPath(draft.textOf(entry.operand(0))), entry.result);
+                sourceOfPath_.emplace(normalPath(editor.textOf(entry.operand(0))), entry.result);
     }
 
     void convertLines() {
-        for (Entry& entry : draft_[Draft::Globals])
+        for (Entry& entry : editor_[ModuleEditor::Globals])
             entry.marks = {};
-        for (Entry& entry : draft_[Draft::Code]) {
+        for (Entry& entry : editor_[ModuleEditor::Code]) {
             const LineMark plain = std::exchange(entry.marks.plain, {});
             if (entry.marks.debug.file == 0 && plain.file != 0 && plain.line != 0) {
                 entry.marks.debug = plain;
@@ -109,7 +110,7 @@ public:
 
     /// Debuggers show no line where there is no scope, so each compiled function is described as what it is.
     void describeFunctions(std::map<Id, Id>& descriptions) {
-        Entries& code = draft_[Draft::Code];
+        Entries& code = editor_[ModuleEditor::Code];
         Index function = kNone;
         for (auto start = code.begin(); start != code.end(); ++start) {
             if (start->code() != spv::Op::OpFunction)
@@ -121,13 +122,14 @@ public:
                 continue;
             // Only a line that stands on the function itself is known to be that of its heading.
             const LineMark heading = located == start ? start->marks.debug : LineMark{located->marks.debug.file};
-            const Id title = draft_.string(name.empty() ? "(unnamed)" : name);
-            const Id result = start->word(1) == draft_.voidType() ? draft_.voidType() : draft_.opaqueType("(unknown)");
-            const Id scope = draft_.addDebug(
+            const Id title = editor_.string(name.empty() ? "(unnamed)" : name);
+            const Id result =
+                start->word(1) == editor_.voidType() ? editor_.voidType() : editor_.opaqueType("(unknown)");
+            const Id scope = editor_.addDebug(
                 DebugOp::Function,
-                {title, draft_.sharedDebug(DebugOp::TypeFunction, {draft_.number(0), result}), heading.file,
-                 draft_.number(heading.line), draft_.number(heading.column), unit(heading.file), title,
-                 draft_.number(kFlagIsDefinition), draft_.number(heading.line)});
+                {title, editor_.sharedDebug(DebugOp::TypeFunction, {editor_.number(0), result}), heading.file,
+                 editor_.number(heading.line), editor_.number(heading.column), unit(heading.file), title,
+                 editor_.number(kFlagIsDefinition), editor_.number(heading.line)});
             descriptions[start->result] = scope;
             std::for_each(start, end, [scope](Entry& each) { each.marks.scope = scope; });
         }
@@ -137,13 +139,13 @@ public:
     }
 
     void linkFunctions(const std::map<Id, Id>& descriptions) {
-        Entries& code = draft_[Draft::Code];
+        Entries& code = editor_[ModuleEditor::Code];
         Id function = 0;
         for (auto at = code.begin(); at != code.end(); ++at) {
             if (at->code() == spv::Op::OpFunction)
                 function = at->result;
             if (at->code() == spv::Op::OpLabel && descriptions.contains(function))
-                linkFunction(draft_, at, descriptions.at(function), function);
+                linkFunction(editor_, at, descriptions.at(function), function);
             if (at->code() == spv::Op::OpLabel)
                 function = 0;
         }
@@ -151,23 +153,23 @@ public:
 
 private:
     Id sourceFor(Id path) {
-        Id& source = sourceOfPath_[normalPath(draft_.textOf(path))];
+        Id& source = sourceOfPath_[normalPath(editor_.textOf(path))];
         if (source == 0)
-            source = draft_.addDebug(DebugOp::Source, {path});
+            source = editor_.addDebug(DebugOp::Source, {path});
         return source;
     }
 
     Id unit(Id fallback) {
         const Index main = snapshot_.provenance.mainFile;
         if (unit_ == 0)
-            unit_ = draft_.addDebug(DebugOp::CompilationUnit,
-                                    {draft_.number(1), draft_.number(4),
-                                     main == kNone ? fallback : sourceFor(draft_.string(snapshot_.pathOf(main))),
-                                     draft_.number(languageOf(draft_))});
+            unit_ = editor_.addDebug(DebugOp::CompilationUnit,
+                                     {editor_.number(1), editor_.number(4),
+                                      main == kNone ? fallback : sourceFor(editor_.string(snapshot_.pathOf(main))),
+                                      editor_.number(languageOf(editor_))});
         return unit_;
     }
 
-    Draft& draft_;
+    ModuleEditor& editor_;
     const Snapshot& snapshot_;
     Edits& edits_;
     std::map<std::string, Id> sourceOfPath_;
@@ -176,21 +178,21 @@ private:
 
 } // namespace
 
-void convertToNonSemantic(Draft& draft, const Snapshot& snapshot, Edits& edits) {
-    Translator translator(draft);
+void convertToNonSemantic(ModuleEditor& editor, const Snapshot& snapshot, Edits& edits) {
+    Translator translator(editor);
     translator.run();
-    Converter converter(draft, snapshot, edits);
+    Converter converter(editor, snapshot, edits);
     converter.convertLines();
     if (snapshot.debugLevel == DebugLevel::Lines)
         converter.describeFunctions(translator.descriptionOfFunction);
     converter.linkFunctions(translator.descriptionOfFunction);
-    settleRecords(draft);
+    settleRecords(editor);
 
     // The text moves to DebugSource, in the form in which line N is what a location means by line N.
     std::vector<SourceFile> embedded = snapshot.files;
     std::erase_if(embedded, [](const SourceFile& file) { return !file.comesFromModule(); });
-    removeSourceText(draft);
-    embedSources(draft, embedded, edits);
+    removeSourceText(editor);
+    embedSources(editor, embedded, edits);
 }
 
 } // namespace passlens::spirv

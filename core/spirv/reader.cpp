@@ -10,7 +10,7 @@
 namespace passlens::spirv {
 namespace {
 
-void describeModule(const Module& module, Descriptions& descriptions, Snapshot& snapshot) {
+void describeModule(const Module& module, DebugInfoReader& descriptions, Snapshot& snapshot) {
     std::string dialect;
     for (const Op& op : module.globals()) {
         if (op.code == spv::Op::OpExtInstImport && contains(op.string(2), "DebugInfo."))
@@ -54,7 +54,7 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
     const Values values(module);
     snapshot.declarations = values.declarations();
     Origins unwanted;
-    Descriptions descriptions(module, snapshot, origins == nullptr ? unwanted : *origins);
+    DebugInfoReader descriptions(module, snapshot, origins == nullptr ? unwanted : *origins);
     readFunctions(module, values, descriptions, snapshot);
     describeModule(module, descriptions, snapshot);
     rebuildRenumberedFiles(snapshot.files);

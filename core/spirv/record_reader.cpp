@@ -9,7 +9,7 @@ constexpr std::array<std::string_view, 10> kOperationNames{"deref", "plus",   "m
                                                            "swap",  "xderef", "stack value", "constant", "fragment"};
 
 /// Moves a fragment into the piece and spells out the rest. Returns whether the expression starts with a load.
-bool applyExpression(const Op& expression, const Module& module, Descriptions& descriptions, Record& record) {
+bool applyExpression(const Op& expression, const Module& module, DebugInfoReader& descriptions, Record& record) {
     bool loads = false;
     std::vector<std::string> rest;
     for (std::size_t position = 0; position < expression.operandCount(); ++position) {
@@ -38,7 +38,7 @@ bool applyExpression(const Op& expression, const Module& module, Descriptions& d
 
 } // namespace
 
-Record readRecord(const Op& op, const Module& module, const Values& values, Descriptions& descriptions) {
+Record readRecord(const Op& op, const Module& module, const Values& values, DebugInfoReader& descriptions) {
     Record record;
     record.variable = descriptions.variable(op, op.operand(0));
     for (std::size_t operand = 3; operand < op.operandCount(); ++operand) {

@@ -23,9 +23,9 @@ Entries::iterator pastBlockOpening(Entries& code, Entries::iterator at) {
     return std::next(last);
 }
 
-Entry copyOf(Draft& draft, const Entry& original) {
+Entry copyOf(ModuleEditor& editor, const Entry& original) {
     Entry copy = original;
-    copy.result = copy.words[2] = draft.newId();
+    copy.result = copy.words[2] = editor.newId();
     copy.origin = nullptr;
     return copy;
 }
@@ -36,34 +36,34 @@ void keepOperands(Entry& entry, std::size_t operands) {
     std::erase_if(entry.idWords, [&](std::size_t position) { return position >= entry.words.size(); });
 }
 
-void widenToVariable(Draft& draft, Entry& record) {
+void widenToVariable(ModuleEditor& editor, Entry& record) {
     keepOperands(record, kFirstIndexOperand);
     // A copy, since the expression may be shared, and is of the right debug set.
-    if (const Entry* expression = draft.definition(record.operand(2), DebugOp::Expression)) {
-        Entry plain = copyOf(draft, *expression);
+    if (const Entry* expression = editor.definition(record.operand(2), DebugOp::Expression)) {
+        Entry plain = copyOf(editor, *expression);
         keepOperands(plain, 0);
-        record.setOperand(2, draft.add(Draft::Globals, std::move(plain)).result);
+        record.setOperand(2, editor.add(ModuleEditor::Globals, std::move(plain)).result);
     }
 }
 
 /// Such a record names no piece, so emptying it would not make it valid.
-bool hasUndefinedIndex(const Draft& draft, const Entry& record) {
+bool hasUndefinedIndex(const ModuleEditor& editor, const Entry& record) {
     return std::ranges::any_of(record.operands() | std::views::drop(kFirstIndexOperand),
-                               [&](Id index) { return draft.definition(index) == nullptr; });
+                               [&](Id index) { return editor.definition(index) == nullptr; });
 }
 
 /// Copies a function's description and whatever lies in it, as far as the clone's code refers to it.
 class DescriptionCloner {
 public:
-    DescriptionCloner(Draft& draft, Id original, Id own) : draft_(draft) {
+    DescriptionCloner(ModuleEditor& editor, Id original, Id own) : editor_(editor) {
         copies_[original] =
-            own != 0 ? own : draft.add(Draft::Globals, copyOf(draft, *draft.definition(original))).result;
+            own != 0 ? own : editor.add(ModuleEditor::Globals, copyOf(editor, *editor.definition(original))).result;
     }
 
     Id operator()(Id id) {
         if (const auto [known, isNew] = copies_.try_emplace(id, id); !isNew)
             return known->second;
-        const Entry* entry = draft_.definition(id);
+        const Entry* entry = editor_.definition(id);
         Words links;
         switch (entry == nullptr ? DebugOp::NotDebug : entry->debug) {
         case DebugOp::LexicalBlock:
@@ -84,22 +84,22 @@ public:
         std::erase_if(links, [&](std::uint32_t link) { return (*this)(entry->operand(link)) == entry->operand(link); });
         if (links.empty())
             return id;
-        Entry copy = copyOf(draft_, *entry);
+        Entry copy = copyOf(editor_, *entry);
         for (const std::uint32_t link : links)
             copy.setOperand(link, (*this)(entry->operand(link)));
-        return copies_[id] = draft_.add(Draft::Globals, std::move(copy)).result;
+        return copies_[id] = editor_.add(ModuleEditor::Globals, std::move(copy)).result;
     }
 
 private:
-    Draft& draft_;
+    ModuleEditor& editor_;
     std::map<Id, Id> copies_;
 };
 
-void giveOwnDescription(Draft& draft, Entries::iterator start, Id original, Id own) {
-    DescriptionCloner cloned(draft, original, own);
-    const auto end = std::ranges::find(start, draft[Draft::Code].end(), spv::Op::OpFunctionEnd, &Entry::code);
+void giveOwnDescription(ModuleEditor& editor, Entries::iterator start, Id original, Id own) {
+    DescriptionCloner cloned(editor, original, own);
+    const auto end = std::ranges::find(start, editor[ModuleEditor::Code].end(), spv::Op::OpFunctionEnd, &Entry::code);
     // A variable without a record is still one of the clone's, and is optimised out.
-    for (const Entry& entry : Entries(draft[Draft::Globals]))
+    for (const Entry& entry : Entries(editor[ModuleEditor::Globals]))
         if (entry.debug == DebugOp::LocalVariable && own == 0)
             cloned(entry.result);
     bool linked = false;
@@ -113,25 +113,25 @@ void giveOwnDescription(Draft& draft, Entries::iterator start, Id original, Id o
             linked = true;
         }
     }
-    if (Entry* description = draft.definition(cloned(original)); description->set == DebugSet::OpenCl)
+    if (Entry* description = editor.definition(cloned(original)); description->set == DebugSet::OpenCl)
         description->setOperand(9, start->result);
     else if (!linked)
-        linkFunction(draft, std::ranges::find(start, end, spv::Op::OpLabel, &Entry::code), cloned(original),
+        linkFunction(editor, std::ranges::find(start, end, spv::Op::OpLabel, &Entry::code), cloned(original),
                      start->result);
 }
 
 } // namespace
 
-void linkFunction(Draft& draft, Entries::iterator label, Id description, Id function) {
-    const auto place = pastBlockOpening(draft[Draft::Code], label);
-    draft.insert(Draft::Code, place, draft.makeDebug(DebugOp::FunctionDefinition, {description, function}));
+void linkFunction(ModuleEditor& editor, Entries::iterator label, Id description, Id function) {
+    const auto place = pastBlockOpening(editor[ModuleEditor::Code], label);
+    editor.insert(ModuleEditor::Code, place, editor.makeDebug(DebugOp::FunctionDefinition, {description, function}));
 }
 
-void emptyRecord(Draft& draft, Entry& record) {
+void emptyRecord(ModuleEditor& editor, Entry& record) {
     record.words[kFirstExtendedOperand - 1] = static_cast<std::uint32_t>(record.debug = DebugOp::Value);
-    record.setOperand(1, draft.nothing());
-    if (draft.definition(record.operand(2), DebugOp::Expression) == nullptr)
-        record.setOperand(2, draft.sharedDebug(DebugOp::Expression, {}));
+    record.setOperand(1, editor.nothing());
+    if (editor.definition(record.operand(2), DebugOp::Expression) == nullptr)
+        record.setOperand(2, editor.sharedDebug(DebugOp::Expression, {}));
 }
 
 bool isDanglingMarker(const Module& module, TextSpan text) {
@@ -140,8 +140,8 @@ bool isDanglingMarker(const Module& module, TextSpan text) {
            std::ranges::any_of(op->idWords, [&](std::size_t at) { return module.definition(op->word(at)) == nullptr; });
 }
 
-void settleRecords(Draft& draft) {
-    Entries& code = draft[Draft::Code];
+void settleRecords(ModuleEditor& editor) {
+    Entries& code = editor[ModuleEditor::Code];
     const auto endsBlock = [](const Entry& entry) {
         return entry.code() == spv::Op::OpLabel || entry.code() == spv::Op::OpFunctionEnd;
     };
@@ -186,11 +186,11 @@ void settleRecords(Draft& draft) {
                 code.splice(pastBlockOpening(code, entryBlock), code, entry);
         }
     }
-    draft.removeIf([&](const Entry& entry) { return repeated.contains(entry.result); });
+    editor.removeIf([&](const Entry& entry) { return repeated.contains(entry.result); });
 }
 
-void applyRepairs(Draft& draft, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs) {
-    Entries& code = draft[Draft::Code];
+void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs) {
+    Entries& code = editor[ModuleEditor::Code];
     std::unordered_map<const void*, Entries::iterator> entryOf;
     for (auto at = code.begin(); at != code.end(); ++at)
         entryOf.emplace(at->origin, at);
@@ -199,58 +199,58 @@ void applyRepairs(Draft& draft, const Snapshot& snapshot, const Origins& origins
     std::vector<Id> sites;
     std::ranges::transform(origins.sites, std::back_inserter(sites), idOf);
     for (const InlineSite& site : repairs.newSites) {
-        Words operands{draft.number(site.call.line), idOf(origins.scopes[site.scope])};
+        Words operands{editor.number(site.call.line), idOf(origins.scopes[site.scope])};
         if (site.parent != kNone)
             operands.push_back(sites[site.parent]);
-        sites.push_back(draft.addDebug(DebugOp::InlinedAt, operands));
+        sites.push_back(editor.addDebug(DebugOp::InlinedAt, operands));
     }
     std::set<Id> removed;
     for (const RecordRepair& fix : repairs.records) {
         Entry& record = *instruction(fix.instruction);
         if (fix.action == RecordRepair::Action::Relocate) {
             const Location& at = fix.location;
-            const Entry* source = draft.definition(draft.definition(record.operand(0))->operand(2), DebugOp::Source);
+            const Entry* source = editor.definition(editor.definition(record.operand(0))->operand(2), DebugOp::Source);
             LineMark line{0, at.at.line, std::max(at.at.line, at.endLine), at.at.column,
                           std::max(at.at.column, at.endColumn)};
             if (source != nullptr)
                 line.file = record.set == DebugSet::OpenCl ? source->operand(0) : source->result;
             record.marks = {{}, {}, idOf(origins.scopes[at.scope]), at.site == kNone ? 0 : sites[at.site]};
             (record.set == DebugSet::OpenCl ? record.marks.plain : record.marks.debug) = line;
-        } else if (fix.action == RecordRepair::Action::Remove || hasUndefinedIndex(draft, record)) {
+        } else if (fix.action == RecordRepair::Action::Remove || hasUndefinedIndex(editor, record)) {
             removed.insert(record.result);
         } else {
             if (fix.action == RecordRepair::Action::FollowValue) {
                 auto place = std::next(instruction(fix.value));
                 while (place->isRecord() && place->origin == nullptr) // Those that follow it keep their order.
                     ++place;
-                draft.insert(Draft::Code, place, copyOf(draft, record));
+                editor.insert(ModuleEditor::Code, place, copyOf(editor, record));
             }
             if (fix.action == RecordRepair::Action::EmptyVariable)
-                widenToVariable(draft, record);
-            emptyRecord(draft, record);
+                widenToVariable(editor, record);
+            emptyRecord(editor, record);
         }
     }
     for (const CloneRepair& clone : repairs.clones) {
         const Function& function = snapshot.functions[clone.function];
-        giveOwnDescription(draft, instruction(function.begin), idOf(origins.scopes[clone.scope]),
+        giveOwnDescription(editor, instruction(function.begin), idOf(origins.scopes[clone.scope]),
                            clone.hasOwn ? idOf(origins.scopes[function.description]) : 0);
     }
-    draft.removeIf([&](const Entry& entry) { return removed.contains(entry.result); });
-    settleRecords(draft);
+    editor.removeIf([&](const Entry& entry) { return removed.contains(entry.result); });
+    settleRecords(editor);
 }
 
-void repairDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits) {
+void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits) {
     for (Index variable = 0; variable < count(snapshot.variables); ++variable) {
-        Entry& entry = *draft.definition(idOf(origins.variables[variable]));
+        Entry& entry = *editor.definition(idOf(origins.variables[variable]));
         if (entry.set != DebugSet::NonSemantic)
             continue;
         if (snapshot.variables[variable].type == kNone && !snapshot.variables[variable].typeOmitted) {
-            entry.setOperand(1, draft.opaqueType("(unknown)"));
+            entry.setOperand(1, editor.opaqueType("(unknown)"));
             edits.push_back(
                 editOfVariable(snapshot, variable, Edit::Kind::Changed, "its type was no type, and is now opaque"));
         }
-        if (entry.debug == DebugOp::GlobalVariable && draft.definition(entry.operand(7)) == nullptr) {
-            entry.setOperand(7, draft.sharedDebug(DebugOp::InfoNone, {}));
+        if (entry.debug == DebugOp::GlobalVariable && editor.definition(entry.operand(7)) == nullptr) {
+            entry.setOperand(7, editor.sharedDebug(DebugOp::InfoNone, {}));
             edits.push_back(editOfVariable(snapshot, variable, Edit::Kind::Changed,
                                            "its storage does not exist, so it is now optimised out"));
         }

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "core/model/edit.h"
-#include "core/spirv/draft.h"
+#include "core/spirv/module_editor.h"
 
 namespace passlens::spirv {
 
 /// `snapshot` and `origins` are those of the draft's module.
-void applyRepairs(Draft& draft, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
+void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
 /// Gives a variable whose type or storage is undefined an opaque type, or no storage.
-void repairDescriptions(Draft& draft, const Snapshot& snapshot, const Origins& origins, Edits& edits);
+void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits);
 /// Moves records and function links to the nearest place that the format allows, and removes a repeated link.
-void settleRecords(Draft& draft);
+void settleRecords(ModuleEditor& editor);
 /// Whether this part of the listing is a line or scope marker with an undefined operand, which a draft leaves out.
 bool isDanglingMarker(const Module& module, TextSpan text);
 /// Ties `function`, whose entry block starts at `label`, to its description.
-void linkFunction(Draft& draft, Entries::iterator label, Id description, Id function);
+void linkFunction(ModuleEditor& editor, Entries::iterator label, Id description, Id function);
 /// From the record on, its piece is optimised out.
-void emptyRecord(Draft& draft, Entry& record);
+void emptyRecord(ModuleEditor& editor, Entry& record);
 
 } // namespace passlens::spirv

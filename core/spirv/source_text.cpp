@@ -49,17 +49,17 @@ std::optional<std::size_t> positionOperand(const Entry& entry) {
 
 class Embedder {
 public:
-    Embedder(Draft& draft, const std::vector<SourceFile>& files, Edits& edits)
-        : draft_(draft), files_(files), edits_(edits) {
-        for (const Entry& entry : draft[Draft::Code])
+    Embedder(ModuleEditor& editor, const std::vector<SourceFile>& files, Edits& edits)
+        : editor_(editor), files_(files), edits_(edits) {
+        for (const Entry& entry : editor[ModuleEditor::Code])
             for (const LineMark& mark : {entry.marks.plain, entry.marks.debug})
                 lastLine_[mark.file] = std::max(lastLine_[mark.file], mark.line);
     }
 
     void intoDebugSources() {
-        Entries& globals = draft_[Draft::Globals];
+        Entries& globals = editor_[ModuleEditor::Globals];
         for (auto at = globals.begin(); at != globals.end(); ++at) {
-            if (at->debug != DebugOp::Source || !draft_.textOf(at->operand(1)).empty())
+            if (at->debug != DebugOp::Source || !editor_.textOf(at->operand(1)).empty())
                 continue;
             const Id path = at->operand(0);
             const std::vector<std::string_view> pieces =
@@ -67,22 +67,22 @@ public:
             if (pieces.empty())
                 continue;
             const Entry old =
-                std::exchange(*at, draft_.makeDebug(DebugOp::Source, {path, draft_.string(pieces[0])}, at->result));
+                std::exchange(*at, editor_.makeDebug(DebugOp::Source, {path, editor_.string(pieces[0])}, at->result));
             if (old.set == DebugSet::OpenCl) { // That set has no way to continue a text.
                 at->set = old.set;
                 at->words[3] = old.words[3];
                 continue;
             }
             for (const std::string_view piece : std::span(pieces).subspan(1))
-                at = draft_.insert(Draft::Globals, std::next(at),
-                                   draft_.makeDebug(DebugOp::SourceContinued, {draft_.string(piece)}));
+                at = editor_.insert(ModuleEditor::Globals, std::next(at),
+                                    editor_.makeDebug(DebugOp::SourceContinued, {editor_.string(piece)}));
         }
     }
 
     void intoPlainSources() {
         constexpr std::size_t kFileWord = 3;
-        Entries& sources = draft_[Draft::Sources];
-        const auto language = static_cast<std::uint32_t>(languageOf(draft_));
+        Entries& sources = editor_[ModuleEditor::Sources];
+        const auto language = static_cast<std::uint32_t>(languageOf(editor_));
         const auto first = std::ranges::find(sources, spv::Op::OpSource, &Entry::code);
         const std::uint32_t version = first == sources.end() ? 0 : first->word(2);
         for (const auto& [path, line] : lastLine_) {
@@ -96,16 +96,18 @@ public:
             if (pieces.empty())
                 continue;
             sources.remove_if(namesIt);
-            draft_.add(Draft::Sources, makeEntry(spv::Op::OpSource, 0, 0, {}, {language, version, path}, pieces[0]))
+            editor_
+                .add(ModuleEditor::Sources,
+                     makeEntry(spv::Op::OpSource, 0, 0, {}, {language, version, path}, pieces[0]))
                 .idWords = {kFileWord};
             for (const std::string_view piece : std::span(pieces).subspan(1))
-                draft_.add(Draft::Sources, makeEntry(spv::Op::OpSourceContinued, 0, 0, {}, {}, piece));
+                editor_.add(ModuleEditor::Sources, makeEntry(spv::Op::OpSourceContinued, 0, 0, {}, {}, piece));
         }
     }
 
 private:
     std::vector<std::string_view> piecesFor(Id pathString, std::uint32_t lastLine) {
-        const std::string path(draft_.textOf(pathString));
+        const std::string path(editor_.textOf(pathString));
         const auto file = std::ranges::find_if(
             files_, [&path](const SourceFile& each) { return normalPath(each.path) == normalPath(path); });
         if (path.empty() || file == files_.end() || file->text.empty())
@@ -126,7 +128,7 @@ private:
         return piecesOf(file->text);
     }
 
-    Draft& draft_;
+    ModuleEditor& editor_;
     const std::vector<SourceFile>& files_;
     Edits& edits_;
     std::map<Id, std::uint32_t> lastLine_;
@@ -134,37 +136,37 @@ private:
 
 } // namespace
 
-std::map<Id, std::string> debugSourceTexts(Draft& draft) {
+std::map<Id, std::string> debugSourceTexts(ModuleEditor& editor) {
     std::map<Id, std::string> texts;
     Id current = 0;
-    for (const Entry& entry : draft[Draft::Globals]) {
-        if (entry.debug == DebugOp::Source && !draft.textOf(entry.operand(1)).empty())
-            texts[current = entry.result] = draft.textOf(entry.operand(1));
+    for (const Entry& entry : editor[ModuleEditor::Globals]) {
+        if (entry.debug == DebugOp::Source && !editor.textOf(entry.operand(1)).empty())
+            texts[current = entry.result] = editor.textOf(entry.operand(1));
         else if (entry.debug == DebugOp::SourceContinued && current != 0)
-            texts[current] += draft.textOf(entry.operand(0));
+            texts[current] += editor.textOf(entry.operand(0));
     }
     return texts;
 }
 
-spv::SourceLanguage languageOf(Draft& draft) {
-    for (const Entry& entry : draft[Draft::Globals])
+spv::SourceLanguage languageOf(ModuleEditor& editor) {
+    for (const Entry& entry : editor[ModuleEditor::Globals])
         if (entry.debug == DebugOp::CompilationUnit)
             return static_cast<spv::SourceLanguage>(entry.set == DebugSet::OpenCl ? entry.operand(3)
-                                                                                  : draft.valueOf(entry.operand(3)));
-    const auto source = std::ranges::find(draft[Draft::Sources], spv::Op::OpSource, &Entry::code);
-    return static_cast<spv::SourceLanguage>(source == draft[Draft::Sources].end() ? 0 : source->word(1));
+                                                                                  : editor.valueOf(entry.operand(3)));
+    const auto source = std::ranges::find(editor[ModuleEditor::Sources], spv::Op::OpSource, &Entry::code);
+    return static_cast<spv::SourceLanguage>(source == editor[ModuleEditor::Sources].end() ? 0 : source->word(1));
 }
 
-void embedSources(Draft& draft, const std::vector<SourceFile>& files, Edits& edits) {
-    Embedder embedder(draft, files, edits);
-    if (std::ranges::count(draft[Draft::Globals], DebugOp::Source, &Entry::debug) > 0)
+void embedSources(ModuleEditor& editor, const std::vector<SourceFile>& files, Edits& edits) {
+    Embedder embedder(editor, files, edits);
+    if (std::ranges::count(editor[ModuleEditor::Globals], DebugOp::Source, &Entry::debug) > 0)
         embedder.intoDebugSources();
     else
         embedder.intoPlainSources();
 }
 
-void removeSourceText(Draft& draft) {
-    draft.removeIf([](const Entry& entry) {
+void removeSourceText(ModuleEditor& editor) {
+    editor.removeIf([](const Entry& entry) {
         return entry.code() == spv::Op::OpSourceContinued || entry.debug == DebugOp::SourceContinued;
     });
     const auto cut = [](Entry& entry, std::size_t size) {
@@ -172,16 +174,16 @@ void removeSourceText(Draft& draft) {
         entry.words.front() = (entry.words.front() & spv::OpCodeMask) | (entry.words.size() << spv::WordCountShift);
         std::erase_if(entry.idWords, [size](std::uint16_t at) { return at >= size; });
     };
-    for (Entry& entry : draft[Draft::Sources])
+    for (Entry& entry : editor[ModuleEditor::Sources])
         if (entry.code() == spv::Op::OpSource)
             cut(entry, 4);
-    for (Entry& entry : draft[Draft::Globals])
+    for (Entry& entry : editor[ModuleEditor::Globals])
         if (entry.debug == DebugOp::Source)
             cut(entry, kFirstExtendedOperand + 1);
 }
 
-void fitPositions(Draft& draft, Edits& edits) {
-    const std::map<Id, std::string> texts = debugSourceTexts(draft);
+void fitPositions(ModuleEditor& editor, Edits& edits) {
+    const std::map<Id, std::string> texts = debugSourceTexts(editor);
     std::map<Id, std::vector<std::string_view>> linesOf;
     for (const auto& [source, text] : texts) {
         // Lines that directives have renumbered are right, whatever the validator makes of them.
@@ -203,7 +205,7 @@ void fitPositions(Draft& draft, Edits& edits) {
                              concat(what, " lies beyond the source text"),
                              {},
                              {},
-                             std::string(draft.textOf(draft.definition(mark.file)->operand(0))),
+                             std::string(editor.textOf(editor.definition(mark.file)->operand(0))),
                              mark.line});
         };
         if (!fits(mark.line, 0)) {
@@ -217,19 +219,19 @@ void fitPositions(Draft& draft, Edits& edits) {
             mark = {mark.file, mark.line, mark.line, mark.column, mark.column};
         }
     };
-    for (Entry& entry : draft[Draft::Code])
+    for (Entry& entry : editor[ModuleEditor::Code])
         fit(entry.marks.debug);
-    for (Entry& entry : draft[Draft::Globals]) {
+    for (Entry& entry : editor[ModuleEditor::Globals]) {
         const std::optional<std::size_t> at = positionOperand(entry);
         if (!at)
             continue;
-        const std::uint32_t line = draft.valueOf(entry.operand(*at + 1));
-        const std::uint32_t column = draft.valueOf(entry.operand(*at + 2));
+        const std::uint32_t line = editor.valueOf(entry.operand(*at + 1));
+        const std::uint32_t column = editor.valueOf(entry.operand(*at + 2));
         LineMark mark{entry.operand(*at), line, line, column, column};
         fit(mark);
         if (mark.line != line || mark.column != column) {
-            entry.setOperand(*at + 1, draft.number(mark.line));
-            entry.setOperand(*at + 2, draft.number(mark.column));
+            entry.setOperand(*at + 1, editor.number(mark.line));
+            entry.setOperand(*at + 2, editor.number(mark.column));
         }
     }
 }

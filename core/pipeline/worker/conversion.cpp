@@ -74,14 +74,14 @@ private:
     }
 
     void change(spirv::Words& words, const std::string& pass, Work work,
-                const std::function<void(spirv::Draft&, const spirv::Module&, Edits&)>& edit) {
+                const std::function<void(spirv::ModuleEditor&, const spirv::Module&, Edits&)>& edit) {
         start(pass);
         const spirv::Module module(words);
-        spirv::Draft draft(module);
+        spirv::ModuleEditor editor(module);
         Edits edits;
-        edit(draft, module, edits);
-        spirv::fitPositions(draft, edits);
-        words = std::move(draft).write();
+        edit(editor, module, edits);
+        spirv::fitPositions(editor, edits);
+        words = std::move(editor).write();
         addStage(work, std::move(edits), words);
     }
 
@@ -90,14 +90,14 @@ private:
         const DebugLevel level = current().debugLevel;
         if (wanted_.debugInfo == "none")
             change(words, "strip-debug-info", Work::Removes,
-                   [](auto& draft, auto& module, auto&) { spirv::stripDebugInfo(draft, module); });
+                   [](auto& editor, auto& module, auto&) { spirv::stripDebugInfo(editor, module); });
         else if (wanted_.debugInfo == "opline" && level == DebugLevel::Full)
-            change(words, "to-opline", Work::Removes, [this](auto& draft, auto& module, auto& edits) {
-                spirv::convertToLines(draft, module, current(), edits);
+            change(words, "to-opline", Work::Removes, [this](auto& editor, auto& module, auto& edits) {
+                spirv::convertToLines(editor, module, current(), edits);
             });
         else if (wanted_.debugInfo == "nonsemantic" && level != DebugLevel::None && !isNonSemantic)
             change(words, "to-nonsemantic", Work::Converts,
-                   [this](auto& draft, auto&, auto& edits) { spirv::convertToNonSemantic(draft, current(), edits); });
+                   [this](auto& editor, auto&, auto& edits) { spirv::convertToNonSemantic(editor, current(), edits); });
     }
 
     void convertSpirv(spirv::Words words) {
@@ -113,11 +113,11 @@ private:
         changeDialect(words);
         if (wanted_.source == Conversion::Source::Embed && current().debugLevel != DebugLevel::None)
             change(words, "embed-source", Work::Converts,
-                   [this](auto& draft, auto&, auto& edits) { spirv::embedSources(draft, embeddableFiles(), edits); });
+                   [this](auto& editor, auto&, auto& edits) { spirv::embedSources(editor, embeddableFiles(), edits); });
         else if (wanted_.source == Conversion::Source::Omit &&
                  std::ranges::any_of(current().files, &SourceFile::comesFromModule))
             change(words, "remove-source", Work::Removes,
-                   [](auto& draft, auto&, auto&) { spirv::removeSourceText(draft); });
+                   [](auto& editor, auto&, auto&) { spirv::removeSourceText(editor); });
         deliver(words);
     }
 

@@ -60,9 +60,9 @@ void chooseEntryPoint(const Snapshot& snapshot, const std::string& wanted, RunIn
 
 spirv::Words withoutDebugInfo(const spirv::Words& words) {
     const spirv::Module module(words);
-    spirv::Draft draft(module);
-    spirv::stripDebugInfo(draft, module);
-    return std::move(draft).write();
+    spirv::ModuleEditor editor(module);
+    spirv::stripDebugInfo(editor, module);
+    return std::move(editor).write();
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "core/spirv/descriptions.h"
+#include "core/spirv/debug_info_reader.h"
 
 #include "core/source/lines.h"
 #include "core/spirv/tools.h"
@@ -28,7 +28,7 @@ std::string kindName(const Module& module, const Op& op) {
 
 } // namespace
 
-Descriptions::Descriptions(const Module& module, Snapshot& snapshot, Origins& origins)
+DebugInfoReader::DebugInfoReader(const Module& module, Snapshot& snapshot, Origins& origins)
     : module_(module), snapshot_(snapshot), origins_(origins) {
     for (std::vector<Index>* known : {&files_, &types_, &scopes_, &sites_, &variables_})
         known->assign(module.ops().size(), kUnread);
@@ -58,7 +58,7 @@ Descriptions::Descriptions(const Module& module, Snapshot& snapshot, Origins& or
     markEntryWrappers();
 }
 
-void Descriptions::reportOperand(const Op& user, std::string_view role, Id id, std::string_view expected) {
+void DebugInfoReader::reportOperand(const Op& user, std::string_view role, Id id, std::string_view expected) {
     const Op* found = module_.definition(id);
     Defect defect;
     defect.kind = Defect::Kind::BadOperand;
@@ -74,7 +74,7 @@ void Descriptions::reportOperand(const Op& user, std::string_view role, Id id, s
     snapshot_.defects.push_back(std::move(defect));
 }
 
-Index Descriptions::resolve(const Op& user, Id id, std::string_view role, std::vector<Index>& known, Builder build) {
+Index DebugInfoReader::resolve(const Op& user, Id id, std::string_view role, std::vector<Index>& known, Builder build) {
     const Op* op = module_.definition(id);
     if (op != nullptr && op->debug == DebugOp::InfoNone)
         return kNone;
@@ -91,20 +91,20 @@ Index Descriptions::resolve(const Op& user, Id id, std::string_view role, std::v
     return kNone;
 }
 
-Index Descriptions::scope(const Op& user, Id id) {
-    return resolve(user, id, "scope", scopes_, &Descriptions::buildScope);
+Index DebugInfoReader::scope(const Op& user, Id id) {
+    return resolve(user, id, "scope", scopes_, &DebugInfoReader::buildScope);
 }
-Index Descriptions::site(const Op& user, Id id) {
-    return resolve(user, id, "call site", sites_, &Descriptions::buildSite);
+Index DebugInfoReader::site(const Op& user, Id id) {
+    return resolve(user, id, "call site", sites_, &DebugInfoReader::buildSite);
 }
-Index Descriptions::variable(const Op& user, Id id) {
-    return resolve(user, id, "variable", variables_, &Descriptions::buildVariable);
+Index DebugInfoReader::variable(const Op& user, Id id) {
+    return resolve(user, id, "variable", variables_, &DebugInfoReader::buildVariable);
 }
-Index Descriptions::type(const Op& user, Id id) {
-    return resolve(user, id, "type", types_, &Descriptions::buildType);
+Index DebugInfoReader::type(const Op& user, Id id) {
+    return resolve(user, id, "type", types_, &DebugInfoReader::buildType);
 }
 
-Index Descriptions::file(const Op& user, Id source) {
+Index DebugInfoReader::file(const Op& user, Id source) {
     if (const Op* op = module_.definition(source, DebugOp::Source))
         return files_[module_.indexOf(*op)];
     if (module_.definition(source, DebugOp::InfoNone) == nullptr)
@@ -112,7 +112,7 @@ Index Descriptions::file(const Op& user, Id source) {
     return kNone;
 }
 
-Index Descriptions::fileNamed(const Op& user, Id path) {
+Index DebugInfoReader::fileNamed(const Op& user, Id path) {
     const Op* op = module_.definition(path, spv::Op::OpString);
     if (op == nullptr) {
         reportOperand(user, "file name", path, "a string");
@@ -124,7 +124,7 @@ Index Descriptions::fileNamed(const Op& user, Id path) {
     return known;
 }
 
-void Descriptions::readSources() {
+void DebugInfoReader::readSources() {
     Index current = kNone;
     std::string text;
     const auto startFile = [&](Index file, std::string_view start) {
@@ -150,17 +150,17 @@ void Descriptions::readSources() {
     startFile(kNone, {});
 }
 
-Position Descriptions::position(const Op& op, std::size_t sourceOperand) {
+Position DebugInfoReader::position(const Op& op, std::size_t sourceOperand) {
     return {file(op, op.operand(sourceOperand)), module_.number(op, sourceOperand + 1),
             module_.number(op, sourceOperand + 2)};
 }
 
-Index Descriptions::scopeOfFunction(Id function) const {
+Index DebugInfoReader::scopeOfFunction(Id function) const {
     const auto found = scopeOfFunction_.find(function);
     return found == scopeOfFunction_.end() ? kNone : found->second;
 }
 
-Index Descriptions::buildScope(const Op& op) {
+Index DebugInfoReader::buildScope(const Op& op) {
     Scope built;
     switch (op.debug) {
     case DebugOp::CompilationUnit:
@@ -204,7 +204,7 @@ Index Descriptions::buildScope(const Op& op) {
 }
 
 /// glslang calls the user's entry point "@main" and older DXC "src.main"; what then has the plain name is the wrapper.
-void Descriptions::markEntryWrappers() {
+void DebugInfoReader::markEntryWrappers() {
     std::vector<Scope>& scopes = snapshot_.scopes;
     for (Scope& function : scopes) {
         if (function.kind != Scope::Kind::Function)
@@ -224,7 +224,7 @@ void Descriptions::markEntryWrappers() {
     }
 }
 
-Index Descriptions::buildSite(const Op& op) {
+Index DebugInfoReader::buildSite(const Op& op) {
     if (op.debug != DebugOp::InlinedAt)
         return kWrongKind;
     InlineSite built;
@@ -236,7 +236,7 @@ Index Descriptions::buildSite(const Op& op) {
     return append(snapshot_.sites, built);
 }
 
-Index Descriptions::buildVariable(const Op& op) {
+Index DebugInfoReader::buildVariable(const Op& op) {
     if (op.debug != DebugOp::LocalVariable && op.debug != DebugOp::GlobalVariable)
         return kWrongKind;
     Variable built;

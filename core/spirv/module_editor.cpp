@@ -1,4 +1,4 @@
-#include "core/spirv/draft.h"
+#include "core/spirv/module_editor.h"
 
 #include <algorithm>
 #include <cstring>
@@ -6,31 +6,31 @@
 namespace passlens::spirv {
 namespace {
 
-Draft::Section sectionOf(spv::Op code) {
+ModuleEditor::Section sectionOf(spv::Op code) {
     using enum spv::Op;
     switch (code) {
     case OpCapability:
-        return Draft::Capabilities;
+        return ModuleEditor::Capabilities;
     case OpExtension:
-        return Draft::Extensions;
+        return ModuleEditor::Extensions;
     case OpExtInstImport:
-        return Draft::Imports;
+        return ModuleEditor::Imports;
     case OpMemoryModel:
     case OpSamplerImageAddressingModeNV:
     case OpEntryPoint:
     case OpExecutionMode:
     case OpExecutionModeId:
-        return Draft::Modes;
+        return ModuleEditor::Modes;
     case OpString:
     case OpSource:
     case OpSourceContinued:
     case OpSourceExtension:
-        return Draft::Sources;
+        return ModuleEditor::Sources;
     case OpName:
     case OpMemberName:
-        return Draft::Names;
+        return ModuleEditor::Names;
     case OpModuleProcessed:
-        return Draft::Processes;
+        return ModuleEditor::Processes;
     case OpDecorate:
     case OpMemberDecorate:
     case OpDecorationGroup:
@@ -39,9 +39,9 @@ Draft::Section sectionOf(spv::Op code) {
     case OpDecorateId:
     case OpDecorateString:
     case OpMemberDecorateString:
-        return Draft::Annotations;
+        return ModuleEditor::Annotations;
     default:
-        return Draft::Globals;
+        return ModuleEditor::Globals;
     }
 }
 
@@ -102,7 +102,7 @@ Entry makeEntry(spv::Op code, Id type, Id result, const Words& ids, const Words&
     return entry;
 }
 
-Draft::Draft(const Module& module)
+ModuleEditor::ModuleEditor(const Module& module)
     : header_(module.words().begin(), module.words().begin() + kHeaderWords), bound_(module.idBound()) {
     std::set<Id> used;
     Marks marks;
@@ -143,14 +143,14 @@ Draft::Draft(const Module& module)
             idleFromTheStart_.insert(op.result);
 }
 
-Entries::iterator Draft::insert(Section section, Entries::iterator before, Entry entry) {
+Entries::iterator ModuleEditor::insert(Section section, Entries::iterator before, Entry entry) {
     const auto added = sections_.at(section).insert(before, std::move(entry));
     if (added->result != 0)
         definitions_[added->result] = &*added;
     return added;
 }
 
-void Draft::removeIf(const std::function<bool(const Entry&)>& matches) {
+void ModuleEditor::removeIf(const std::function<bool(const Entry&)>& matches) {
     std::set<Id> removed;
     for (Entries& section : sections_)
         section.remove_if([&](const Entry& entry) {
@@ -166,22 +166,22 @@ void Draft::removeIf(const std::function<bool(const Entry&)>& matches) {
         sections_.at(section).remove_if([&](const Entry& entry) { return removed.contains(entry.word(1)); });
 }
 
-Entry* Draft::definition(Id id, DebugOp debug) const {
+Entry* ModuleEditor::definition(Id id, DebugOp debug) const {
     Entry* const entry = definition(id);
     return entry != nullptr && entry->debug == debug ? entry : nullptr;
 }
 
-bool Draft::has(spv::Capability capability) const {
+bool ModuleEditor::has(spv::Capability capability) const {
     return std::ranges::any_of(sections_[Capabilities], [capability](const Entry& entry) {
         return entry.word(1) == static_cast<std::uint32_t>(capability);
     });
 }
 
-void Draft::setName(Id id, std::string_view name) {
+void ModuleEditor::setName(Id id, std::string_view name) {
     add(Names, makeEntry(spv::Op::OpName, 0, 0, {id}, {}, name));
 }
 
-Id Draft::declare(spv::Op code, Id type, const Words& ids, const Words& literals) {
+Id ModuleEditor::declare(spv::Op code, Id type, const Words& ids, const Words& literals) {
     Entry entry = makeEntry(code, type, bound_, ids, literals);
     const auto [known, isNew] = shared_.try_emplace(keyOf(entry), bound_);
     if (isNew)
@@ -189,7 +189,7 @@ Id Draft::declare(spv::Op code, Id type, const Words& ids, const Words& literals
     return known->second;
 }
 
-Id Draft::string(std::string_view text) {
+Id ModuleEditor::string(std::string_view text) {
     Entry entry = makeEntry(spv::Op::OpString, 0, bound_, {}, {}, text.substr(0, text.find('\0')));
     const auto [known, isNew] = shared_.try_emplace(keyOf(entry), bound_);
     // At the front, since OpSource may name it.
@@ -201,7 +201,7 @@ Id Draft::string(std::string_view text) {
     return known->second;
 }
 
-Id Draft::debugImport() {
+Id ModuleEditor::debugImport() {
     if (definition(nonSemanticImport_) == nullptr)
         nonSemanticImport_ =
             add(Imports, makeEntry(spv::Op::OpExtInstImport, 0, newId(), {}, {}, "NonSemantic.Shader.DebugInfo.100"))
@@ -209,7 +209,7 @@ Id Draft::debugImport() {
     return nonSemanticImport_;
 }
 
-Entry Draft::makeDebug(DebugOp op, const Words& operands, Id result) {
+Entry ModuleEditor::makeDebug(DebugOp op, const Words& operands, Id result) {
     const Id type = voidType();
     Words ids{debugImport(), static_cast<std::uint32_t>(op)};
     ids.insert(ids.end(), operands.begin(), operands.end());
@@ -220,7 +220,7 @@ Entry Draft::makeDebug(DebugOp op, const Words& operands, Id result) {
     return entry;
 }
 
-Id Draft::sharedDebug(DebugOp op, const Words& operands) {
+Id ModuleEditor::sharedDebug(DebugOp op, const Words& operands) {
     Entry entry = makeDebug(op, operands);
     const auto [known, isNew] = shared_.try_emplace(keyOf(entry), entry.result);
     if (isNew)
@@ -230,16 +230,16 @@ Id Draft::sharedDebug(DebugOp op, const Words& operands) {
     return known->second;
 }
 
-Id Draft::opaqueType(std::string_view name, std::uint32_t bits) {
+Id ModuleEditor::opaqueType(std::string_view name, std::uint32_t bits) {
     return sharedDebug(DebugOp::TypeBasic, {string(name), number(bits), number(Encoding::Unspecified), number(0)});
 }
 
-std::string_view Draft::textOf(Id string) const {
+std::string_view ModuleEditor::textOf(Id string) const {
     const Entry* entry = definition(string);
     return entry == nullptr || entry->code() != spv::Op::OpString ? std::string_view{} : entry->string(2);
 }
 
-std::uint32_t Draft::valueOf(Id constant) const {
+std::uint32_t ModuleEditor::valueOf(Id constant) const {
     const Entry* entry = definition(constant);
     return entry == nullptr || entry->code() != spv::Op::OpConstant ? 0 : entry->word(3);
 }

@@ -12,10 +12,10 @@ namespace passlens::spirv {
 
 /// Every lookup takes the instruction that refers to the id. If the id is undefined, of the wrong kind or part of a
 /// cycle, that instruction gets a defect and the lookup gives kNone.
-class Descriptions {
+class DebugInfoReader {
 public:
     /// Fills the tables of `snapshot`.
-    Descriptions(const Module& module, Snapshot& snapshot, Origins& origins);
+    DebugInfoReader(const Module& module, Snapshot& snapshot, Origins& origins);
 
     [[nodiscard]] Origins& origins() const { return origins_; }
 
@@ -34,7 +34,7 @@ private:
     static constexpr Index kBeingRead = -3;
     static constexpr Index kWrongKind = -4;
 
-    using Builder = Index (Descriptions::*)(const Op&);
+    using Builder = Index (DebugInfoReader::*)(const Op&);
     Index resolve(const Op& user, Id id, std::string_view role, std::vector<Index>& known, Builder build);
     Index type(const Op& user, Id id);
     Position position(const Op& op, std::size_t sourceOperand);

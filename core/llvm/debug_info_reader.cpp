@@ -1,4 +1,4 @@
-#include "core/llvm/descriptions.h"
+#include "core/llvm/debug_info_reader.h"
 
 #include "core/source/lines.h"
 
@@ -119,7 +119,7 @@ std::int64_t sizeOfMember(const llvm::DIDerivedType& member) {
     return bitsOf(member.getSizeInBits() != 0 || type == nullptr ? member.getSizeInBits() : type->getSizeInBits());
 }
 
-void Descriptions::report(std::string_view role, std::string_view fault) {
+void DebugInfoReader::report(std::string_view role, std::string_view fault) {
     Defect& defect = snapshot_.defects.emplace_back();
     defect.kind = Defect::Kind::BadOperand;
     defect.text = user;
@@ -127,7 +127,7 @@ void Descriptions::report(std::string_view role, std::string_view fault) {
 }
 
 template <typename Build>
-Index Descriptions::resolve(const llvm::Metadata* node, std::string_view role, Build build) {
+Index DebugInfoReader::resolve(const llvm::Metadata* node, std::string_view role, Build build) {
     if (node == nullptr)
         return kNone;
     const auto [entry, isNew] = known_[role].try_emplace(node, kBeingRead);
@@ -143,7 +143,7 @@ Index Descriptions::resolve(const llvm::Metadata* node, std::string_view role, B
     return kNone;
 }
 
-Index Descriptions::file(const llvm::Metadata* node) {
+Index DebugInfoReader::file(const llvm::Metadata* node) {
     const auto* described = dyn_cast_or_null<llvm::DIFile>(node);
     if (described == nullptr)
         return kNone;
@@ -156,7 +156,7 @@ Index Descriptions::file(const llvm::Metadata* node) {
     return entry->second;
 }
 
-Index Descriptions::scope(const llvm::Metadata* node) {
+Index DebugInfoReader::scope(const llvm::Metadata* node) {
     return resolve(node, "scope", [&]() -> Index {
         Scope built;
         if (const auto* function = dyn_cast<llvm::DISubprogram>(node)) {
@@ -181,7 +181,7 @@ Index Descriptions::scope(const llvm::Metadata* node) {
     });
 }
 
-Location Descriptions::location(const llvm::Metadata* node) {
+Location DebugInfoReader::location(const llvm::Metadata* node) {
     const auto* described = dyn_cast_or_null<llvm::DILocation>(node);
     if (described == nullptr)
         return {};
@@ -194,7 +194,7 @@ Location Descriptions::location(const llvm::Metadata* node) {
     return built;
 }
 
-Index Descriptions::site(const llvm::Metadata* node) {
+Index DebugInfoReader::site(const llvm::Metadata* node) {
     return resolve(node, "call site", [&]() -> Index {
         if (!llvm::isa<llvm::DILocation>(node))
             return kWrongKind;
@@ -204,7 +204,7 @@ Index Descriptions::site(const llvm::Metadata* node) {
     });
 }
 
-Index Descriptions::variable(const llvm::Metadata* node) {
+Index DebugInfoReader::variable(const llvm::Metadata* node) {
     return resolve(node, "variable", [&]() -> Index {
         const auto* local = dyn_cast<llvm::DILocalVariable>(node);
         if (local == nullptr)
@@ -228,7 +228,7 @@ Index Descriptions::variable(const llvm::Metadata* node) {
     });
 }
 
-void Descriptions::addGlobal(const llvm::DIGlobalVariable& global, std::string storage) {
+void DebugInfoReader::addGlobal(const llvm::DIGlobalVariable& global, std::string storage) {
     Variable built;
     built.kind = Variable::Kind::Global;
     built.name = global.getName();
@@ -248,18 +248,18 @@ void Descriptions::addGlobal(const llvm::DIGlobalVariable& global, std::string s
     snapshot_.variables.push_back(std::move(built));
 }
 
-Index Descriptions::addType(Type built) {
+Index DebugInfoReader::addType(Type built) {
     measure(built, snapshot_.types);
     return append(snapshot_.types, std::move(built));
 }
 
-Index Descriptions::type(const llvm::Metadata* node) {
+Index DebugInfoReader::type(const llvm::Metadata* node) {
     return resolve(node, "type", [&] {
         return llvm::isa<llvm::DIType>(node) ? buildType(*llvm::cast<llvm::DIType>(node)) : kWrongKind;
     });
 }
 
-Index Descriptions::buildType(const llvm::DIType& node) {
+Index DebugInfoReader::buildType(const llvm::DIType& node) {
     namespace dwarf = llvm::dwarf;
     Type built;
     built.name = node.getName();
@@ -299,7 +299,7 @@ Index Descriptions::buildType(const llvm::DIType& node) {
     return addType(std::move(built));
 }
 
-Index Descriptions::buildArray(const llvm::DICompositeType& node) {
+Index DebugInfoReader::buildArray(const llvm::DICompositeType& node) {
     Index element = type(node.getRawBaseType());
     const std::string elementName = typeName(snapshot_.types, element);
     const auto* ranges = dyn_cast_or_null<llvm::MDTuple>(node.getRawElements());
@@ -319,7 +319,7 @@ Index Descriptions::buildArray(const llvm::DICompositeType& node) {
     return element;
 }
 
-Index Descriptions::buildStruct(const llvm::DICompositeType& node) {
+Index DebugInfoReader::buildStruct(const llvm::DICompositeType& node) {
     Type built;
     built.name = node.getName().empty() ? "(unnamed)" : node.getName();
     if (fromDxc_ && isResourceClass(built.name))

@@ -1,4 +1,4 @@
-#include "core/spirv/descriptions.h"
+#include "core/spirv/debug_info_reader.h"
 
 #include <algorithm>
 
@@ -18,14 +18,14 @@ Type::Encoding encodingOf(std::uint32_t number) {
 
 } // namespace
 
-Index Descriptions::addType(Type type) {
+Index DebugInfoReader::addType(Type type) {
     measure(type, snapshot_.types);
     if (type.name.size() > kLongestTypeName)
         type.name = type.name.substr(0, kLongestTypeName) + "...";
     return append(snapshot_.types, std::move(type));
 }
 
-Index Descriptions::buildType(const Op& op) {
+Index DebugInfoReader::buildType(const Op& op) {
     Type built;
     switch (op.debug) {
     case DebugOp::TypeBasic:
@@ -74,7 +74,7 @@ Index Descriptions::buildType(const Op& op) {
 }
 
 /// Only a pointer may lead back to a type that is being read, so its target is named and not followed.
-Index Descriptions::buildPointer(const Op& op) {
+Index DebugInfoReader::buildPointer(const Op& op) {
     Type built;
     built.kind = Kind::Pointer;
     const Op* target = module_.definition(op.operand(0));
@@ -98,7 +98,7 @@ Index Descriptions::buildPointer(const Op& op) {
     return addType(built);
 }
 
-Index Descriptions::buildSequence(const Op& op) {
+Index DebugInfoReader::buildSequence(const Op& op) {
     Index element = type(op, op.operand(0));
     const std::string elementName = typeName(snapshot_.types, element);
     const auto wrap = [&](Kind kind, std::int64_t length, std::string name) {
@@ -133,7 +133,7 @@ Index Descriptions::buildSequence(const Op& op) {
     return element;
 }
 
-Index Descriptions::buildComposite(const Op& op) {
+Index DebugInfoReader::buildComposite(const Op& op) {
     constexpr std::size_t kFirstMember = 9;
     const std::size_t shift = op.set == DebugSet::OpenCl ? 1 : 0; // That set also names the member's owner.
     Type built;
@@ -171,7 +171,7 @@ Index Descriptions::buildComposite(const Op& op) {
     return addType(std::move(built));
 }
 
-Index Descriptions::buildTemplate(const Op& op) {
+Index DebugInfoReader::buildTemplate(const Op& op) {
     if (module_.definition(op.operand(0), DebugOp::Function) != nullptr)
         return kNone;
     const Index target = type(op, op.operand(0));
@@ -184,7 +184,7 @@ Index Descriptions::buildTemplate(const Op& op) {
     return addType(std::move(built));
 }
 
-std::string Descriptions::signatureOf(const Op& function) {
+std::string DebugInfoReader::signatureOf(const Op& function) {
     const Op* signature = module_.definition(function.operand(1), DebugOp::TypeFunction);
     if (signature == nullptr && module_.definition(function.operand(1), DebugOp::InfoNone) == nullptr)
         reportOperand(function, "type", function.operand(1), "a function type");

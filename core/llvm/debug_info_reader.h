@@ -34,9 +34,9 @@ std::vector<const llvm::DIDerivedType*> dataMembersOf(const llvm::DICompositeTyp
 std::int64_t sizeOfMember(const llvm::DIDerivedType& member);
 
 /// Metadata of the wrong kind, or in a cycle, gives kNone and a defect at `user`, the instruction being read.
-class Descriptions {
+class DebugInfoReader {
 public:
-    Descriptions(Snapshot& snapshot, Origins& origins, bool fromDxc)
+    DebugInfoReader(Snapshot& snapshot, Origins& origins, bool fromDxc)
         : snapshot_(snapshot), origins_(origins), fromDxc_(fromDxc) {}
 
     [[nodiscard]] Origins& origins() const { return origins_; }

@@ -1,4 +1,4 @@
-#include "core/spirv/draft.h"
+#include "core/spirv/module_editor.h"
 
 #include "core/spirv/tools.h"
 
@@ -28,7 +28,7 @@ bool servesOnlyItsUsers(const Entry& entry) {
 
 } // namespace
 
-void Draft::writeMarkers() {
+void ModuleEditor::writeMarkers() {
     for (const Section section : {Globals, Code}) {
         Entries& entries = sections_.at(section);
         Marks active;
@@ -78,7 +78,7 @@ void Draft::writeMarkers() {
 }
 
 /// Each NonSemantic description goes after all that it names, so that only a true cycle refers forward.
-void Draft::orderDescriptions() {
+void ModuleEditor::orderDescriptions() {
     Entries& globals = sections_[Globals];
     Entries waiting;
     std::unordered_map<Id, Entries::iterator> unvisited;
@@ -113,7 +113,7 @@ void Draft::orderDescriptions() {
         place(waiting.begin());
 }
 
-std::set<Id> Draft::usedIds() const {
+std::set<Id> ModuleEditor::usedIds() const {
     std::set<Id> used;
     for (const Entries& section : sections_)
         for (const Entry& entry : section)
@@ -123,7 +123,7 @@ std::set<Id> Draft::usedIds() const {
     return used;
 }
 
-void Draft::removeOrphans() {
+void ModuleEditor::removeOrphans() {
     for (std::size_t before = 0; std::exchange(before, definitions_.size()) != definitions_.size();) {
         const std::set<Id> used = usedIds();
         std::set<Id> orphans;
@@ -136,7 +136,7 @@ void Draft::removeOrphans() {
     }
 }
 
-void Draft::settleExtensions() {
+void ModuleEditor::settleExtensions() {
     const auto settle = [this](std::string_view name, bool needed, bool mayStay) {
         Entries& extensions = sections_[Extensions];
         const auto isIt = [name](const Entry& entry) { return entry.string(1) == name; };
@@ -155,7 +155,7 @@ void Draft::settleExtensions() {
            false);
 }
 
-Words Draft::write() && {
+Words ModuleEditor::write() && {
     writeMarkers();
     orderDescriptions();
     removeOrphans();

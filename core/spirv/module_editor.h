@@ -60,7 +60,7 @@ using Entries = std::list<Entry>;
 Entry makeEntry(spv::Op code, Id type, Id result, const Words& ids, const Words& literals = {},
                 std::optional<std::string_view> text = {});
 
-class Draft {
+class ModuleEditor {
 public:
     enum Section : std::uint8_t {
         Capabilities,
@@ -77,7 +77,7 @@ public:
     };
 
     /// `module` must outlive this.
-    explicit Draft(const Module& module);
+    explicit ModuleEditor(const Module& module);
 
     Entries& operator[](Section section) { return sections_.at(section); }
     Entry& add(Section section, Entry entry) { return *insert(section, sections_.at(section).end(), std::move(entry)); }
