@@ -17,10 +17,10 @@ int runStep(const CommandOptions& options) {
     const Limits& limits = options.request.limits;
     const stepper::Debugger debugger = stepper::debuggerNamed(options.debugger);
     const auto requireRunnable = [&](const stepper::Runnable& runnable) {
-        if (!runnable.executable->obstacle.empty())
+        if (!runnable.executable->whyNot.empty())
             throw UserError(trace.info.input,
                             concat("stage ", trace.stages[step].number,
-                                   " cannot be run: the interpreter does not support ", runnable.executable->obstacle));
+                                   " cannot be run: the interpreter does not support ", runnable.executable->whyNot));
     };
     if (!reads(debugger, *trace.stages[step].snapshot))
         throw UserError(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");

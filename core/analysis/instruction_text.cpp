@@ -31,8 +31,8 @@ std::string InstructionText::named(Index instruction, Length length) const {
     }
     if (subject.role == Instruction::Role::FunctionLink)
         return concat("this function is ", snapshot_.functionNameOf(subject.detail));
-    std::string text(subject.gloss == kNone ? snapshot_.text(subject.text) : snapshot_.glosses[subject.gloss]);
-    if (subject.gloss == kNone && length == Length::Short && subject.boilerplate.size > 0)
+    std::string text(subject.decoded == kNone ? snapshot_.text(subject.text) : snapshot_.decodedTexts[subject.decoded]);
+    if (subject.decoded == kNone && length == Length::Short && subject.boilerplate.size > 0)
         text.erase(subject.boilerplate.offset - subject.text.offset, subject.boilerplate.size);
 
     std::ranges::replace(text, '\n', ' ');

@@ -7,7 +7,7 @@ namespace passlens {
 namespace {
 
 bool yields(const Record& record) {
-    return record.timeless && record.binding == Record::Binding::Nothing;
+    return record.isWholeLifetime && record.binding == Record::Binding::Nothing;
 }
 
 /// Past this many, writes stop splitting a variable, and a write to a part of a slot counts for all of it.

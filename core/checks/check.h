@@ -65,7 +65,7 @@ std::span<const Check> allChecks();
 const Check* findCheck(std::string_view id);
 bool isDeepCheck(std::string_view id);
 /// Why the check cannot run on this module; empty if it can.
-std::string obstacleTo(const Check& check, const Snapshot& snapshot);
+std::string whyNotChecked(const Check& check, const Snapshot& snapshot);
 
 Observations checkPassCrashed(const CheckInput& input);
 Observations checkRoundTripLoss(const CheckInput& input);

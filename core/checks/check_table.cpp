@@ -66,7 +66,7 @@ bool isDeepCheck(std::string_view id) {
     return check != nullptr && check->isDeep();
 }
 
-std::string obstacleTo(const Check& check, const Snapshot& snapshot) {
+std::string whyNotChecked(const Check& check, const Snapshot& snapshot) {
     using enum Check::Needs;
     if (check.needs == Nothing)
         return {};

@@ -11,7 +11,7 @@ bool valueReaches(const StageAnalysis& stage, const Record& record, Index operan
     const Instruction& value = stage.snapshot.instructions[operand];
     if (value.function != user.function)
         return false;
-    if (record.timeless || value.block == kNone || stage.flow.rank(user.block) == kNone)
+    if (record.isWholeLifetime || value.block == kNone || stage.flow.rank(user.block) == kNone)
         return true; // Its place means nothing, the value is a parameter, or it never runs.
     if (value.block == user.block)
         return operand < record.instruction;

@@ -9,11 +9,11 @@ bool applies(const Check& check, const CheckInput& input) {
     using enum Check::When;
     const Stage::Kind kind = input.stage.kind;
     if (check.when == EveryStage)
-        return kind != Stage::Kind::Failed && obstacleTo(check, input.now.snapshot).empty();
+        return kind != Stage::Kind::Failed && whyNotChecked(check, input.now.snapshot).empty();
     const bool isItsKind = (check.when == AfterPass && kind == Stage::Kind::Pass && !input.stage.isRealResult) ||
                            (check.when == AfterReload && kind == Stage::Kind::Reload) ||
                            (check.when == AfterFailure && kind == Stage::Kind::Failed);
-    return isItsKind && obstacleTo(check, input.before->snapshot).empty();
+    return isItsKind && whyNotChecked(check, input.before->snapshot).empty();
 }
 
 /// A finding about an instruction that an earlier check has called an error joins that one's group.
@@ -107,7 +107,7 @@ void Inspector::updateHealing(const StageAnalysis& analysis) {
     for (Tracked& tracked : findings_) {
         // What was removed on request takes its faults with it.
         const bool isMoot = stages_.back().work == Stage::Work::Removes &&
-                            !obstacleTo(allChecks()[tracked.finding.priority], analysis.snapshot).empty();
+                            !whyNotChecked(allChecks()[tracked.finding.priority], analysis.snapshot).empty();
         if (tracked.lastSeen == step ||
             (!isMoot && tracked.persists && !tracked.finding.healedAt && tracked.persists(analysis)))
             tracked.finding.healedAt.reset();
@@ -138,7 +138,7 @@ Inspection Inspector::inspection() const {
         if (check.isDeep())
             continue;
         std::string reason =
-            obstacleTo(check, *stages_[check.needs == Check::Needs::Validator ? stages_.size() - 1 : 0].snapshot);
+            whyNotChecked(check, *stages_[check.needs == Check::Needs::Validator ? stages_.size() - 1 : 0].snapshot);
         if (reason.empty() && check.when != Check::When::EveryStage && stages_.size() == 1)
             reason = "no pass ran";
         if (!reason.empty())

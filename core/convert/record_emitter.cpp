@@ -114,7 +114,7 @@ Id RecordEmitter::typeOf(const llvm::Type& type) {
         throw Inexpressible("its value is a constant of a type that the code does not have");
     const spv::Op code = type.isIntegerTy() ? spv::Op::OpTypeInt : spv::Op::OpTypeFloat;
     const std::uint32_t bits = type.getScalarSizeInBits();
-    if (const std::string lack = spirv::obstacleToType(editor_, code, bits); !lack.empty())
+    if (const std::string lack = spirv::whyNoType(editor_, code, bits); !lack.empty())
         throw Inexpressible(concat("its value is a constant that needs ", lack, ", which the code does not"));
     // LLVM's back end declares no signed types, so none is declared twice.
     return editor_.declare(code, 0, {}, type.isIntegerTy() ? spirv::Words{bits, 0} : spirv::Words{bits});

@@ -64,7 +64,7 @@ Action actionForPiece(const Snapshot& snapshot, const Record& record) {
     const ResolvedPiece start = resolvePiece(snapshot.types, snapshot.variables[record.variable].type,
                                              {record.piece.path, record.piece.offsetBits, 1});
     const bool startsInside = piece.fit == ResolvedPiece::Fit::Outside && start.fit != ResolvedPiece::Fit::Outside;
-    return startsInside && !record.timeless ? Action::EmptyVariable : Action::Remove;
+    return startsInside && !record.isWholeLifetime ? Action::EmptyVariable : Action::Remove;
 }
 
 /// Comes before `planDangling`, whose mends would keep the piece.

@@ -104,11 +104,11 @@ private:
 
     /// The first stage that can be run says what is right.
     std::vector<Index>::const_iterator chooseReference() {
-        std::string obstacle = "the module describes no variables";
+        std::string whyNot = "the module describes no variables";
         for (auto step = steps_.begin(); step != steps_.end(); ++step) {
             const Runnable runnable = runnables_[*step];
-            if (!runnable.executable->obstacle.empty()) {
-                obstacle = "the interpreter does not support " + runnable.executable->obstacle;
+            if (!runnable.executable->whyNot.empty()) {
+                whyNot = "the interpreter does not support " + runnable.executable->whyNot;
                 continue;
             }
             if (!inputs_.path.empty() && inputs_.reference == nullptr)
@@ -124,8 +124,8 @@ private:
                                                      describe(choice.ending, runnable.stage->snapshot), '.'));
             return step;
         }
-        skip(kWrongValue, obstacle);
-        skip(kDebuggerMismatch, obstacle);
+        skip(kWrongValue, whyNot);
+        skip(kDebuggerMismatch, whyNot);
         return steps_.end();
     }
 
@@ -199,8 +199,8 @@ void runDeepChecks(Inspection& inspection, const Request& request, const stepper
     for (auto& [name, result] : reruns.get()) {
         if (result.finding)
             addFinding(inspection.trace, name, std::move(*result.finding));
-        if (!result.obstacle.empty())
-            inspection.trace.skippedChecks.push_back({std::string(name), result.obstacle});
+        if (!result.whyNot.empty())
+            inspection.trace.skippedChecks.push_back({std::string(name), result.whyNot});
     }
 }
 

@@ -30,14 +30,14 @@ Census censusOf(const Snapshot& snapshot) {
     return census;
 }
 
-bool isTheirs(Stage::Kind kind, Stage::Work work, bool isRealResult) {
-    return (kind == Stage::Kind::Input || kind == Stage::Kind::Pass) && work == Stage::Work::Theirs && !isRealResult;
+bool isExternal(Stage::Kind kind, Stage::Work work, bool isRealResult) {
+    return (kind == Stage::Kind::Input || kind == Stage::Kind::Pass) && work == Stage::Work::External && !isRealResult;
 }
 
 std::vector<Digest> digestsOf(const Inspection& inspection) {
     std::vector<Digest> digests;
     for (Index step = 0; step < count(inspection.trace.stages); ++step)
-        if (const Stage& stage = inspection.trace.stages[step]; isTheirs(stage.kind, stage.work, stage.isRealResult))
+        if (const Stage& stage = inspection.trace.stages[step]; isExternal(stage.kind, stage.work, stage.isRealResult))
             digests.push_back({step, inspection.analyses[step]->fingerprint.debugInfo, censusOf(*stage.snapshot)});
     return digests;
 }
@@ -55,7 +55,7 @@ std::vector<Digest> rerun(Request request, Job::Purpose purpose, const std::stop
         if (stage != nullptr && stage->hasSnapshot)
             last = {kNone, fingerprintOf(stage->snapshot, SourceKeys(stage->snapshot)).debugInfo,
                     censusOf(stage->snapshot)};
-        if (stage != nullptr && isTheirs(stage->kind, stage->work, stage->isRealResult))
+        if (stage != nullptr && isExternal(stage->kind, stage->work, stage->isRealResult))
             digests.push_back(last);
     };
     failed = runWorker({.request = std::move(request), .validate = false, .purpose = purpose}, stop, receive, [] {}) ||
@@ -63,7 +63,7 @@ std::vector<Digest> rerun(Request request, Job::Purpose purpose, const std::stop
     return failed || stop.stop_requested() ? std::vector<Digest>{} : digests;
 }
 
-std::string obstacleToRerun(const Trace& trace, const Request& request) {
+std::string whyNotRerun(const Trace& trace, const Request& request) {
     if (trace.info.kind == RunInfo::InputKind::Log || trace.info.isSaved || trace.info.isComparison)
         return "saved stages cannot be run again";
     if (!trace.complete || trace.stages.back().kind == Stage::Kind::Failed)
@@ -91,8 +91,8 @@ std::string describeDifference(Census with, Census without) {
 } // namespace
 
 RerunResult checkNondeterministic(const Inspection& inspection, const Request& request, const std::stop_token& stop) {
-    if (std::string obstacle = obstacleToRerun(inspection.trace, request); !obstacle.empty())
-        return {{}, std::move(obstacle)};
+    if (std::string whyNot = whyNotRerun(inspection.trace, request); !whyNot.empty())
+        return {{}, std::move(whyNot)};
     const std::vector<Digest> first = digestsOf(inspection);
     const std::vector<Digest> second = rerun(request, Job::Purpose::Trace, stop);
     if (second.empty())
@@ -113,16 +113,16 @@ RerunResult checkNondeterministic(const Inspection& inspection, const Request& r
 
 RerunResult checkDebugChangesCode(const Inspection& inspection, const Request& request, const std::stop_token& stop) {
     const Trace& trace = inspection.trace;
-    std::string obstacle = obstacleToRerun(trace, request);
+    std::string whyNot = whyNotRerun(trace, request);
     const bool runsItsOwnPasses = trace.info.compiler.name == "DXC" && trace.info.optimiser.name != "SPIRV-Tools" &&
                                   trace.info.optimiser.name != "spirv-opt";
-    if (obstacle.empty() && (!trace.info.optimiser.ran() || runsItsOwnPasses))
-        obstacle =
+    if (whyNot.empty() && (!trace.info.optimiser.ran() || runsItsOwnPasses))
+        whyNot =
             trace.stages.size() > 1 ? "DXC runs its own passes, and cannot be given a stripped module" : "no pass ran";
-    if (obstacle.empty() && trace.stages.front().snapshot->debugLevel == DebugLevel::None)
-        obstacle = "the module has no debug info";
-    if (!obstacle.empty())
-        return {{}, obstacle};
+    if (whyNot.empty() && trace.stages.front().snapshot->debugLevel == DebugLevel::None)
+        whyNot = "the module has no debug info";
+    if (!whyNot.empty())
+        return {{}, whyNot};
     const std::vector<Digest> with = digestsOf(inspection);
     const std::vector<Digest> without = rerun(request, Job::Purpose::Strip, stop);
     if (without.empty())

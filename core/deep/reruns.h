@@ -10,7 +10,7 @@ namespace passlens::deep {
 
 struct RerunResult {
     std::optional<Finding> finding; ///< With its step, and not yet its stage or pass.
-    std::string obstacle;           ///< Why the check could not run.
+    std::string whyNot;             ///< Why the check could not run.
 };
 
 /// Two runs give different debug info.

@@ -16,7 +16,7 @@ Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& ste
             continue;
         if (snapshot.isHighLevel || contains(snapshot.listing, "@\"dx.hl.op")) {
             fromWorker_[step] = std::make_shared<const Executable>(
-                Executable{.obstacle = "DXC's high-level IR, from before its dxilgen pass"});
+                Executable{.whyNot = "DXC's high-level IR, from before its dxilgen pass"});
             continue;
         }
         sent.push_back(step);
@@ -33,9 +33,9 @@ Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& ste
         auto* executable = std::get_if<Executable>(&message);
         if (executable == nullptr || next == sent.end())
             return;
-        if (executable->obstacle.empty() &&
+        if (executable->whyNot.empty() &&
             executable->results.size() != inspection.trace.stages[*next].snapshot->instructions.size())
-            *executable = {.obstacle = "a module that does not read back as it was printed"};
+            *executable = {.whyNot = "a module that does not read back as it was printed"};
         names_.applyTo(*executable);
         fromWorker_[*next++] = std::make_shared<const Executable>(std::move(*executable));
     };
@@ -50,7 +50,7 @@ stepper::Runnable Runnables::operator[](Index step) const {
         return {stage, fromWorker_.at(step)};
     Executable executable = stage->snapshot.isSpirv()
                                 ? stepper::lowerSpirv(stage->snapshot, inspection_.trace.info.entry)
-                                : Executable{.obstacle = "this module, on which PassLens's worker " + trouble_};
+                                : Executable{.whyNot = "this module, on which PassLens's worker " + trouble_};
     names_.applyTo(executable);
     return {stage, std::make_shared<const Executable>(std::move(executable))};
 }

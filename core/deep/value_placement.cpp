@@ -81,14 +81,14 @@ void placeBuffer(stepper::BufferData& data, const InputPart& buffer, const stepp
 stepper::Runnable firstRunnable(const Inspection& inspection, Index last, const Limits& limits,
                                 const std::stop_token& stop) {
     stepper::Runnable runnable = Runnables(inspection, {0}, limits, stop)[0];
-    for (Index step = 1; step <= last && !runnable.executable->obstacle.empty() && !stop.stop_requested(); ++step)
+    for (Index step = 1; step <= last && !runnable.executable->whyNot.empty() && !stop.stop_requested(); ++step)
         if (step == last || inspection.trace.stages[step].changed)
             runnable = Runnables(inspection, {step}, limits, stop)[step];
     return runnable;
 }
 
 void requireKnownNames(const Inputs& inputs, const Executable& executable, const std::string& path) {
-    if (!executable.obstacle.empty())
+    if (!executable.whyNot.empty())
         return;
     if (const std::vector<std::string> strangers = inputs.strangersTo(executable); !strangers.empty())
         throw UserError(path, whyStranger(executable, strangers.front(), inputs.buffers.contains(strangers.front())));
@@ -97,9 +97,9 @@ void requireKnownNames(const Inputs& inputs, const Executable& executable, const
 
 void placeValues(Inputs& inputs, const stepper::Runnable& runnable) {
     const Executable& executable = *runnable.executable;
-    if (!executable.obstacle.empty())
+    if (!executable.whyNot.empty())
         throw UserError(inputs.path.empty() ? "values" : inputs.path,
-                        "the shader cannot be run: the interpreter does not support " + executable.obstacle);
+                        "the shader cannot be run: the interpreter does not support " + executable.whyNot);
     if (const std::optional<std::uint32_t> seed = std::exchange(inputs.seedInFile, {})) {
         if (!stepper::findScalar(executable, "seed"))
             inputs.unset("seed");

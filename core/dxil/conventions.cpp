@@ -98,7 +98,7 @@ std::string DxcConventions::signatureElement(const llvm::CallInst& call, unsigne
                   '.', "xyzw"[column]);
 }
 
-std::string DxcConventions::gloss(const llvm::Instruction& instruction, const Namer& name) const {
+std::string DxcConventions::decoded(const llvm::Instruction& instruction, const Namer& name) const {
     const auto* call = dyn_cast<llvm::CallInst>(&instruction);
     if (loadsFrom(&instruction, "dx.nothing") || (call != nullptr && call->getCalledOperand()->getName() == "dx.noop"))
         return "no-op, for a debugger to stop at";

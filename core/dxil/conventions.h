@@ -14,7 +14,7 @@ class DxcConventions : public ir::Conventions {
 public:
     explicit DxcConventions(const llvm::Module& module);
 
-    [[nodiscard]] std::string gloss(const llvm::Instruction& instruction, const Namer& name) const override;
+    [[nodiscard]] std::string decoded(const llvm::Instruction& instruction, const Namer& name) const override;
     [[nodiscard]] bool isPlumbing(const llvm::Instruction& instruction) const override;
 
 private:

@@ -16,7 +16,7 @@ namespace {
 namespace dwarf = llvm::dwarf;
 
 /// Why 3.7 cannot say this; empty if it can.
-std::string obstacleTo(const llvm::DbgVariableRecord& record) {
+std::string whyNotChecked(const llvm::DbgVariableRecord& record) {
     if (record.hasArgList())
         return "it is computed from several values, and LLVM 3.7 has no argument lists";
     for (const llvm::DIExpression::ExprOperand& step : record.getExpression()->expr_ops())
@@ -154,11 +154,10 @@ void reduceDebugInfo(ir::Module& module, Edits& edits) {
     ir::simplifyRecords(module.get(), edits);
     for (llvm::Function& function : module.get()) {
         for (llvm::DbgVariableRecord* record : ir::recordsOf(function)) {
-            const std::string obstacle = obstacleTo(*record);
-            if (!obstacle.empty() && !record->isKillLocation())
-                edits.push_back(
-                    ir::editOf(*record->getVariable(), record->getDebugLoc(), Edit::Kind::Dropped, obstacle));
-            if (!obstacle.empty())
+            const std::string whyNot = whyNotChecked(*record);
+            if (!whyNot.empty() && !record->isKillLocation())
+                edits.push_back(ir::editOf(*record->getVariable(), record->getDebugLoc(), Edit::Kind::Dropped, whyNot));
+            if (!whyNot.empty())
                 ir::emptyRecord(*record);
         }
         // DXC's own pieces stay as they are, right or wrong.

@@ -93,7 +93,7 @@ private:
         built.entryName = function.hasLocalLinkage() ? "" : built.name;
         built.signature = values_.hashOfType(function.getFunctionType());
         const TextSpan heading = listing_.spanOf(&function);
-        gloss(add(Role::Header, "define", heading, &function), "function " + built.name);
+        decoded(add(Role::Header, "define", heading, &function), "function " + built.name);
         built.description = descriptions_.scope(function.getMetadata(llvm::LLVMContext::MD_dbg));
         addParameters(function, heading);
         for (const llvm::BasicBlock& block : function)
@@ -121,14 +121,14 @@ private:
             Instruction& parameter = add(Role::Parameter, "argument", span, &argument);
             parameter.form = parameter.operation =
                 hashOf(parameter.form, values_.hashOfType(argument.getType()), argument.getArgNo());
-            gloss(parameter, name.substr(1) + " = argument");
+            decoded(parameter, name.substr(1) + " = argument");
         }
     }
 
     void addBlock(const llvm::BasicBlock& block) {
         const Index begin = count(snapshot_.instructions);
         if (Instruction& label = add(Role::Label, "label", listing_.spanOf(&block), &block); label.text.size == 0)
-            gloss(label, "entry:");
+            decoded(label, "entry:");
         bool inPrologue = block.isEntryBlock();
         for (const llvm::Instruction& instruction : block) {
             for (const llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
@@ -154,8 +154,8 @@ private:
         return std::string_view(listing_.text).substr(instruction.text.offset, instruction.text.size);
     }
 
-    void gloss(Instruction& instruction, std::string text) {
-        instruction.gloss = append(snapshot_.glosses, std::move(text));
+    void decoded(Instruction& instruction, std::string text) {
+        instruction.decoded = append(snapshot_.decodedTexts, std::move(text));
     }
 
     [[nodiscard]] Index operandFor(const llvm::Value* value) const {
@@ -186,9 +186,9 @@ private:
             added.operandCount = count(snapshot_.operands) - added.firstOperand;
             if (added.role == Role::Call)
                 added.detail = functionIndex_.at(llvm::cast<llvm::CallBase>(instruction).getCalledFunction());
-            if (const std::string reading = conventions_.gloss(instruction, name); !reading.empty())
-                gloss(added,
-                      instruction.getType()->isVoidTy() ? reading : concat(nameOf(&instruction), " = ", reading));
+            if (const std::string reading = conventions_.decoded(instruction, name); !reading.empty())
+                decoded(added,
+                        instruction.getType()->isVoidTy() ? reading : concat(nameOf(&instruction), " = ", reading));
             addWrites(instruction);
         }
         const llvm::Instruction* last = block.getTerminator();

@@ -24,7 +24,7 @@ public:
     Conventions& operator=(const Conventions&) = delete;
 
     /// A better reading of the instruction than its text, without its result; empty if there is none.
-    [[nodiscard]] virtual std::string gloss(const llvm::Instruction& /*instruction*/, const Namer& /*name*/) const {
+    [[nodiscard]] virtual std::string decoded(const llvm::Instruction& /*instruction*/, const Namer& /*name*/) const {
         return {};
     }
     /// Whether it is the compiler's own work, of which no location is expected.

@@ -94,7 +94,7 @@ ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& modul
         operands = valuesIn(source.getRawAddress());
         inMemory = true;
     }
-    record.timeless = source.isDbgDeclare();
+    record.isWholeLifetime = source.isDbgDeclare();
     record.mayBePadding = !module.isFromDxc();
     if (operands.empty())
         return result;

@@ -165,7 +165,7 @@ struct GlobalStorage {
 };
 
 struct Executable {
-    std::string obstacle; ///< Why it cannot be run at all; empty if it can.
+    std::string whyNot; ///< Why it cannot be run at all; empty if it can.
     std::vector<Shape> shapes;
     std::vector<Object> objects;
     std::vector<Constant> constants;

@@ -108,8 +108,8 @@ struct Instruction {
     Index detail = kNone; ///< The callee of a call, the record of a record, the scope of a function link.
     Location location;
     TextSpan text;
-    TextSpan boilerplate; ///< The part of `text` that a narrow listing can do without, such as the result type.
-    Index gloss = kNone;  ///< In `Snapshot::glosses`: what to show in place of `text`.
+    TextSpan boilerplate;  ///< The part of `text` that a narrow listing can do without, such as the result type.
+    Index decoded = kNone; ///< In `Snapshot::decodedTexts`: what to show in place of `text`.
     Index firstOperand = 0;
     Index operandCount = 0;
     Hash operation = 0; ///< What it does and the type that it gives.
@@ -152,7 +152,7 @@ struct Record {
     std::int64_t valueScalarBits = 0;
     std::int64_t valueMembers = 0; ///< If it is a struct.
     /// It speaks for the variable's whole life wherever it stands. Emptied, it does not end what other records say.
-    bool timeless = false;
+    bool isWholeLifetime = false;
     bool mayBePadding = false; ///< The format splits storage by bytes, and describes the gaps like the rest.
 };
 
@@ -226,7 +226,7 @@ struct Snapshot {
     std::vector<Instruction> instructions; ///< Of all functions in module order, without line and scope markers.
     std::vector<Index> operands;
     std::vector<std::string> opcodes;
-    std::vector<std::string> glosses;
+    std::vector<std::string> decodedTexts;
     std::vector<Record> records;
     std::vector<MemoryWrite> writes;
     std::vector<Defect> defects;

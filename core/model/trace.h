@@ -27,8 +27,8 @@ struct Stage {
     std::string subject;       ///< The function, for a pass that ran on one alone.
 
     /// Made by PassLens itself, as a step of a conversion or as a repair. `edits` then accounts for it.
-    enum class Work : std::uint8_t { Theirs, Converts, Repairs, Removes };
-    Work work = Work::Theirs;
+    enum class Work : std::uint8_t { External, Converts, Repairs, Removes };
+    Work work = Work::External;
     Edits edits;
 
     Index number = 0;

@@ -17,17 +17,17 @@ CrossSource crossSourceOf(const Snapshot& snapshot, const std::string& language,
         if (auto* generated = std::get_if<GeneratedFile>(&message))
             result.text = std::move(generated->content);
         else if (const auto* error = std::get_if<InputError>(&message))
-            result.obstacle =
+            result.whyNot =
                 error->message.substr(error->message.starts_with(request.input) ? request.input.size() + 2 : 0);
         else if (const auto* stage = std::get_if<StageMessage>(&message);
                  stage != nullptr && stage->kind == Stage::Kind::Failed)
-            result.obstacle = concat(stage->pass, ' ', stage->failure, ": ", stage->failureOutput);
+            result.whyNot = concat(stage->pass, ' ', stage->failure, ": ", stage->failureOutput);
         else if (const auto* next = std::get_if<Activity>(&message))
             activity = next->description;
     };
     if (const std::optional<WorkerFailure> trouble =
             runWorker({.request = request, .validate = false}, stop, receive, [] {}))
-        result.obstacle = concat("PassLens's worker ", trouble->description, " while ", activity);
+        result.whyNot = concat("PassLens's worker ", trouble->description, " while ", activity);
     return result;
 } catch (const UserError& userError) {
     return {{}, userError.error.message};

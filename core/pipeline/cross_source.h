@@ -10,7 +10,7 @@ namespace passlens {
 
 struct CrossSource {
     std::string text;
-    std::string obstacle; ///< Why there is no text.
+    std::string whyNot; ///< Why there is no text.
 };
 
 /// Blocks.

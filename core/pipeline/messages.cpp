@@ -25,12 +25,12 @@ PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmit
 PASSLENS_FIELDS(Block, begin, end, successors);
 PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
 PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars,
-                valueScalarBits, valueMembers, timeless, mayBePadding);
+                valueScalarBits, valueMembers, isWholeLifetime, mayBePadding);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
 PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target);
 PASSLENS_FIELDS(Snapshot, moduleFormat, isHighLevel, isNonSemantic, format, debugLevel, recordsMayPrecedePhis,
                 validated, notValidatedBecause, debugFlags, provenance, descriptions, files, types, scopes, sites,
-                variables, functions, blocks, instructions, operands, opcodes, glosses, records, writes, defects,
+                variables, functions, blocks, instructions, operands, opcodes, decodedTexts, records, writes, defects,
                 declarations, listing, binary);
 PASSLENS_FIELDS(Tool, name, version, path);
 PASSLENS_FIELDS(Shortfall, kind, reason);
@@ -51,7 +51,7 @@ PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
 PASSLENS_FIELDS(GlobalStorage, name, address);
-PASSLENS_FIELDS(Executable, obstacle, shapes, objects, constants, operations, reasons, registerCount, starts, results,
+PASSLENS_FIELDS(Executable, whyNot, shapes, objects, constants, operations, reasons, registerCount, starts, results,
                 globals, entry, groupSize);
 PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult, work,
                 edits);

@@ -37,7 +37,7 @@ struct StageMessage {
     std::string failureOutput;
     std::string subject;
     bool isRealResult = false; ///< The compiler's own result after a replay; a stage only if the replay differs.
-    Stage::Work work = Stage::Work::Theirs;
+    Stage::Work work = Stage::Work::External;
     Edits edits;
 };
 

@@ -47,7 +47,7 @@ std::string jsonDump(const Trace& trace, Index step) {
             instructions.push_back(
                 {{"opcode", snapshot.opcodes[instruction.opcode]},
                  {"text", snapshot.text(instruction.text)},
-                 {"reads_as", instruction.gloss == kNone ? Json() : Json(snapshot.glosses[instruction.gloss])},
+                 {"reads_as", instruction.decoded == kNone ? Json() : Json(snapshot.decodedTexts[instruction.decoded])},
                  {"stack", stackJson(snapshot, instruction.location)}});
         if (instruction.role != Instruction::Role::Record)
             continue;

@@ -26,7 +26,7 @@ Json shareJson(const std::optional<double>& share) {
 
 /// Null for a stage that is not PassLens's own.
 Json editsJson(const Stage& stage) {
-    Json edits = stage.work == Stage::Work::Theirs ? Json() : Json::array();
+    Json edits = stage.work == Stage::Work::External ? Json() : Json::array();
     for (const Edit& edit : stage.edits)
         edits.push_back({{"kind", edit.kind == Edit::Kind::Changed ? "changed" : "dropped"},
                          {"variable", orNull(edit.variable)},

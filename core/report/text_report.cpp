@@ -99,7 +99,7 @@ std::string describeSkipped(const Trace& trace) {
 std::string describeEdits(const Trace& trace) {
     std::string text;
     for (const Stage& stage : trace.stages) {
-        if (stage.work == Stage::Work::Theirs)
+        if (stage.work == Stage::Work::External)
             continue;
         std::string outcome = stage.changed ? "nothing dropped" : "no change";
         if (const auto dropped = std::ranges::count(stage.edits, Edit::Kind::Dropped, &Edit::kind);

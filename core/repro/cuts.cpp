@@ -19,7 +19,7 @@ std::string applied(const std::string& text, Cut cut) {
     return result.append(text, done);
 }
 
-bool shrink(std::string& text, const CutFinder& find, const Judge& judge) {
+bool shrink(std::string& text, const CutFinder& find, const InterestingnessTest& interestingness) {
     bool hasShrunk = false;
     std::vector<Cut> cuts = find(text);
     for (std::size_t size = cuts.size(); size > 0; size = size == 1 ? 0 : (size + 1) / 2) {
@@ -29,7 +29,7 @@ bool shrink(std::string& text, const CutFinder& find, const Judge& judge) {
             for (std::size_t at = end - std::min(end, size); at < end; ++at)
                 together.insert(together.end(), cuts[at].begin(), cuts[at].end());
             std::string candidate = applied(text, std::move(together));
-            const Verdict verdict = candidate == text ? Verdict::Loses : judge(candidate);
+            const Verdict verdict = candidate == text ? Verdict::Loses : interestingness(candidate);
             if (verdict == Verdict::Stop)
                 return hasShrunk;
             if (verdict == Verdict::Keeps) {

@@ -18,12 +18,12 @@ using Cut = std::vector<Splice>;
 using CutFinder = std::function<std::vector<Cut>(const std::string&)>;
 
 enum class Verdict : std::uint8_t { Keeps, Loses, Stop };
-using Judge = std::function<Verdict(const std::string&)>;
+using InterestingnessTest = std::function<Verdict(const std::string&)>;
 
 /// Of splices that overlap, the first wins.
 std::string applied(const std::string& text, Cut cut);
 /// Tries the finder's cuts all at once, then by halves, down to one at a time. Returns whether any was kept.
-bool shrink(std::string& text, const CutFinder& find, const Judge& judge);
+bool shrink(std::string& text, const CutFinder& find, const InterestingnessTest& interestingness);
 
 /// Each line is a cut.
 std::vector<Cut> lineCuts(const std::string& text);

@@ -87,7 +87,7 @@ public:
                                    original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
                                        ? "; name the optimiser that caused it with --spirv-opt"
                                        : ""));
-        shrink(passList_, lineCuts, passJudge());
+        shrink(passList_, lineCuts, passListTest());
         shrinkText();
         if (options_.anonymize)
             anonymize(request, original, starts);
@@ -215,18 +215,19 @@ private:
         return keeps ? Verdict::Keeps : Verdict::Loses;
     }
 
-    Judge judgeOf(const std::function<void(Case&, const std::string&)>& put, bool mustBeDone = false) {
+    InterestingnessTest interestingnessOf(const std::function<void(Case&, const std::string&)>& put,
+                                          bool mustBeDone = false) {
         return [this, put, mustBeDone](const std::string& text) {
             Case candidate = best_;
             put(candidate, text);
             return tryCase(std::move(candidate), mustBeDone);
         };
     }
-    Judge textJudge() {
-        return judgeOf([](Case& candidate, const std::string& text) { candidate.text = text; });
+    InterestingnessTest textTest() {
+        return interestingnessOf([](Case& candidate, const std::string& text) { candidate.text = text; });
     }
-    Judge passJudge(bool mustBeDone = false) {
-        return judgeOf(
+    InterestingnessTest passListTest(bool mustBeDone = false) {
+        return interestingnessOf(
             [](Case& candidate, const std::string& lines) {
                 candidate.request.passes = lines.empty() ? "none" : join(wordsOf(lines), ",");
             },
@@ -253,13 +254,13 @@ private:
     }
 
     bool tryPasses(std::vector<std::string> names) {
-        bool keeps = passJudge(true)(linesOf(names)) == Verdict::Keeps;
+        bool keeps = passListTest(true)(linesOf(names)) == Verdict::Keeps;
         if (!keeps && lastError_ && canRun({})) {
             const std::set<std::string> distinct(names.begin(), names.end());
             std::set<std::string> refused;
             findRefused(std::vector(distinct.begin(), distinct.end()), refused);
             keeps = std::erase_if(names, [&](const std::string& name) { return refused.contains(name); }) > 0 &&
-                    passJudge(true)(linesOf(names)) == Verdict::Keeps;
+                    passListTest(true)(linesOf(names)) == Verdict::Keeps;
         }
         passList_ = keeps ? linesOf(names) : "";
         return keeps;
@@ -281,11 +282,11 @@ private:
 
     void shrinkArguments(bool mustBeDone) {
         std::string lines = linesOf(best_.request.compilerArguments);
-        const Judge judge = judgeOf(
+        const InterestingnessTest interestingness = interestingnessOf(
             [](Case& candidate, const std::string& text) { candidate.request.compilerArguments = wordsOf(text); },
             mustBeDone);
         // An option's value can go only after the option.
-        while (shrink(lines, lineCuts, judge)) {
+        while (shrink(lines, lineCuts, interestingness)) {
         }
     }
 
@@ -297,10 +298,10 @@ private:
         std::string text = best_.text;
         for (std::size_t size = SIZE_MAX; std::exchange(size, text.size()) > text.size();)
             for (const CutFinder& finder : finders)
-                shrink(text, finder, textJudge());
+                shrink(text, finder, textTest());
         if (best_.isSource())
-            shrink(text, layoutCuts, textJudge());
-        shrink(passList_, lineCuts, passJudge());
+            shrink(text, layoutCuts, textTest());
+        shrink(passList_, lineCuts, passListTest());
         shrinkArguments(false);
     }
 

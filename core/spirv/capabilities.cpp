@@ -121,7 +121,7 @@ void dropDebugOnlyCapabilities(ModuleEditor& editor, const Module& module) {
     }
 }
 
-std::string obstacleToType(const ModuleEditor& editor, spv::Op code, std::uint32_t bits) {
+std::string whyNoType(const ModuleEditor& editor, spv::Op code, std::uint32_t bits) {
     const auto* wide =
         std::ranges::find_if(kWideTypes, [&](const WideType& each) { return each.code == code && each.bits == bits; });
     if (wide == kWideTypes.end())

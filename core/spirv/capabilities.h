@@ -12,6 +12,6 @@ std::vector<Defect> findDebugOnlyCapabilities(const Module& module);
 void dropDebugOnlyCapabilities(ModuleEditor& editor, const Module& module);
 /// Whether the draft may declare this scalar type, OpTypeInt or OpTypeFloat, with the capabilities that it has.
 /// If not, what it lacks: "the Int64 capability".
-std::string obstacleToType(const ModuleEditor& editor, spv::Op code, std::uint32_t bits);
+std::string whyNoType(const ModuleEditor& editor, spv::Op code, std::uint32_t bits);
 
 } // namespace passlens::spirv

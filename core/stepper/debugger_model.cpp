@@ -45,7 +45,7 @@ public:
 protected:
     void bind(Index record, Index instance, Machine& machine) {
         const Record& source = stage().snapshot.records[record];
-        if (instance == kNone || (source.timeless && source.binding == Binding::Nothing))
+        if (instance == kNone || (source.isWholeLifetime && source.binding == Binding::Nothing))
             return;
         if (source.binding == Binding::Memory)
             point(record, heldBy(instance));
@@ -72,7 +72,7 @@ private:
                                     : DisplayedValue::Kind::Unset;
         for (const Index record : whose.records)
             if (const Record& source = stage().snapshot.records[record];
-                source.timeless && source.binding == Binding::Memory)
+                source.isWholeLifetime && source.binding == Binding::Memory)
                 point(record, held);
         return held;
     }
@@ -90,9 +90,9 @@ public:
         // Each store goes ahead of those made before it.
         for (Index record = count(stage.snapshot.records) - 1; record >= 0; --record) {
             const Record& source = stage.snapshot.records[record];
-            if (!source.timeless && source.binding != Binding::Nothing)
+            if (!source.isWholeLifetime && source.binding != Binding::Nothing)
                 ownerOfVariable_[source.variable] = stage.variables.ofRecord[record];
-            if (!source.timeless && source.value >= 0 &&
+            if (!source.isWholeLifetime && source.value >= 0 &&
                 stage.snapshot.instructions[source.value].role != Role::Parameter)
                 recordsOfValue_[source.value].push_back(record);
         }
@@ -101,7 +101,7 @@ public:
     void observe(Index instruction, Machine& machine) override {
         const Snapshot& snapshot = stage().snapshot;
         if (snapshot.instructions[instruction].role != Role::Record ||
-            snapshot.records[snapshot.instructions[instruction].detail].timeless)
+            snapshot.records[snapshot.instructions[instruction].detail].isWholeLifetime)
             ExactModel::observe(instruction, machine);
         if (const auto records = recordsOfValue_.find(instruction); records != recordsOfValue_.end())
             for (const Index record : records->second)
@@ -113,7 +113,7 @@ public:
         const auto survives = [this](Index record) { return stage().snapshot.records[record].value >= 0; };
         if (std::string reason = DebuggerModel::whyNotShown(instance, instruction);
             !reason.empty() || std::ranges::any_of(whose.records, [this](Index record) {
-                return stage().snapshot.records[record].timeless;
+                return stage().snapshot.records[record].isWholeLifetime;
             }))
             return reason;
         if (ownerOfVariable_[whose.variable] != instance)
@@ -218,13 +218,13 @@ std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugg
         std::vector<Visibility> all;
         for (const Index instance : stage.variables.ofFrame[frame]) {
             const Variable& variable = snapshot.variables[stage.variables.instances[instance].variable];
-            std::string obstacle = debuggerModel->whyNotShown(instance, index);
+            std::string whyHidden = debuggerModel->whyNotShown(instance, index);
             if (!stage.isInScope(stage.variables.instances[instance], {index, index + 1, at.scope, at.at}))
-                obstacle = concat(snapshot.isWithin(at.scope, variable.scope) ? "it is declared further down"
-                                                                              : "it belongs to another block",
-                                  ", at line ", variable.declared.line);
+                whyHidden = concat(snapshot.isWithin(at.scope, variable.scope) ? "it is declared further down"
+                                                                               : "it belongs to another block",
+                                   ", at line ", variable.declared.line);
             if (!variable.generated)
-                all.push_back({variable.name, std::move(obstacle)});
+                all.push_back({variable.name, std::move(whyHidden)});
         }
         return all;
     }

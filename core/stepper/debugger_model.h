@@ -63,7 +63,7 @@ std::unique_ptr<DebuggerModel> makeRenderDocModel(const StageAnalysis& stage);
 
 struct Visibility {
     std::string variable;
-    std::string obstacle; ///< Empty if it may be shown.
+    std::string whyHidden; ///< Empty if it may be shown.
 };
 
 /// For each local of the function that a line is in, with no run. Where none can show, one entry says why.

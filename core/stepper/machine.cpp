@@ -59,8 +59,8 @@ std::string differenceBetween(const Outputs& expected, const Outputs& actual) {
 Machine::Machine(const Executable& executable, Inputs inputs, std::uint32_t jitter)
     : executable_(executable), inputs_(std::move(inputs)), memory_(executable, inputs_),
       registers_(executable.registerCount + 1), next_(executable.entry), jitter_(jitter) {
-    if (!executable.obstacle.empty()) {
-        end(Kind::Unsupported, executable.obstacle);
+    if (!executable.whyNot.empty()) {
+        end(Kind::Unsupported, executable.whyNot);
         return;
     }
     for (const Constant& constant : executable.constants)

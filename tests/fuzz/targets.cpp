@@ -61,7 +61,7 @@ void parseSpirv(std::string_view bytes) {
     show(inspection, bytes);
     const auto executable =
         std::make_shared<const Executable>(stepper::lowerSpirv(inspection.analyses.front()->snapshot));
-    if (!executable->obstacle.empty())
+    if (!executable->whyNot.empty())
         return;
     stepper::Debuggee debuggee({inspection.analyses.front(), executable}, {},
                                bytes.size() % 8 == 0 ? stepper::Debugger::Exact : stepper::Debugger::RenderDoc);

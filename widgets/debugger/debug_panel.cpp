@@ -227,10 +227,10 @@ void DebugPanel::showVisibility() {
         return;
     visibility_->clear();
     visibility_->headerItem()->setText(1, tr("At line %1, by %2").arg(selection.line).arg(toQt(titleOf(debugger()))));
-    for (const auto& [variable, obstacle] :
+    for (const auto& [variable, whyHidden] :
          visibilityAt(*workspace_.pair().side(After), debugger(), selection.file, selection.line))
-        (new QTreeWidgetItem(visibility_, {toQt(variable), obstacle.empty() ? tr("shown") : "✖ " + toQt(obstacle)}))
-            ->setToolTip(1, tooltip(toQt(obstacle)));
+        (new QTreeWidgetItem(visibility_, {toQt(variable), whyHidden.empty() ? tr("shown") : "✖ " + toQt(whyHidden)}))
+            ->setToolTip(1, tooltip(toQt(whyHidden)));
 }
 
 void DebugPanel::step(Move move, bool forwards) {

@@ -32,7 +32,7 @@ void CrossPanel::refresh() {
     showText({}, tr("Converting…"));
     background_.run(
         [wanted = shown_](const std::stop_token& stop) { return crossSourceOf(*wanted.first, wanted.second, stop); },
-        [this](const CrossSource& result) { showText(result.text, toQt(result.obstacle)); });
+        [this](const CrossSource& result) { showText(result.text, toQt(result.whyNot)); });
 }
 
 void CrossPanel::showText(const std::string& text, const QString& notice) {

@@ -105,16 +105,16 @@ bool showPasses(Run& run, std::vector<std::string> command, const std::string& f
     run.stages().finish();
     if (outcome.kind == Outcome::Kind::Killed)
         run.info.shortfall = {Shortfall::Kind::RunEndedEarly, "dxopt " + outcome.description};
-    std::string obstacle;
+    std::string whyNot;
     if (const std::string& skipped = run.stages().firstSkipped(); !skipped.empty())
-        obstacle = "PassLens cannot read the output of " + skipped;
+        whyNot = "PassLens cannot read the output of " + skipped;
     else if (!outcome.succeeded())
-        obstacle = "dxopt " + outcome.description;
+        whyNot = "dxopt " + outcome.description;
     else if (stages == 0)
-        obstacle = "dxopt printed no stage";
-    if (!obstacle.empty())
-        run.remark(obstacle + ", so the rest of DXC's passes are shown as one.");
-    return obstacle.empty();
+        whyNot = "dxopt printed no stage";
+    if (!whyNot.empty())
+        run.remark(whyNot + ", so the rest of DXC's passes are shown as one.");
+    return whyNot.empty();
 }
 
 } // namespace

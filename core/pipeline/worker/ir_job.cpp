@@ -136,7 +136,7 @@ void lowerModules(const Job& job, const Channel& channel) {
             channel(stepper::lowerIr(ir::Module(text), finished ? *finished : finished.emplace(job.finishedModule),
                                      job.request.entry));
         } catch (const FormatError& error) {
-            channel(Executable{.obstacle = concat("a module that LLVM cannot read back (", error.what(), ')')});
+            channel(Executable{.whyNot = concat("a module that LLVM cannot read back (", error.what(), ')')});
         }
     }
 }
@@ -157,7 +157,7 @@ void inspectIr(Run& run, const Input& input) {
     if (snapshot.validated)
         run.info.validator = {"LLVM", ir::llvmVersion(), {}};
     run.info.passes = run.request.passes.empty() ? "none" : run.request.passes;
-    run.info.canRecompile = obstacleToRecompiling(run.begin(std::move(snapshot))).empty();
+    run.info.canRecompile = whyNotRecompilable(run.begin(std::move(snapshot))).empty();
     if (const Conversion& wanted = run.request.conversion;
         (wanted.to == "spirv" || wanted.isToSource()) && wanted.stage == kNone)
         prepareForSpirv(run, program);

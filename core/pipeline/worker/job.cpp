@@ -75,7 +75,7 @@ void inspectModule(Run& run, const Input& input) {
         return;
     }
     run.info.passes = run.request.passes.empty() ? "none" : run.request.passes;
-    run.info.canRecompile = obstacleToRecompiling(run.begin(*loaded.module, loaded.validation)).empty();
+    run.info.canRecompile = whyNotRecompilable(run.begin(*loaded.module, loaded.validation)).empty();
     run.optimise(loaded.module->words());
 }
 

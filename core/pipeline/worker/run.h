@@ -79,7 +79,7 @@ void inspectSource(Run& run, DxcArguments arguments);
 /// Compiles what `loaded` embeds, with the compiler that made it.
 void recompile(Run& run, const Snapshot& loaded);
 /// Why `loaded` cannot be recompiled; empty if it can.
-std::string obstacleToRecompiling(const Snapshot& loaded);
+std::string whyNotRecompilable(const Snapshot& loaded);
 spirv::ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc);
 
 } // namespace passlens

@@ -294,7 +294,7 @@ void inspectSource(Run& run, DxcArguments arguments) {
     compile(run, arguments, files, entry, dxc);
 }
 
-std::string obstacleToRecompiling(const Snapshot& loaded) {
+std::string whyNotRecompilable(const Snapshot& loaded) {
     const Provenance& origin = loaded.provenance;
     if (origin.mainFile == kNone || !loaded.files[origin.mainFile].comesFromModule())
         return "it does not embed its source";
@@ -304,8 +304,8 @@ std::string obstacleToRecompiling(const Snapshot& loaded) {
 }
 
 void recompile(Run& run, const Snapshot& loaded) {
-    if (const std::string obstacle = obstacleToRecompiling(loaded); !obstacle.empty())
-        throw UserError(run.info.input, "this cannot be recompiled, because " + obstacle);
+    if (const std::string whyNot = whyNotRecompilable(loaded); !whyNot.empty())
+        throw UserError(run.info.input, "this cannot be recompiled, because " + whyNot);
     DxcArguments arguments;
     arguments.parse(splitCommandLine(loaded.provenance.arguments), DxcArguments::Origin::Module);
     applyRequest(run.request, arguments);

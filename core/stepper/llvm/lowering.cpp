@@ -340,7 +340,7 @@ Executable lowerIr(const ir::Module& module, const ir::Module& finished, std::st
     Lowering(module.get(), finished.get(), entry, executable).run();
     return executable;
 } catch (const Unsupported& lack) {
-    return {.obstacle = lack.what()};
+    return {.whyNot = lack.what()};
 }
 
 } // namespace passlens::stepper

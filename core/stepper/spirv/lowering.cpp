@@ -210,7 +210,7 @@ Executable lowerSpirv(const Snapshot& snapshot, std::string_view entry) try {
     Lowering(snapshot, entry, executable).run();
     return executable;
 } catch (const Unsupported& lack) {
-    return {.obstacle = lack.what()};
+    return {.whyNot = lack.what()};
 }
 
 } // namespace passlens::stepper

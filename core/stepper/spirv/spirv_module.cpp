@@ -41,9 +41,9 @@ SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, B
         try {
             declare(instruction);
         } catch (const Unsupported& lack) {
-            obstacles_[instruction.result] = lack.what();
+            reasons_[instruction.result] = lack.what();
         } catch (const std::out_of_range&) {
-            obstacles_[instruction.result] = "a declaration whose operands do not fit its type";
+            reasons_[instruction.result] = "a declaration whose operands do not fit its type";
         }
     }
     setWorkgroupSize();
@@ -245,8 +245,8 @@ Operand SpirvModule::value(Id id) {
     const SpirvInstruction& instruction = definition(id);
     if (values_[id].shape != kNone)
         return values_[id];
-    if (const auto obstacle = obstacles_.find(id); obstacle != obstacles_.end())
-        throw Unsupported(obstacle->second);
+    if (const auto whyNot = reasons_.find(id); whyNot != reasons_.end())
+        throw Unsupported(whyNot->second);
     Operand operand = builder.allocate(shapeOf(instruction.type));
     if (const SpirvInstruction& type = definition(instruction.type); type.code == Op::OpTypePointer)
         operand.pointee = shapeOf(type[1]);

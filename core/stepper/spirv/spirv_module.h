@@ -92,7 +92,7 @@ private:
     Id entryFunction_ = 0;
     std::vector<const SpirvInstruction*> executionModes_; // Of the entry point.
     std::map<Id, std::string> sets_;
-    std::map<Id, std::string> obstacles_;
+    std::map<Id, std::string> reasons_;
     std::map<std::pair<Id, std::uint32_t>, const SpirvInstruction*> names_;
     std::map<std::tuple<Id, std::uint32_t, spv::Decoration>, std::uint32_t> decorations_;
     std::map<std::pair<Id, MatrixLayout>, Index> shapes_;

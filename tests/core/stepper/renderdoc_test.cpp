@@ -25,7 +25,7 @@ TEST(RenderDoc, SaysThatItWouldNotReadAnotherDialectAndShowsNothing) {
         const Position at = exact.steps().back().at;
         EXPECT_THAT(
             visibilityAt(*inspection.analyses[0], Debugger::RenderDoc, exact.snapshot().pathOf(at.file), at.line),
-            ElementsAre(Field(&stepper::Visibility::obstacle, HasSubstr(dialect))));
+            ElementsAre(Field(&stepper::Visibility::whyHidden, HasSubstr(dialect))));
     }
 }
 
@@ -56,8 +56,8 @@ TEST(RenderDoc, PassesOverTheWaitingRecordThatTakesThePlaceOfAnother) {
     EXPECT_THAT(shownInCallee(pending), ElementsAre("a"));
     const Inspection inspection = inspectStages({pending});
     EXPECT_THAT(visibilityAt(*inspection.analyses[0], Debugger::RenderDoc, "p.hlsl", 2),
-                ElementsAre(Field(&stepper::Visibility::obstacle, ""),
-                            Field(&stepper::Visibility::obstacle, HasSubstr("passes over"))));
+                ElementsAre(Field(&stepper::Visibility::whyHidden, ""),
+                            Field(&stepper::Visibility::whyHidden, HasSubstr("passes over"))));
     // A second record of a takes the first away, so b is at the front.
     EXPECT_THAT(shownInCallee(replaced(pending, "%6 =", "%20 = OpExtInst %void %d DebugValue %va %y %e\n%6 =")),
                 ElementsAre("b"));

@@ -249,8 +249,8 @@ TEST(Visibility, SaysWhyADebuggerShowsNothingWithoutARun) {
         %q = OpFMul %float %one %one)")});
     const auto reasons = [&](Debugger debugger, std::uint32_t line) {
         std::map<std::string, std::string> all;
-        for (const auto& [variable, obstacle] : visibilityAt(*inspection.analyses[0], debugger, "test.hlsl", line))
-            all[variable] = obstacle;
+        for (const auto& [variable, whyNot] : visibilityAt(*inspection.analyses[0], debugger, "test.hlsl", line))
+            all[variable] = whyNot;
         return all;
     };
     EXPECT_THAT(reasons(Debugger::Exact, 14),
