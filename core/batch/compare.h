@@ -24,7 +24,7 @@ struct ComparedRuns {
     std::vector<Inspection> sides;
 };
 
-/// The first rival is usually empty. Throws a `UserError` if a side cannot be read.
+/// The first configuration is usually empty. Throws a `UserError` if a side cannot be read.
 ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations, bool deep,
                           const std::vector<std::string>& disabledChecks, const std::stop_token& stop);
 /// The last stages of the first two sides as a trace, so that the window can show them as Before and After.

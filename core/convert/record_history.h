@@ -1,4 +1,4 @@
-// Where each record that has gone astray belonged, according to the stages before.
+// Where each record with a wrong scope belonged, according to the stages before.
 #pragma once
 
 #include "core/analysis/stage_analysis.h"

@@ -67,7 +67,7 @@ Action actionForPiece(const Snapshot& snapshot, const Record& record) {
     return startsInside && !record.isWholeLifetime ? Action::EmptyVariable : Action::Remove;
 }
 
-/// Comes before `planDangling`, whose mends would keep the piece.
+/// Comes before `planDangling`, whose repairs would keep the piece.
 void planPieces(const StageAnalysis& stage, RepairPlan& repairs) {
     const Snapshot& snapshot = stage.snapshot;
     for (const Observation& observation : observe(checkPieceOutsideType, stage)) {
@@ -150,7 +150,7 @@ RepairPlan planRepair(const RecordHistory& history) {
     return repairs;
 }
 
-/// What writing a draft mends by itself.
+/// What `ModuleEditor` repairs by itself.
 void accountForSpirv(const StageAnalysis& stage, Edits& edits) {
     const Snapshot& snapshot = stage.snapshot;
     for (const Observation& observation : observe(checkMisplacedRecord, stage)) {

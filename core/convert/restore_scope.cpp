@@ -34,24 +34,25 @@ public:
         if (record.variable == kNone || !snapshot_.variables[record.variable].isLocal())
             return;
         const Location& was = instructionOf(record).location;
-        const bool astray = hasWrongScope(snapshot_, record);
-        if (!astray && !onForeignLine_.contains(record.instruction) && !hasLineOfItsCall(record))
+        const bool isWrongScope = hasWrongScope(snapshot_, record);
+        if (!isWrongScope && !onForeignLine_.contains(record.instruction) && !hasLineOfItsCall(record))
             return;
         const Variable& variable = snapshot_.variables[record.variable];
         const Home* home = history_.homeOf(record.instruction);
-        Location location{variable.declared, 0, 0, astray ? variable.scope : was.scope, was.site, true};
+        Location location{variable.declared, 0, 0, isWrongScope ? variable.scope : was.scope, was.site, true};
         if (home != nullptr && home->file == stage_.keys.file(variable.declared.file) &&
             home->location.at.line != was.at.line) {
             location.at = {variable.declared.file, home->location.at.line, home->location.at.column};
             location.endLine = home->location.endLine;
             location.endColumn = home->location.endColumn;
         }
-        const Index earlier = astray && home != nullptr ? siteOf(*home, instructionOf(record).function) : kUnknownSite;
+        const Index earlier =
+            isWrongScope && home != nullptr ? siteOf(*home, instructionOf(record).function) : kUnknownSite;
         const bool fromHistory = earlier != kUnknownSite;
-        const Index frame = astray && !fromHistory ? certainFrame(record) : kNone;
+        const Index frame = isWrongScope && !fromHistory ? certainFrame(record) : kNone;
         if (fromHistory || frame != kNone)
             location.site = fromHistory ? earlier : stage_.frames.all[frame].site;
-        else if (astray || location.at.line == was.at.line)
+        else if (isWrongScope || location.at.line == was.at.line)
             return;
         // Only its scope was lost.
         if (was.scope == kNone && was.at.file == variable.declared.file &&
@@ -62,7 +63,8 @@ public:
         mends_.edits.push_back(editOfRecord(
             snapshot_, record, Edit::Kind::Changed,
             concat("its record had ", from, ", and now has ", describe(placeOf(snapshot_, location)),
-                   astray && location.site != kNone ? concat(", inlined at line ", callOf(location.site).line) : "",
+                   isWrongScope && location.site != kNone ? concat(", inlined at line ", callOf(location.site).line)
+                                                          : "",
                    fromHistory ? ", as at an earlier stage" : "")));
     }
 

@@ -6,7 +6,7 @@
 
 namespace passlens::spirv {
 
-/// From OpenCL.DebugInfo.100 or OpLine. `snapshot` is that of the draft's module. In non_semantic.cpp.
+/// From OpenCL.DebugInfo.100 or OpLine. `snapshot` is that of the editor's module. In non_semantic.cpp.
 void convertToNonSemantic(ModuleEditor& editor, const Snapshot& snapshot, Edits& edits);
 /// Keeps lines and source text, and gives variables' storage their names.
 void convertToLines(ModuleEditor& editor, const Module& module, const Snapshot& snapshot, Edits& edits);

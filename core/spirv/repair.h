@@ -6,13 +6,13 @@
 
 namespace passlens::spirv {
 
-/// `snapshot` and `origins` are those of the draft's module.
+/// `snapshot` and `origins` are those of the editor's module.
 void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
 /// Gives a variable whose type or storage is undefined an opaque type, or no storage.
 void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits);
 /// Moves records and function links to the nearest place that the format allows, and removes a repeated link.
 void settleRecords(ModuleEditor& editor);
-/// Whether this part of the listing is a line or scope marker with an undefined operand, which a draft leaves out.
+/// Whether this part of the listing is a line or scope marker with an undefined operand, which the editor leaves out.
 bool isDanglingMarker(const Module& module, TextSpan text);
 /// Ties `function`, whose entry block starts at `label`, to its description.
 void linkFunction(ModuleEditor& editor, Entries::iterator label, Id description, Id function);

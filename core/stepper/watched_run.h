@@ -1,4 +1,4 @@
-// A machine, with a debugger's eyes on it and a note of the calls that have led to where it is.
+// A machine, with a debugger's model watching it and a note of the calls that have led to where it is.
 #pragma once
 
 #include "core/stepper/debugger_model.h"

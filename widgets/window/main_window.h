@@ -28,7 +28,7 @@ public:
     /// What is open stays open until the new request has its first stage.
     void open(const Request& request);
     void openFile(const QString& path);
-    /// Shows the open input's result as Before, and the rival's as After.
+    /// Shows the open input's result as Before, and the other configuration's as After.
     void compareWith(const batch::Configuration& configuration);
 
     [[nodiscard]] Workspace& workspace() { return workspace_; }
