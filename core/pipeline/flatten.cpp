@@ -1,4 +1,4 @@
-#include "core/pipeline/source_tree.h"
+#include "core/pipeline/source_mirror.h"
 
 #include "core/pipeline/files.h"
 #include "core/source/outline.h"

@@ -1,8 +1,7 @@
-// A shader's files: finding its includes, and copying them to where a compiler can read them.
+// A shader's files: the main one, and all that it includes.
 #pragma once
 
 #include "core/model/snapshot.h"
-#include "core/pipeline/dxc_arguments.h"
 
 namespace passlens {
 
@@ -24,15 +23,8 @@ std::string findInclude(const std::string& name, bool isAngled, const std::vecto
 /// Throws a `UserError`.
 std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::vector<std::string>& folders);
 
-/// Writes `files` below `root` under their own paths, makes that copy the working folder, and points `arguments` at
-/// it. No path can lead outside `root`. Absolute paths appear to the compiler with `root` before them.
-void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments);
-/// After that, throws a `UserError` if an include could lead to a file of this machine's that is not below `trusted`.
-void requireOwnIncludes(const DxcArguments& arguments, const std::string& module,
-                        const std::vector<std::string>& trusted);
-/// The source as one file, with its includes in their places and its defines at the top. Throws a `UserError`.
-std::string flattened(const DxcArguments& arguments);
-
+/// Shaders that were written on Windows spell their includes in any case. Empty if nothing has this path.
+std::string spellingOnDisk(const std::string& path);
 /// `path` itself, if it is absolute.
 std::string pathBelow(const std::string& folder, const std::string& path);
 

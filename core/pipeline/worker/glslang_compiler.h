@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/trace.h"
+#include "core/pipeline/dxc_arguments.h"
 #include "core/pipeline/entry_point.h"
 
 namespace passlens {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/pipeline/entry_point.h"
-#include "core/pipeline/source_tree.h"
+#include "core/pipeline/source_mirror.h"
 #include "core/pipeline/worker/child_process.h"
 #include "core/pipeline/worker/conversion.h"
 #include "core/pipeline/worker/input_kind.h"
