@@ -2,11 +2,11 @@ add_library(passlens_options STATIC input_options.cpp)
 target_link_libraries(passlens_options PUBLIC CLI11::CLI11)
 
 add_executable(passlens-worker worker_main.cpp)
-target_link_libraries(passlens-worker PRIVATE passlens_worker Qt6::Core)
+target_link_libraries(passlens-worker PRIVATE passlens_operations Qt6::Core)
 add_dependencies(passlens-worker passlens-optimiser)
 
 add_executable(passlens-optimiser optimiser_main.cpp)
-target_link_libraries(passlens-optimiser PRIVATE passlens_optimiser passlens_pipeline)
+target_link_libraries(passlens-optimiser PRIVATE passlens_optimiser)
 get_target_property(optimiser_kind SPIRV-Tools-opt TYPE)
 if(optimiser_kind STREQUAL SHARED_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     target_sources(passlens-optimiser PRIVATE stage_hook.cpp)
@@ -14,7 +14,7 @@ if(optimiser_kind STREQUAL SHARED_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL E
 endif()
 
 add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp step_command.cpp terminal.cpp)
-target_link_libraries(passlens-cli PRIVATE passlens_options passlens_batch passlens_repro Qt6::Core)
+target_link_libraries(passlens-cli PRIVATE passlens_options passlens_compare passlens_reduce Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
 
 add_executable(passlens window_main.cpp)

@@ -3,12 +3,12 @@
 
 #include "app/terminal.h"
 #include "core/batch/batch_report.h"
-#include "core/batch/side_cache.h"
-#include "core/pipeline/files.h"
-#include "core/pipeline/interrupt.h"
-#include "core/pipeline/platform.h"
+#include "core/compare/side_cache.h"
+#include "core/reduce/bundle.h"
 #include "core/report/comparison_report.h"
-#include "core/repro/bundle.h"
+#include "core/support/files.h"
+#include "core/support/interrupt.h"
+#include "core/support/platform.h"
 
 #include <algorithm>
 #include <iostream>

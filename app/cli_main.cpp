@@ -2,9 +2,9 @@
 #include "app/commands.h"
 #include "app/input_options.h"
 #include "core/checks/check.h"
-#include "core/pipeline/interrupt.h"
-#include "core/pipeline/platform.h"
 #include "core/report/report.h"
+#include "core/support/interrupt.h"
+#include "core/support/platform.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>

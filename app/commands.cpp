@@ -1,9 +1,9 @@
 #include "app/commands.h"
 
-#include "core/deep/values_file.h"
-#include "core/pipeline/files.h"
+#include "core/driver/session.h"
+#include "core/driver/values/values_file.h"
 #include "core/report/report.h"
-#include "core/session/session.h"
+#include "core/support/files.h"
 
 #include <algorithm>
 #include <charconv>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/checks/inspector.h"
-#include "core/pipeline/output_files.h"
-#include "core/pipeline/toolchain.h"
-#include "core/stepper/inputs.h"
+#include "core/exec/inputs.h"
+#include "core/frontends/toolchain.h"
+#include "core/support/output_files.h"
 
 namespace passlens {
 

@@ -1,7 +1,7 @@
 // The input options that the window and every command share.
 #pragma once
 
-#include "core/pipeline/request.h"
+#include "core/model/request.h"
 
 namespace CLI {
 class App;

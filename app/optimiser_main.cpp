@@ -1,7 +1,7 @@
 // passlens-optimiser FLAG... INPUT -o OUTPUT: the built-in spirv-opt. Started by the worker, not by users.
-#include "core/pipeline/files.h"
-#include "core/pipeline/scratch_folder.h"
-#include "core/spirv/tools.h"
+#include "core/formats/spirv/tools.h"
+#include "core/support/files.h"
+#include "core/support/scratch_folder.h"
 
 #include <iostream>
 

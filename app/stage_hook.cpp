@@ -1,6 +1,6 @@
 // SPIRV-Tools' optimiser shows a stage in only one way: it has it disassembled, which costs three times what the passes
 // do. Where that is a call into a shared library, this definition takes its place, and hands the words on instead.
-#include "core/pipeline/optimiser/packed_stage.h"
+#include "core/worker/optimiser/packed_stage.h"
 
 #include <spirv-tools/libspirv.hpp>
 

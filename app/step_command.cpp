@@ -1,8 +1,8 @@
 #include "app/commands.h"
-#include "core/deep/start_debugging.h"
-#include "core/deep/values_file.h"
-#include "core/pipeline/files.h"
+#include "core/driver/start_debugging.h"
+#include "core/driver/values/values_file.h"
 #include "core/report/step_report.h"
+#include "core/support/files.h"
 
 namespace passlens {
 

@@ -1,7 +1,7 @@
 #include "app/terminal.h"
 
-#include "core/pipeline/platform.h"
 #include "core/report/summary.h"
+#include "core/support/platform.h"
 
 #include <iostream>
 

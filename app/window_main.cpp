@@ -1,9 +1,9 @@
 // passlens: the window.
 #include "app/commands.h"
 #include "app/input_options.h"
-#include "core/pipeline/files.h"
-#include "core/pipeline/interrupt.h"
-#include "core/pipeline/platform.h"
+#include "core/support/files.h"
+#include "core/support/interrupt.h"
+#include "core/support/platform.h"
 #include "widgets/window/main_window.h"
 
 #include <CLI/CLI.hpp>

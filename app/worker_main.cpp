@@ -1,7 +1,7 @@
 // passlens-worker: does everything that third-party code might crash in. Started by PassLens, not by users.
-#include "core/pipeline/files.h"
-#include "core/pipeline/platform.h"
-#include "core/pipeline/worker/run.h"
+#include "core/support/files.h"
+#include "core/support/platform.h"
+#include "core/worker/operations/run.h"
 
 #include <QCoreApplication>
 

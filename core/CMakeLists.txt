@@ -1,26 +1,41 @@
 passlens_layer(model model)
-passlens_layer(source source PUBLIC passlens_model)
-passlens_layer(spirv spirv PUBLIC passlens_source SPIRV-Headers::SPIRV-Headers
-    PRIVATE SPIRV-Tools-opt spirv-cross-hlsl spirv-cross-msl)
-passlens_layer(llvm llvm PUBLIC passlens_source PRIVATE passlens_llvm_library)
-passlens_layer(dxil dxil PUBLIC passlens_llvm PRIVATE passlens_llvm_library)
+passlens_layer(support support PUBLIC passlens_model Threads::Threads PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+passlens_layer(source source PUBLIC passlens_support PRIVATE Qt6::Core)
+passlens_layer(frontends frontends PUBLIC passlens_source PRIVATE Qt6::Core)
+passlens_layer(inputs inputs PUBLIC passlens_support PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
+passlens_layer(worker worker PUBLIC passlens_source PRIVATE Qt6::Core)
 passlens_layer(analysis analysis PUBLIC passlens_source)
+passlens_layer(exec exec PUBLIC passlens_model)
+passlens_layer(debugger debugger PUBLIC passlens_exec passlens_analysis)
+passlens_layer(spirv_executable formats/spirv/executable PUBLIC passlens_exec PRIVATE SPIRV-Headers::SPIRV-Headers)
 passlens_layer(checks checks PUBLIC passlens_analysis)
-passlens_layer(convert convert PUBLIC passlens_checks passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
-passlens_layer(stepper stepper PUBLIC passlens_analysis)
-passlens_layer(spirv_stepper stepper/spirv PUBLIC passlens_stepper PRIVATE SPIRV-Headers::SPIRV-Headers)
-passlens_layer(llvm_stepper stepper/llvm PUBLIC passlens_stepper passlens_dxil PRIVATE passlens_llvm_library)
-passlens_layer(report report PUBLIC passlens_stepper passlens_checks PRIVATE nlohmann_json::nlohmann_json)
-passlens_layer(pipeline pipeline PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
-passlens_layer(optimiser pipeline/optimiser PUBLIC passlens_spirv PRIVATE Qt6::Core)
-passlens_layer(worker pipeline/worker
-    PUBLIC passlens_pipeline passlens_optimiser passlens_convert passlens_llvm_stepper Threads::Threads
-    PRIVATE Qt6::Core glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
-passlens_layer(deep deep PUBLIC passlens_checks passlens_pipeline passlens_spirv_stepper Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json)
-passlens_layer(session session PUBLIC passlens_deep)
-passlens_layer(batch batch PUBLIC passlens_session passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
-passlens_layer(repro repro PUBLIC passlens_session passlens_report PRIVATE Qt6::Core)
+passlens_layer(running_checks checks/running PUBLIC passlens_checks passlens_debugger)
+passlens_layer(report report PUBLIC passlens_debugger passlens_checks PRIVATE nlohmann_json::nlohmann_json)
+passlens_layer(driver driver
+    PUBLIC passlens_running_checks passlens_worker passlens_inputs passlens_frontends passlens_spirv_executable)
+# Values are placed against a stage that the driver makes ready to run, and its deep checks place them.
+passlens_layer(values driver/values PUBLIC passlens_driver PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(passlens_driver PUBLIC passlens_values)
+passlens_layer(batch batch PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+passlens_layer(compare compare PUBLIC passlens_batch PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+passlens_layer(reduce reduce PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core)
+
+# These use libraries that may crash on bad input, so only the worker links them.
+passlens_layer(spirv formats/spirv PUBLIC passlens_source SPIRV-Headers::SPIRV-Headers
+    PRIVATE SPIRV-Tools-opt spirv-cross-hlsl spirv-cross-msl)
+passlens_layer(llvm formats/llvm PUBLIC passlens_source PRIVATE passlens_llvm_library)
+passlens_layer(dxil formats/dxil PUBLIC passlens_llvm PRIVATE passlens_llvm_library)
+passlens_layer(llvm_executable formats/llvm/executable PUBLIC passlens_exec passlens_dxil PRIVATE passlens_llvm_library)
+passlens_layer(glslang frontends/glslang PUBLIC passlens_frontends
+    PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+passlens_layer(modules inputs/modules PUBLIC passlens_inputs passlens_frontends passlens_spirv passlens_dxil
+    PRIVATE Qt6::Core)
+passlens_layer(repair repair PUBLIC passlens_checks passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
+passlens_layer(convert convert PUBLIC passlens_repair PRIVATE passlens_llvm_library)
+passlens_layer(optimiser worker/optimiser PUBLIC passlens_spirv PRIVATE Qt6::Core)
+passlens_layer(operations worker/operations
+    PUBLIC passlens_worker passlens_optimiser passlens_modules passlens_glslang passlens_convert passlens_llvm_executable
+    PRIVATE Qt6::Core)
 
 # SARIF's rules quote the manual.
 file(GLOB check_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
@@ -35,5 +50,5 @@ set_source_files_properties(report/check_manual.cpp
     PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 if(PASSLENS_HAVE_PRESERVE_INTERFACE)
-    set_source_files_properties(spirv/tools.cpp PROPERTIES COMPILE_DEFINITIONS PASSLENS_HAVE_PRESERVE_INTERFACE)
+    set_source_files_properties(formats/spirv/tools.cpp PROPERTIES COMPILE_DEFINITIONS PASSLENS_HAVE_PRESERVE_INTERFACE)
 endif()

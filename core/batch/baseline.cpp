@@ -1,9 +1,9 @@
 #include "core/batch/baseline.h"
 
 #include "core/analysis/finding_match.h"
-#include "core/pipeline/dxc_arguments.h"
-#include "core/pipeline/files.h"
-#include "core/pipeline/json_text.h"
+#include "core/frontends/dxc_arguments.h"
+#include "core/support/files.h"
+#include "core/support/json_text.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,10 +1,10 @@
 #include "core/batch/batch_report.h"
 
 #include "core/batch/in_order.h"
-#include "core/deep/deep_checks.h"
-#include "core/deep/values_file.h"
-#include "core/pipeline/files.h"
-#include "core/pipeline/saved_trace.h"
+#include "core/driver/deep_checks.h"
+#include "core/driver/values/values_file.h"
+#include "core/inputs/saved_trace.h"
+#include "core/support/files.h"
 
 #include <algorithm>
 #include <filesystem>

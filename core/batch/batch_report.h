@@ -3,10 +3,10 @@
 
 #include "core/batch/baseline.h"
 #include "core/batch/work_list.h"
-#include "core/pipeline/output_files.h"
+#include "core/driver/session.h"
+#include "core/exec/inputs.h"
 #include "core/report/report_series.h"
-#include "core/session/session.h"
-#include "core/stepper/inputs.h"
+#include "core/support/output_files.h"
 
 namespace passlens::batch {
 

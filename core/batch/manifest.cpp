@@ -1,8 +1,8 @@
 #include "core/batch/manifest.h"
 
 #include "core/model/keywords.h"
-#include "core/pipeline/files.h"
-#include "core/pipeline/json_text.h"
+#include "core/support/files.h"
+#include "core/support/json_text.h"
 
 #include <algorithm>
 #include <map>

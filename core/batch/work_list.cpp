@@ -2,8 +2,8 @@
 
 #include "core/batch/folder_search.h"
 #include "core/batch/manifest.h"
-#include "core/pipeline/files.h"
 #include "core/report/report_series.h"
+#include "core/support/files.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 // From files, folders and manifests to one request for each shader and permutation. All throw a `UserError`.
 #pragma once
 
-#include "core/pipeline/request.h"
+#include "core/model/request.h"
 #include "core/report/report.h"
 
 namespace passlens::batch {

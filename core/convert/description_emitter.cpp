@@ -1,6 +1,6 @@
 #include "core/convert/description_emitter.h"
 
-#include "core/llvm/debug_info_reader.h"
+#include "core/formats/llvm/debug_info_reader.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 

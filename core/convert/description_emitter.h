@@ -1,8 +1,8 @@
 // LLVM's debug metadata as NonSemantic.Shader.DebugInfo.100: sources, types, scopes, inline sites and variables.
 #pragma once
 
+#include "core/formats/spirv/module_editor.h"
 #include "core/model/edit.h"
-#include "core/spirv/module_editor.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 

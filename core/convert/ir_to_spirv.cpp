@@ -1,11 +1,11 @@
 #include "core/convert/ir_to_spirv.h"
 
 #include "core/convert/record_emitter.h"
-#include "core/convert/repair.h"
-#include "core/spirv/reader.h"
-#include "core/spirv/repair.h"
-#include "core/spirv/source_text.h"
-#include "core/spirv/tools.h"
+#include "core/formats/spirv/reader.h"
+#include "core/formats/spirv/repair.h"
+#include "core/formats/spirv/source_text.h"
+#include "core/formats/spirv/tools.h"
+#include "core/repair/repair.h"
 
 namespace passlens::convert {
 namespace {

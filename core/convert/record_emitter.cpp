@@ -1,7 +1,7 @@
 #include "core/convert/record_emitter.h"
 
-#include "core/llvm/records.h"
-#include "core/spirv/capabilities.h"
+#include "core/formats/llvm/records.h"
+#include "core/formats/spirv/capabilities.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>

@@ -3,7 +3,7 @@
 
 #include "core/convert/description_emitter.h"
 #include "core/convert/spirv_back_end.h"
-#include "core/llvm/debug_info_reader.h"
+#include "core/formats/llvm/debug_info_reader.h"
 
 namespace passlens::convert {
 

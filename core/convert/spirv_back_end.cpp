@@ -1,7 +1,7 @@
 #include "core/convert/spirv_back_end.h"
 
-#include "core/llvm/records.h"
-#include "core/spirv/tools.h"
+#include "core/formats/llvm/records.h"
+#include "core/formats/spirv/tools.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>

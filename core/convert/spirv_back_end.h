@@ -4,7 +4,7 @@
 // printing, the stand-ins become markers in the binary, which are taken out again here.
 #pragma once
 
-#include "core/spirv/module.h"
+#include "core/formats/spirv/module.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // Where validators are stricter than the specification, these follow the validators.
 #include "core/convert/description_emitter.h"
 
-#include "core/llvm/debug_info_reader.h"
+#include "core/formats/llvm/debug_info_reader.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 

@@ -1,8 +1,8 @@
 // A run of one stage, step by step.
 #pragma once
 
+#include "core/debugger/debuggee.h"
 #include "core/model/trace.h"
-#include "core/stepper/debuggee.h"
 
 namespace passlens {
 

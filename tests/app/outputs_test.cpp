@@ -1,6 +1,6 @@
 #include "tests/app/cli.h"
 
-#include "core/pipeline/output_files.h"
+#include "core/support/output_files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // passlens-benchmark INPUT... PEER: PassLens beside spirv-opt, opt, spirv-dis or dxc, on the same work.
-#include "core/pipeline/files.h"
-#include "core/pipeline/scratch_folder.h"
-#include "core/session/session.h"
+#include "core/driver/session.h"
+#include "core/support/files.h"
+#include "core/support/scratch_folder.h"
 #include "tests/benchmark/process_cost.h"
 #include "tests/benchmark/window_cost.h"
 

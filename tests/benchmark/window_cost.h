@@ -1,7 +1,7 @@
 // How long the real window takes to show things, painting included.
 #pragma once
 
-#include "core/pipeline/request.h"
+#include "core/model/request.h"
 
 namespace passlens::benchmark {
 

@@ -1,4 +1,4 @@
-#include "core/spirv/tools.h"
+#include "core/formats/spirv/tools.h"
 #include "tests/fuzz/targets.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "tests/support/environment.h"
 
-#include "core/pipeline/request.h"
-#include "core/pipeline/scratch_folder.h"
-#include "core/pipeline/toolchain.h"
+#include "core/formats/spirv/tools.h"
+#include "core/frontends/toolchain.h"
+#include "core/model/request.h"
 #include "core/source/lines.h"
-#include "core/spirv/tools.h"
+#include "core/support/scratch_folder.h"
 
 #include <QDir>
 #include <QTemporaryDir>

@@ -1,7 +1,7 @@
 // Where test data lives, and a scratch folder that keeps each test away from the user's settings.
 #pragma once
 
-#include "core/pipeline/files.h"
+#include "core/support/files.h"
 
 #include <gmock/gmock.h>
 

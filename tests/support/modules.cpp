@@ -1,10 +1,10 @@
 #include "tests/support/modules.h"
 
-#include "core/dxil/reader.h"
+#include "core/formats/dxil/reader.h"
+#include "core/formats/spirv/reader.h"
+#include "core/formats/spirv/tools.h"
 #include "core/source/command_line.h"
 #include "core/source/lines.h"
-#include "core/spirv/reader.h"
-#include "core/spirv/tools.h"
 
 #include <set>
 

@@ -1,8 +1,8 @@
 // Runs of stages, and shaders that show what debuggers get wrong.
 #pragma once
 
-#include "core/deep/deep_checks.h"
-#include "core/stepper/debuggee.h"
+#include "core/debugger/debuggee.h"
+#include "core/driver/deep_checks.h"
 #include "tests/support/runs.h"
 
 namespace passlens::test {

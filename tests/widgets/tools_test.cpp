@@ -1,4 +1,4 @@
-#include "core/pipeline/saved_trace.h"
+#include "core/inputs/saved_trace.h"
 #include "tests/widgets/window_fixture.h"
 
 #include <QTreeWidget>

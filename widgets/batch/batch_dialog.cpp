@@ -1,7 +1,7 @@
 #include "widgets/batch/batch_dialog.h"
 
-#include "core/pipeline/files.h"
 #include "core/report/summary.h"
+#include "core/support/files.h"
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
 

@@ -1,7 +1,7 @@
 #include "widgets/batch/reduce_dialog.h"
 
-#include "core/pipeline/files.h"
-#include "core/repro/bundle.h"
+#include "core/reduce/bundle.h"
+#include "core/support/files.h"
 #include "widgets/common/text.h"
 
 #include <QCheckBox>

@@ -1,7 +1,7 @@
 // Cuts the open input down to a bundle for one finding.
 #pragma once
 
-#include "core/repro/reducer.h"
+#include "core/reduce/reducer.h"
 #include "widgets/common/background.h"
 
 #include <QDialog>

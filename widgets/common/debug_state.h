@@ -1,7 +1,7 @@
 // What the debugger and the other panels tell each other.
 #pragma once
 
-#include "core/stepper/inputs.h"
+#include "core/exec/inputs.h"
 
 #include <QObject>
 

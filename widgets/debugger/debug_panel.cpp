@@ -1,6 +1,6 @@
 #include "widgets/debugger/debug_panel.h"
 
-#include "core/deep/start_debugging.h"
+#include "core/driver/start_debugging.h"
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
 #include "widgets/debugger/inputs_view.h"

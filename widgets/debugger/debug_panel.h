@@ -1,7 +1,7 @@
 // The debugger: runs the selected pass's Before and After side by side.
 #pragma once
 
-#include "core/stepper/debug_session.h"
+#include "core/debugger/debug_session.h"
 #include "widgets/common/background.h"
 #include "widgets/common/workspace.h"
 

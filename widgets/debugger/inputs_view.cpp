@@ -1,7 +1,7 @@
 #include "widgets/debugger/inputs_view.h"
 
-#include "core/deep/values_file.h"
-#include "core/pipeline/files.h"
+#include "core/driver/values/values_file.h"
+#include "core/support/files.h"
 #include "widgets/common/text.h"
 #include "widgets/common/workspace.h"
 

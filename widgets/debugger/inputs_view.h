@@ -1,7 +1,7 @@
 // The inputs that a run read, which the user can change.
 #pragma once
 
-#include "core/stepper/debuggee.h"
+#include "core/debugger/debuggee.h"
 
 #include <QWidget>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/analysis/stage_pair.h"
-#include "core/stepper/debuggee.h"
+#include "core/debugger/debuggee.h"
 
 #include <QTreeWidget>
 

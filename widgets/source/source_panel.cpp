@@ -1,6 +1,6 @@
 #include "widgets/source/source_panel.h"
 
-#include "core/pipeline/files.h"
+#include "core/support/files.h"
 #include "widgets/common/text.h"
 #include "widgets/common/workspace.h"
 #include "widgets/source/source_view.h"

@@ -1,6 +1,6 @@
 // The Convert menu: each choice runs the open request again, with more stages at its end.
-#include "core/pipeline/files.h"
-#include "core/pipeline/output_files.h"
+#include "core/support/files.h"
+#include "core/support/output_files.h"
 #include "widgets/common/text.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/main_window.h"

@@ -1,5 +1,5 @@
 // The Debug menu, whose commands are the debugger's toolbar too, and the deep checks.
-#include "core/deep/deep_checks.h"
+#include "core/driver/deep_checks.h"
 #include "widgets/debugger/debug_panel.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/panel_area.h"

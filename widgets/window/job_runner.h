@@ -1,7 +1,7 @@
 // Runs inspections off the window's thread. Jobs are numbered, and what an outdated one sends is dropped.
 #pragma once
 
-#include "core/session/session.h"
+#include "core/driver/session.h"
 
 #include "widgets/common/background.h"
 

@@ -1,7 +1,7 @@
 #include "widgets/window/main_window.h"
 
-#include "core/pipeline/files.h"
-#include "core/pipeline/toolchain.h"
+#include "core/frontends/toolchain.h"
+#include "core/support/files.h"
 #include "widgets/batch/batch_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/window/banner.h"

@@ -1,7 +1,7 @@
 // The window: opens requests, and wires the toolbar, the menus and the panels to the workspace.
 #pragma once
 
-#include "core/batch/compare.h"
+#include "core/compare/compare.h"
 #include "widgets/common/workspace.h"
 #include "widgets/window/file_watcher.h"
 #include "widgets/window/job_runner.h"

@@ -1,6 +1,6 @@
 #include "widgets/window/options_dialog.h"
 
-#include "core/pipeline/dxc_arguments.h"
+#include "core/frontends/dxc_arguments.h"
 #include "widgets/common/text.h"
 
 #include <QDialog>

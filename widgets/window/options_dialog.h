@@ -1,7 +1,7 @@
 // The compile options that do not fit in the toolbar.
 #pragma once
 
-#include "core/pipeline/request.h"
+#include "core/model/request.h"
 
 #include <optional>
 

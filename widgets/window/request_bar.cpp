@@ -1,7 +1,7 @@
 #include "widgets/window/request_bar.h"
 
-#include "core/pipeline/files.h"
-#include "core/pipeline/toolchain.h"
+#include "core/frontends/toolchain.h"
+#include "core/support/files.h"
 #include "widgets/common/text.h"
 
 #include <QComboBox>

@@ -1,8 +1,8 @@
 // The toolbar: entry point, target, passes and toolchain, and the progress of the job.
 #pragma once
 
+#include "core/model/request.h"
 #include "core/model/trace.h"
-#include "core/pipeline/request.h"
 
 #include <QToolBar>
 

@@ -1,7 +1,7 @@
 #include "widgets/window/start_page.h"
 
-#include "core/pipeline/files.h"
-#include "core/pipeline/scratch_folder.h"
+#include "core/support/files.h"
+#include "core/support/scratch_folder.h"
 #include "widgets/common/text.h"
 #include "widgets/window/preferences.h"
 

@@ -1,6 +1,6 @@
 // The Tools menu: comparisons, bug reports and batches.
-#include "core/pipeline/files.h"
 #include "core/report/comparison_report.h"
+#include "core/support/files.h"
 #include "widgets/batch/batch_dialog.h"
 #include "widgets/batch/reduce_dialog.h"
 #include "widgets/common/text.h"

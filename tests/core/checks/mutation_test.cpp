@@ -1,5 +1,5 @@
-#include "core/spirv/print_all_stream.h"
-#include "core/spirv/tools.h"
+#include "core/formats/spirv/print_all_stream.h"
+#include "core/formats/spirv/tools.h"
 #include "tests/core/checks/mutations.h"
 
 #include <set>

@@ -1,5 +1,5 @@
-#include "core/dxil/container.h"
-#include "core/pipeline/worker/child_process.h"
+#include "core/formats/dxil/container.h"
+#include "core/support/child_process.h"
 #include "tests/core/convert/conversions.h"
 
 #include <llvm/Bitstream/BitstreamReader.h>

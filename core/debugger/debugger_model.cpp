@@ -1,0 +1,234 @@
+// The readings that follow the path that ran: the exact one, and PIX's.
+#include "core/debugger/debugger_model.h"
+
+#include <algorithm>
+
+namespace passlens::stepper {
+namespace {
+
+using Binding = Record::Binding;
+using Role = Instruction::Role;
+
+/// A record holds from when it runs until another takes its place.
+class ExactModel : public DebuggerModel {
+public:
+    explicit ExactModel(const StageAnalysis& stage)
+        : DebuggerModel(stage), held_(stage.variables.instances.size()),
+          instancesOfFunction_(stage.snapshot.functions.size()) {
+        for (Index instance = 0; instance < count(held_); ++instance)
+            instancesOfFunction_[stage.variables.instances[instance].function].push_back(instance);
+    }
+
+    void observe(Index instruction, Machine& machine) override {
+        const Instruction& ran = stage().snapshot.instructions[instruction];
+        if (instruction == stage().snapshot.functions[ran.function].begin)
+            for (const Index instance : instancesOfFunction_[ran.function])
+                held_[instance].clear();
+        if (ran.role == Role::Record)
+            bind(ran.detail, stage().variables.ofRecord[ran.detail], machine);
+    }
+
+    void read(Index instance, Index /*instruction*/, Machine& machine, std::vector<DisplayedValue>& shown) override {
+        shown = heldBy(instance);
+        // Memory is read when it is looked at. Its record may have been replaced for some of its scalars.
+        for (std::size_t at = 0; at < shown.size(); ++at) {
+            const Index record = shown[at].record;
+            if (record == kNone || shown[at].kind != DisplayedValue::Kind::Absent)
+                continue;
+            scratch_.resize(shown.size());
+            decoder().read(record, machine, scratch_);
+            for (const Index position : decoder().positionsOf(record))
+                shown[position] = shown[position].record == record ? scratch_[position] : shown[position];
+        }
+    }
+
+protected:
+    void bind(Index record, Index instance, Machine& machine) {
+        const Record& source = stage().snapshot.records[record];
+        if (instance == kNone || (source.isWholeLifetime && source.binding == Binding::Nothing))
+            return;
+        if (source.binding == Binding::Memory)
+            point(record, heldBy(instance));
+        else
+            decoder().read(record, machine, heldBy(instance));
+    }
+
+private:
+    void point(Index record, std::vector<DisplayedValue>& held) {
+        for (const Index at : decoder().positionsOf(record))
+            held[at] = {DisplayedValue::Kind::Absent, {}, record};
+    }
+
+    std::vector<DisplayedValue>& heldBy(Index instance) {
+        std::vector<DisplayedValue>& held = held_[instance];
+        if (!held.empty())
+            return held;
+        const Instance& whose = stage().variables.instances[instance];
+        held.assign(decoder().sizeOf(whose.variable), {DisplayedValue::Kind::OptimisedOut});
+        for (const Index record : whose.records)
+            for (const Index at : decoder().positionsOf(record))
+                held[at].kind = stage().snapshot.records[record].binding == Binding::Nothing
+                                    ? held[at].kind
+                                    : DisplayedValue::Kind::Unset;
+        for (const Index record : whose.records)
+            if (const Record& source = stage().snapshot.records[record];
+                source.isWholeLifetime && source.binding == Binding::Memory)
+                point(record, held);
+        return held;
+    }
+
+    std::vector<std::vector<DisplayedValue>> held_; // Absent, with a record, stands for that record's memory.
+    std::vector<std::vector<Index>> instancesOfFunction_;
+    std::vector<DisplayedValue> scratch_;
+};
+
+/// What DXC's `dxil-dbg-value-to-dbg-declare` makes of a module, which is what PIX debugs: each variable gets memory,
+/// and each record becomes a store that follows its value.
+class PixModel : public ExactModel {
+public:
+    explicit PixModel(const StageAnalysis& stage) : ExactModel(stage) {
+        // Each store goes ahead of those made before it.
+        for (Index record = count(stage.snapshot.records) - 1; record >= 0; --record) {
+            const Record& source = stage.snapshot.records[record];
+            if (!source.isWholeLifetime && source.binding != Binding::Nothing)
+                ownerOfVariable_[source.variable] = stage.variables.ofRecord[record];
+            if (!source.isWholeLifetime && source.value >= 0 &&
+                stage.snapshot.instructions[source.value].role != Role::Parameter)
+                recordsOfValue_[source.value].push_back(record);
+        }
+    }
+
+    void observe(Index instruction, Machine& machine) override {
+        const Snapshot& snapshot = stage().snapshot;
+        if (snapshot.instructions[instruction].role != Role::Record ||
+            snapshot.records[snapshot.instructions[instruction].detail].isWholeLifetime)
+            ExactModel::observe(instruction, machine);
+        if (const auto records = recordsOfValue_.find(instruction); records != recordsOfValue_.end())
+            for (const Index record : records->second)
+                bind(record, ownerOfVariable_[snapshot.records[record].variable], machine);
+    }
+
+    std::string whyNotShown(Index instance, Index instruction) override {
+        const Instance& whose = stage().variables.instances[instance];
+        const auto survives = [this](Index record) { return stage().snapshot.records[record].value >= 0; };
+        if (std::string reason = DebuggerModel::whyNotShown(instance, instruction);
+            !reason.empty() || std::ranges::any_of(whose.records, [this](Index record) {
+                return stage().snapshot.records[record].isWholeLifetime;
+            }))
+            return reason;
+        if (ownerOfVariable_[whose.variable] != instance)
+            return "PIX's pass declares a variable in the first of its inlined copies alone";
+        return std::ranges::any_of(whose.records, survives)
+                   ? ""
+                   : "it is only ever a constant, and PIX's pass stores no constants";
+    }
+
+    [[nodiscard]] std::string whyItDiffers(Index /*instruction*/, Index chosen, Index right) const override {
+        if (stage().variables.ofRecord[chosen] != stage().variables.ofRecord[right])
+            return "PIX's pass gives all inlined copies of a variable one place";
+        return chosen < right && stage().snapshot.records[right].value < 0
+                   ? "PIX's pass stores no constants, so the value before lingers"
+                   : "PIX's pass stores a value where it is computed, and not where its record stands";
+    }
+
+private:
+    std::unordered_map<Index, std::vector<Index>> recordsOfValue_;
+    std::unordered_map<Index, Index> ownerOfVariable_;
+};
+
+/// A debugger that does not know the dialect has no line to stop at and no variable to show.
+class UnreadDialectModel : public DebuggerModel {
+public:
+    using DebuggerModel::DebuggerModel;
+
+    [[nodiscard]] Location locationOf(Index /*instruction*/) const override { return {}; }
+
+    void read(Index instance, Index /*instruction*/, Machine& /*machine*/,
+              std::vector<DisplayedValue>& shown) override {
+        shown.assign(decoder().sizeOf(stage().variables.instances[instance].variable), {});
+    }
+};
+
+} // namespace
+
+std::string_view nameOf(Debugger debugger) {
+    return std::array{"exact", "renderdoc", "pix"}.at(static_cast<std::size_t>(debugger));
+}
+
+Debugger debuggerNamed(std::string_view name) {
+    const auto* const found = std::ranges::find_if(kDebuggers, [name](Debugger each) { return nameOf(each) == name; });
+    return found == kDebuggers.end() ? Debugger::Exact : *found;
+}
+
+std::string_view titleOf(Debugger debugger) {
+    return std::array{"the debug info", "RenderDoc", "PIX"}.at(static_cast<std::size_t>(debugger));
+}
+
+std::string_view describe(Debugger debugger) {
+    return std::array{"the exact reading", "a model of RenderDoc, October 2024 (369520d)",
+                      "a model of PIX, by DXC 1.9.2607's passes"}
+        .at(static_cast<std::size_t>(debugger));
+}
+
+bool reads(Debugger debugger, const Snapshot& snapshot) {
+    return debugger != Debugger::Pix || snapshot.provenance.target == "dxil";
+}
+
+std::string whyUnread(Debugger debugger, const Snapshot& snapshot) {
+    if (!reads(debugger, snapshot))
+        return "PIX debugs DXIL, and this is SPIR-V";
+    return debugger == Debugger::RenderDoc ? whyRenderDocIgnores(snapshot) : "";
+}
+
+std::string DebuggerModel::whyNotShown(Index instance, Index instruction) {
+    using Kind = PieceState::Kind;
+    Kind best = Kind::NoRecord;
+    for (const Slot& slot : stage_.variables.instances[instance].slots)
+        best = std::max(best, slot.at(instruction).kind);
+    if (best == Kind::NoRecord)
+        return "no record describes it";
+    if (best == Kind::NotYetSet)
+        return "it has not been given a value or a location by here";
+    return best == Kind::OptimisedOut ? "its record says that it is optimised out" : "";
+}
+
+std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage) {
+    if (!whyUnread(debugger, stage.snapshot).empty())
+        return std::make_unique<UnreadDialectModel>(stage);
+    if (debugger == Debugger::RenderDoc)
+        return makeRenderDocModel(stage);
+    return debugger == Debugger::Pix ? std::make_unique<PixModel>(stage) : std::make_unique<ExactModel>(stage);
+}
+
+std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
+                                     std::uint32_t line) {
+    const Snapshot& snapshot = stage.snapshot;
+    if (std::string reason = whyUnread(debugger, snapshot); !reason.empty())
+        return {{"any", std::move(reason)}};
+    const std::unique_ptr<DebuggerModel> debuggerModel = makeDebuggerModel(debugger, stage);
+    for (Index index = 0; index < count(snapshot.instructions); ++index) {
+        const Location at =
+            snapshot.instructions[index].isExecutable() ? snapshot.instructions[index].location : Location{};
+        if (at.at.line != line || line == 0 || snapshot.pathOf(at.at.file) != file)
+            continue;
+        const Index frame = stage.frames.ofInstruction[index];
+        if (frame == kNone)
+            return {{"any", snapshot.debugLevel == DebugLevel::Full ? "the code of this line has no scope"
+                                                                    : "the module has lines only"}};
+        std::vector<Visibility> all;
+        for (const Index instance : stage.variables.ofFrame[frame]) {
+            const Variable& variable = snapshot.variables[stage.variables.instances[instance].variable];
+            std::string whyHidden = debuggerModel->whyNotShown(instance, index);
+            if (!stage.isInScope(stage.variables.instances[instance], {index, index + 1, at.scope, at.at}))
+                whyHidden = concat(snapshot.isWithin(at.scope, variable.scope) ? "it is declared further down"
+                                                                               : "it belongs to another block",
+                                   ", at line ", variable.declared.line);
+            if (!variable.generated)
+                all.push_back({variable.name, std::move(whyHidden)});
+        }
+        return all;
+    }
+    return {{"any", "no code has this line, so no debugger stops here"}};
+}
+
+} // namespace passlens::stepper

@@ -1,0 +1,73 @@
+// Whose reading of the debug info is shown: the exact one, or a model of a real debugger's.
+#pragma once
+
+#include "core/analysis/stage_analysis.h"
+#include "core/debugger/record_decoder.h"
+
+namespace passlens::stepper {
+
+enum class Debugger : std::uint8_t { Exact, RenderDoc, Pix };
+inline constexpr std::array kDebuggers{Debugger::Exact, Debugger::RenderDoc, Debugger::Pix};
+
+/// "renderdoc"
+std::string_view nameOf(Debugger debugger);
+Debugger debuggerNamed(std::string_view name);
+/// "RenderDoc"
+std::string_view titleOf(Debugger debugger);
+/// "a model of RenderDoc, October 2024 (369520d)"
+std::string_view describe(Debugger debugger);
+/// PIX reads DXIL only.
+bool reads(Debugger debugger, const Snapshot& snapshot);
+/// Why it would take nothing from the module's debug info, as a sentence without its full stop; empty if it reads it.
+std::string whyUnread(Debugger debugger, const Snapshot& snapshot);
+
+class DebuggerModel {
+public:
+    explicit DebuggerModel(const StageAnalysis& stage, bool literal = false)
+        : stage_(stage), decoder_(stage.snapshot, literal) {}
+    virtual ~DebuggerModel() = default;
+    DebuggerModel(const DebuggerModel&) = delete;
+    DebuggerModel& operator=(const DebuggerModel&) = delete;
+
+    /// Where it says that an instruction is.
+    [[nodiscard]] virtual Location locationOf(Index instruction) const {
+        return stage_.snapshot.instructions[instruction].location;
+    }
+    [[nodiscard]] virtual bool showsCallers() const { return true; }
+    /// Is told of each instruction once it has run.
+    virtual void observe(Index /*instruction*/, Machine& /*machine*/) {}
+    /// The scalars of a variable instance, just before `instruction` runs.
+    virtual void read(Index instance, Index instruction, Machine& machine, std::vector<DisplayedValue>& shown) = 0;
+
+    /// Why it has no value for an instance that is in scope there, whatever the inputs; empty if it may have one.
+    virtual std::string whyNotShown(Index instance, Index instruction);
+    /// Why it follows the record `chosen` at this instruction, where `right` applies.
+    [[nodiscard]] virtual std::string whyItDiffers(Index /*instruction*/, Index /*chosen*/, Index /*right*/) const {
+        return {};
+    }
+
+    RecordDecoder& decoder() { return decoder_; }
+
+protected:
+    [[nodiscard]] const StageAnalysis& stage() const { return stage_; }
+
+private:
+    const StageAnalysis& stage_;
+    RecordDecoder decoder_;
+};
+
+std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage);
+// These are in renderdoc_eyes.cpp.
+std::string whyRenderDocIgnores(const Snapshot& snapshot);
+std::unique_ptr<DebuggerModel> makeRenderDocModel(const StageAnalysis& stage);
+
+struct Visibility {
+    std::string variable;
+    std::string whyHidden; ///< Empty if it may be shown.
+};
+
+/// For each local of the function that a line is in, with no run. Where none can show, one entry says why.
+std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
+                                     std::uint32_t line);
+
+} // namespace passlens::stepper

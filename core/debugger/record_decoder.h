@@ -1,0 +1,80 @@
+// From the value or the memory that a record names to the scalars of its variable, as the source types them.
+#pragma once
+
+#include "core/exec/machine.h"
+#include "core/model/snapshot.h"
+
+#include <unordered_map>
+
+namespace passlens::stepper {
+
+/// What a debugger shows for one scalar.
+struct DisplayedValue {
+    enum class Kind : std::uint8_t {
+        Absent,
+        Unset,
+        OptimisedOut,
+        Unreadable, ///< It has a location, which cannot be made into a number.
+        NotRun,     ///< Its location is a value that has not been computed.
+        Value,
+    };
+    Kind kind = Kind::Absent;
+    Number number;
+    Index record = kNone;
+
+    [[nodiscard]] bool hasValue() const { return kind == Kind::Value; }
+    /// "0.5", "optimised out"
+    [[nodiscard]] std::string text() const;
+};
+
+/// The global that is kept there, or kNone.
+Index variableOf(const Snapshot& snapshot, const GlobalStorage& storage);
+
+class RecordDecoder {
+public:
+    /// Of a larger variable, only the first so many scalars are shown.
+    static constexpr std::int64_t kMostScalars = 1024;
+
+    /// A `literal` reader evaluates no expression, and takes an index that is not a constant for 0.
+    RecordDecoder(const Snapshot& snapshot, bool literal)
+        : snapshot_(snapshot), literal_(literal), targets_(snapshot.records.size()) {}
+
+    [[nodiscard]] std::size_t sizeOf(Index variable) { return scalarsOf(snapshot_.variables[variable].type).size(); }
+    /// The scalars of its variable that a record speaks for.
+    const std::vector<Index>& positionsOf(Index record) { return targetOf(record).positions; }
+    /// Sets those scalars in `variable`, from the machine's present state.
+    void read(Index record, Machine& machine, std::vector<DisplayedValue>& variable);
+    /// The same for a global, which needs no record.
+    std::vector<DisplayedValue> readGlobal(Index variable, const Operand& address, Machine& machine);
+    /// What RenderDoc makes of an undefined value.
+    void fillWithGarbage(Index record, std::vector<DisplayedValue>& variable);
+
+private:
+    struct SourceScalar {
+        std::optional<Numeric> type; ///< Empty for what is opaque.
+        bool isBitField = false;
+    };
+    struct Target {
+        bool isKnown = false;
+        bool isReadable = false;
+        std::vector<Index> positions;
+    };
+
+    const std::vector<SourceScalar>& scalarsOf(Index type);
+    void addScalars(Index type, std::int64_t memberBits, std::vector<SourceScalar>& scalars) const;
+    const Target& targetOf(Index record);
+    /// Fills `cells_` and `types_`.
+    bool fetch(const Operand& operand, bool isMemory, Machine& machine);
+    void distribute(const std::vector<SourceScalar>& scalars, const std::vector<Index>& positions,
+                    std::vector<DisplayedValue>& variable) const;
+
+    const Snapshot& snapshot_;
+    bool literal_;
+    std::vector<Target> targets_;
+    std::unordered_map<Index, std::vector<SourceScalar>> scalarsOfType_;
+    std::vector<Cell> cells_;
+    std::vector<Numeric> types_;
+    bool hasStatus_ = false; // The value is a dx.op result: four components and a status.
+};
+
+} // namespace passlens::stepper

@@ -1,0 +1,45 @@
+// A machine, with a debugger's model watching it and a note of the calls that have led to where it is.
+#pragma once
+
+#include "core/debugger/debugger_model.h"
+
+#include <map>
+
+namespace passlens::stepper {
+
+/// A stage that is ready to run.
+struct Runnable {
+    std::shared_ptr<const StageAnalysis> stage;
+    std::shared_ptr<const Executable> executable;
+};
+
+class WatchedRun {
+public:
+    /// The first two must outlive this.
+    WatchedRun(const Runnable& runnable, const Inputs& inputs, Debugger debugger, std::uint32_t jitter = 0);
+
+    const StageAnalysis& stage;
+    Machine machine;
+    const std::unique_ptr<DebuggerModel> debuggerModel;
+
+    /// Runs one instruction.
+    void advance();
+    /// Whether a debugger that steps by lines stops before the next instruction.
+    [[nodiscard]] bool isAtStop() const { return isAtStop_; }
+    /// The call path of a frame of the function that is running, or kNone.
+    Index pathOf(Index frame);
+    /// The same at every stage, for the next instruction's line as reached by these calls.
+    [[nodiscard]] Hash place() const { return place_; }
+
+private:
+    void look();
+
+    std::map<std::array<Index, 3>, Index> paths_;                  // By parent, call and frame.
+    std::vector<std::pair<Index, Index>> callers_{{kNone, kNone}}; // The parent and call of each activation.
+    std::pair<Index, Index> lastPath_{kNone, kNone};               // A frame and its path.
+    Hash place_ = 0;
+    Hash lastStop_ = 0;
+    bool isAtStop_ = false;
+};
+
+} // namespace passlens::stepper

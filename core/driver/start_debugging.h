@@ -1,0 +1,22 @@
+// From a trace to a debugger's session on its stages, for the window and for `step`.
+#pragma once
+
+#include "core/debugger/debug_session.h"
+#include "core/driver/runnables.h"
+
+namespace passlens::deep {
+
+struct DebugRequest {
+    std::array<Index, 2> steps{kNone, kNone}; ///< Before, which may be kNone, and After.
+    stepper::Inputs inputs;
+    stepper::Debugger debugger = stepper::Debugger::Exact;
+    bool choosesSeed = false;      ///< The first with which After returns, in place of that of `inputs`.
+    bool addsExactReading = false; ///< To show beside another debugger's.
+    Limits limits;
+};
+
+/// Blocks until each side has run to its end.
+std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspection, DebugRequest request,
+                                                      const std::stop_token& stop = {});
+
+} // namespace passlens::deep

@@ -1,0 +1,275 @@
+#include "core/formats/spirv/debug_info_reader.h"
+
+#include "core/formats/spirv/tools.h"
+#include "core/source/lines.h"
+
+#include <algorithm>
+#include <array>
+
+namespace passlens::spirv {
+namespace {
+
+/// glslang describes its own temporaries as if the user had declared them.
+bool isGlslangTemporary(std::string_view name) {
+    constexpr auto kNames = std::to_array<std::string_view>({"aggShadow", "byteAddrTemp", "coordTemp", "flattenTemp",
+                                                             "intermVec", "scalarCopy", "sizeQueryTemp", "storeTemp",
+                                                             "storeTempPost", "storeTempPre", "tempArg", "tempReturn"});
+    return name.starts_with('@') || std::ranges::count(kNames, name) > 0;
+}
+
+/// "DebugValue" or "OpLoad".
+std::string kindName(const Module& module, const Op& op) {
+    const std::string_view text = module.textOf(op);
+    const std::size_t name = text.find(" Debug");
+    if (!op.isDebug() || name == std::string_view::npos)
+        return concat("Op", opcodeName(static_cast<std::uint32_t>(op.code)));
+    return std::string(text.substr(name + 1, text.find(' ', name + 1) - name - 1));
+}
+
+} // namespace
+
+DebugInfoReader::DebugInfoReader(const Module& module, Snapshot& snapshot, Origins& origins)
+    : module_(module), snapshot_(snapshot), origins_(origins) {
+    for (std::vector<Index>* known : {&files_, &types_, &scopes_, &sites_, &variables_})
+        known->assign(module.ops().size(), kUnread);
+    readSources();
+    for (const Op& op : module.ops()) {
+        switch (op.debug) {
+        case DebugOp::CompilationUnit:
+        case DebugOp::Function:
+        case DebugOp::LexicalBlock:
+            scope(op, op.result);
+            break;
+        case DebugOp::InlinedAt:
+            site(op, op.result);
+            break;
+        case DebugOp::LocalVariable:
+        case DebugOp::GlobalVariable:
+            variable(op, op.result);
+            break;
+        case DebugOp::TypeComposite:
+        case DebugOp::TypePointer:
+            type(op, op.result);
+            break;
+        default:
+            break;
+        }
+    }
+    markEntryWrappers();
+}
+
+void DebugInfoReader::reportOperand(const Op& user, std::string_view role, Id id, std::string_view expected) {
+    const Op* found = module_.definition(id);
+    Defect defect;
+    defect.kind = Defect::Kind::BadOperand;
+    defect.text = user.text;
+    defect.detail = module_.textOf(user);
+    defect.message = concat("the ", role, " operand of ", kindName(module_, user));
+    if (found == nullptr)
+        defect.message += " is not defined anywhere";
+    else if (expected.empty())
+        defect.message += " contains itself, or is nested too deeply";
+    else
+        defect.message += concat(" is ", kindName(module_, *found), ", not ", expected);
+    snapshot_.defects.push_back(std::move(defect));
+}
+
+Index DebugInfoReader::resolve(const Op& user, Id id, std::string_view role, std::vector<Index>& known, Builder build) {
+    const Op* op = module_.definition(id);
+    if (op != nullptr && op->debug == DebugOp::InfoNone)
+        return kNone;
+    Index result = op == nullptr ? kWrongKind : known[module_.indexOf(*op)];
+    if (result == kUnread && depth_ < kDeepestNesting) {
+        known[module_.indexOf(*op)] = kBeingRead;
+        ++depth_;
+        result = known[module_.indexOf(*op)] = (this->*build)(*op);
+        --depth_;
+    }
+    if (result >= kNone)
+        return result;
+    reportOperand(user, role, id, result == kWrongKind ? concat("a debug ", role) : "");
+    return kNone;
+}
+
+Index DebugInfoReader::scope(const Op& user, Id id) {
+    return resolve(user, id, "scope", scopes_, &DebugInfoReader::buildScope);
+}
+Index DebugInfoReader::site(const Op& user, Id id) {
+    return resolve(user, id, "call site", sites_, &DebugInfoReader::buildSite);
+}
+Index DebugInfoReader::variable(const Op& user, Id id) {
+    return resolve(user, id, "variable", variables_, &DebugInfoReader::buildVariable);
+}
+Index DebugInfoReader::type(const Op& user, Id id) {
+    return resolve(user, id, "type", types_, &DebugInfoReader::buildType);
+}
+
+Index DebugInfoReader::file(const Op& user, Id source) {
+    if (const Op* op = module_.definition(source, DebugOp::Source))
+        return files_[module_.indexOf(*op)];
+    if (module_.definition(source, DebugOp::InfoNone) == nullptr)
+        reportOperand(user, "source", source, "a DebugSource");
+    return kNone;
+}
+
+Index DebugInfoReader::fileNamed(const Op& user, Id path) {
+    const Op* op = module_.definition(path, spv::Op::OpString);
+    if (op == nullptr) {
+        reportOperand(user, "file name", path, "a string");
+        return kNone;
+    }
+    Index& known = files_[module_.indexOf(*op)];
+    if (known == kUnread)
+        known = findOrAddFile(snapshot_.files, op->string(2));
+    return known;
+}
+
+void DebugInfoReader::readSources() {
+    Index current = kNone;
+    std::string text;
+    const auto startFile = [&](Index file, std::string_view start) {
+        if (current != kNone)
+            embedText(snapshot_.files[current], text);
+        text = start;
+        current = file;
+    };
+    for (const Op& op : module_.ops()) {
+        if (op.code == spv::Op::OpSource && op.word(3) != 0) {
+            startFile(fileNamed(op, op.word(3)), op.string(4));
+            if (snapshot_.provenance.mainFile == kNone)
+                snapshot_.provenance.mainFile = current;
+        } else if (op.debug == DebugOp::Source) {
+            startFile(fileNamed(op, op.operand(0)), module_.string(op.operand(1)));
+            files_[module_.indexOf(op)] = current;
+        } else if (op.code == spv::Op::OpSourceContinued) {
+            text += op.string(1);
+        } else if (op.debug == DebugOp::SourceContinued) {
+            text += module_.string(op.operand(0));
+        }
+    }
+    startFile(kNone, {});
+}
+
+Position DebugInfoReader::position(const Op& op, std::size_t sourceOperand) {
+    return {file(op, op.operand(sourceOperand)), module_.number(op, sourceOperand + 1),
+            module_.number(op, sourceOperand + 2)};
+}
+
+Index DebugInfoReader::scopeOfFunction(Id function) const {
+    const auto found = scopeOfFunction_.find(function);
+    return found == scopeOfFunction_.end() ? kNone : found->second;
+}
+
+Index DebugInfoReader::buildScope(const Op& op) {
+    Scope built;
+    switch (op.debug) {
+    case DebugOp::CompilationUnit:
+        built.declared.file = file(op, op.operand(2));
+        built.name = fileName(snapshot_.pathOf(built.declared.file));
+        break;
+    case DebugOp::Function:
+    case DebugOp::FunctionDeclaration:
+        built.kind = Scope::Kind::Function;
+        built.name = module_.string(op.operand(0));
+        built.signature = signatureOf(op);
+        if (module_.isFromLlvm())
+            built.signature = module_.string(op.operand(6));
+        built.declared = position(op, 2);
+        built.parent = scope(op, op.operand(5));
+        built.generated = (module_.number(op, 7) & kFlagArtificial) != 0;
+        break;
+    case DebugOp::LexicalBlock:
+        built.kind = op.operandCount() > 4 ? Scope::Kind::Container : Scope::Kind::Block; // Named, it is a namespace.
+        built.name = module_.string(op.operand(4));
+        built.declared = position(op, 0);
+        built.parent = scope(op, op.operand(3));
+        break;
+    case DebugOp::LexicalBlockDiscriminator:
+        return scope(op, op.operand(2));
+    case DebugOp::TypeTemplate:
+        return scope(op, op.operand(0));
+    case DebugOp::TypeComposite:
+        built.kind = Scope::Kind::Container;
+        built.name = module_.string(op.operand(0));
+        built.parent = scope(op, op.operand(5));
+        break;
+    default:
+        return kWrongKind;
+    }
+    origins_.scopes.push_back(&op);
+    const Index index = append(snapshot_.scopes, std::move(built));
+    if (op.debug == DebugOp::Function && op.set == DebugSet::OpenCl)
+        scopeOfFunction_.emplace(op.operand(9), index);
+    return index;
+}
+
+/// glslang calls the user's entry point "@main" and older DXC "src.main"; what then has the plain name is the wrapper.
+void DebugInfoReader::markEntryWrappers() {
+    std::vector<Scope>& scopes = snapshot_.scopes;
+    for (Scope& function : scopes) {
+        if (function.kind != Scope::Kind::Function)
+            continue;
+        const bool sharesItsLine =
+            function.name == "wrapper" && std::ranges::count(scopes, function.declared, &Scope::declared) > 1;
+        function.generated = function.generated || function.name == "__dxc_setup" || sharesItsLine;
+        for (const std::string_view prefix : {"@", "src."}) {
+            if (!function.name.starts_with(prefix))
+                continue;
+            const std::string written = function.name.substr(prefix.size());
+            for (Scope& other : scopes)
+                other.generated = other.generated || (other.kind == Scope::Kind::Function && other.name == written &&
+                                                      other.signature.empty());
+            function.name = written;
+        }
+    }
+}
+
+Index DebugInfoReader::buildSite(const Op& op) {
+    if (op.debug != DebugOp::InlinedAt)
+        return kWrongKind;
+    InlineSite built;
+    built.scope = scope(op, op.operand(1));
+    built.call = {built.scope == kNone ? kNone : snapshot_.scopes[built.scope].declared.file, module_.number(op, 0), 0};
+    if (op.operandCount() > 2)
+        built.parent = site(op, op.operand(2));
+    origins_.sites.push_back(&op);
+    return append(snapshot_.sites, built);
+}
+
+Index DebugInfoReader::buildVariable(const Op& op) {
+    if (op.debug != DebugOp::LocalVariable && op.debug != DebugOp::GlobalVariable)
+        return kWrongKind;
+    Variable built;
+    const std::size_t earlierDefects = snapshot_.defects.size();
+    built.name = module_.string(op.operand(0));
+    if (module_.definition(op.operand(0), spv::Op::OpString) == nullptr &&
+        module_.definition(op.operand(0), DebugOp::InfoNone) == nullptr)
+        reportOperand(op, "name", op.operand(0), "a string");
+    built.type = type(op, op.operand(1));
+    built.typeOmitted = module_.definition(op.operand(1), DebugOp::InfoNone) != nullptr;
+    built.declared = position(op, 2);
+    built.scope = scope(op, op.operand(5));
+    if (op.debug == DebugOp::GlobalVariable) {
+        built.kind = Variable::Kind::Global;
+        const Op* storage = module_.definition(op.operand(7));
+        if (storage == nullptr)
+            reportOperand(op, "storage", op.operand(7), {});
+        else if (!storage->isDebug())
+            built.storage = module_.nameOf(storage->result);
+    } else if ((built.scope != kNone && snapshot_.functionScopeOf(built.scope) == kNone) ||
+               (module_.number(op, 6) & (kFlagIsLocal | kFlagIsDefinition)) == kFlagIsDefinition) {
+        // The optimiser keeps a global's scope and flags. A function's static variable is known by the flags alone.
+        built.kind = Variable::Kind::GlobalMadeLocal;
+    } else {
+        built.kind = op.operandCount() > 7 ? Variable::Kind::Parameter : Variable::Kind::Local;
+        built.generated = ((module_.number(op, 6) & kFlagArtificial) != 0 && built.name != "this") ||
+                          (module_.isFromLlvm() && snapshot_.isGenerated(built.scope)) ||
+                          (snapshot_.provenance.producer == "glslang" && isGlslangTemporary(built.name));
+    }
+    for (Defect& defect : std::span(snapshot_.defects).subspan(earlierDefects))
+        defect.variable = count(snapshot_.variables);
+    origins_.variables.push_back(&op);
+    return append(snapshot_.variables, std::move(built));
+}
+
+} // namespace passlens::spirv

@@ -1,0 +1,296 @@
+#include "core/formats/spirv/executable/spirv_module.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace passlens::stepper {
+namespace {
+
+constexpr std::size_t kHeaderWords = 5;
+constexpr Id kHighestId = 1U << 24U;
+constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433); // Older headers lack it.
+constexpr std::array<std::uint32_t, 3> kRecordsAndLink{28, 29, 101};
+
+} // namespace
+
+std::uint32_t SpirvInstruction::operator[](std::size_t at) const {
+    if (at >= operands.size())
+        throw Unsupported("an instruction that is cut short");
+    return operands[at];
+}
+
+std::string SpirvInstruction::text(std::size_t at) const {
+    const auto rest = operands.subspan(std::min(at, operands.size()));
+    const std::string_view bytes(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
+    return std::string(bytes.substr(0, bytes.find('\0')));
+}
+
+SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target)
+    : builder(target), words_(snapshot.binary.size() / 4) {
+    if (words_.size() < kHeaderWords)
+        throw Unsupported("an empty module");
+    std::memcpy(words_.data(), snapshot.binary.data(), words_.size() * 4);
+    parse(snapshot);
+    chooseEntryPoint(entryName);
+    for (const SpirvInstruction& instruction : instructions_) {
+        if (instruction.code == Op::OpFunction)
+            break;
+        // What cannot be declared ends only a run that uses it.
+        try {
+            declare(instruction);
+        } catch (const Unsupported& lack) {
+            reasons_[instruction.result] = lack.what();
+        } catch (const std::out_of_range&) {
+            reasons_[instruction.result] = "a declaration whose operands do not fit its type";
+        }
+    }
+    setWorkgroupSize();
+}
+
+void SpirvModule::chooseEntryPoint(std::string_view name) {
+    auto entry = std::ranges::find_if(instructions_, [name](const SpirvInstruction& each) {
+        return each.code == Op::OpEntryPoint && each.text(2) == name;
+    });
+    if (entry == instructions_.end())
+        entry = std::ranges::find(instructions_, Op::OpEntryPoint, &SpirvInstruction::code);
+    if (entry == instructions_.end())
+        throw Unsupported("a module without an entry point");
+    if (static_cast<spv::ExecutionModel>((*entry)[0]) == spv::ExecutionModel::Kernel)
+        throw Unsupported("OpenCL kernels");
+    entryFunction_ = (*entry)[1];
+    for (const SpirvInstruction& mode : instructions_)
+        if ((mode.code == Op::OpExecutionMode || mode.code == Op::OpExecutionModeId) && mode[0] == entryFunction_)
+            executionModes_.push_back(&mode);
+}
+
+/// A constant that is decorated as `WorkgroupSize` takes precedence over `LocalSize` and `LocalSizeId`.
+void SpirvModule::setWorkgroupSize() {
+    Terms size;
+    for (const SpirvInstruction* mode : executionModes_) {
+        const auto kind = static_cast<spv::ExecutionMode>((*mode)[1]);
+        if (kind == spv::ExecutionMode::LocalSize)
+            size = {builder.constant(kUint, (*mode)[2]), builder.constant(kUint, (*mode)[3]),
+                    builder.constant(kUint, (*mode)[4])};
+        else if (kind == spv::ExecutionMode::LocalSizeId)
+            size = {scalar((*mode)[2]), scalar((*mode)[3]), scalar((*mode)[4])};
+    }
+    for (const SpirvInstruction& constant : instructions_)
+        if (constant.code >= Op::OpConstantComposite && constant.code <= Op::OpSpecConstantOp &&
+            decoration(constant.result, spv::Decoration::BuiltIn) ==
+                static_cast<std::uint32_t>(spv::BuiltIn::WorkgroupSize))
+            size = terms(constant.result);
+    for (std::size_t axis = 0; axis < std::min(size.size(), builder.out.groupSize.size()); ++axis)
+        builder.out.groupSize.at(axis) = size[axis].place;
+}
+
+spv::FPRoundingMode SpirvModule::roundingOf(const SpirvInstruction& conversion) {
+    if (const std::optional<std::uint32_t> mode = decoration(conversion.result, spv::Decoration::FPRoundingMode))
+        return static_cast<spv::FPRoundingMode>(*mode);
+    const bool truncates = std::ranges::any_of(executionModes_, [&](const SpirvInstruction* mode) {
+        return static_cast<spv::ExecutionMode>((*mode)[1]) == spv::ExecutionMode::RoundingModeRTZ &&
+               (*mode)[2] == numericOf(conversion.type).bits;
+    });
+    return truncates ? spv::FPRoundingMode::RTZ : spv::FPRoundingMode::RTE;
+}
+
+void SpirvModule::parse(const Snapshot& snapshot) {
+    Index position = 0;
+    bool inFunction = false;
+    for (auto rest = std::span<const std::uint32_t>(words_).subspan(kHeaderWords); !rest.empty();) {
+        SpirvInstruction instruction{static_cast<Op>(rest.front() & spv::OpCodeMask)};
+        const std::size_t size = rest.front() >> spv::WordCountShift;
+        bool hasResult = false;
+        bool hasType = false;
+        spv::HasResultAndType(instruction.code, &hasResult, &hasType);
+        const std::size_t first = 1 + static_cast<std::size_t>(hasType) + static_cast<std::size_t>(hasResult);
+        if (size < first || size > rest.size() || (hasResult && rest[first - 1] > kHighestId))
+            throw Unsupported("a damaged module");
+        instruction.type = hasType ? rest[1] : 0;
+        instruction.result = hasResult ? rest[first - 1] : 0;
+        instruction.operands = std::exchange(rest, rest.subspan(size)).subspan(first, size - first);
+        if (instruction.code == Op::OpExtInstImport)
+            sets_[instruction.result] = instruction.text(0);
+
+        // As in the snapshot: markers are left out, and records and function links are not.
+        inFunction = inFunction || instruction.code == Op::OpFunction;
+        const bool isMarker = isDebug(instruction) ? std::ranges::count(kRecordsAndLink, instruction[1]) == 0
+                                                   : instruction.code == Op::OpLine || instruction.code == Op::OpNoLine;
+        if (inFunction && !isMarker && position < count(snapshot.instructions))
+            instruction.name = snapshot.opcodes[snapshot.instructions[position].opcode];
+        if (inFunction && !isMarker)
+            instruction.position = position++;
+        inFunction = inFunction && instruction.code != Op::OpFunctionEnd;
+        if (definitions_.size() <= instruction.result)
+            definitions_.resize(instruction.result + 1, kNone);
+        if (!isMarker || !inFunction)
+            definitions_[instruction.result] = append(instructions_, instruction);
+    }
+    if (definitions_.empty() || position != count(snapshot.instructions))
+        throw Unsupported("a damaged module");
+    definitions_[0] = kNone;
+    values_.resize(definitions_.size());
+}
+
+std::string_view SpirvModule::setOf(const SpirvInstruction& instruction) const {
+    const bool isExtended = instruction.code == Op::OpExtInst || instruction.code == kExtInstWithForwardRefs;
+    const auto set = isExtended ? sets_.find(instruction[0]) : sets_.end();
+    return set == sets_.end() ? std::string_view() : set->second;
+}
+
+const SpirvInstruction& SpirvModule::definition(Id id) const {
+    if (id >= definitions_.size() || definitions_[id] == kNone)
+        throw Unsupported("an operand that is not defined");
+    return instructions_[definitions_[id]];
+}
+
+void SpirvModule::declare(const SpirvInstruction& instruction) {
+    const Op code = instruction.code;
+    const std::size_t member = code == Op::OpMemberName || code == Op::OpMemberDecorate ? 1 : 0;
+    const std::uint32_t part = member == 1 ? instruction[1] : kWhole;
+    if (code == Op::OpName || code == Op::OpMemberName)
+        names_[{instruction[0], part}] = &instruction;
+    else if (code == Op::OpDecorate || code == Op::OpMemberDecorate)
+        decorations_[{instruction[0], part, static_cast<spv::Decoration>(instruction[1 + member])}] =
+            instruction.operands.back();
+    else if (code == Op::OpGroupDecorate || code == Op::OpGroupMemberDecorate)
+        applyDecorationGroup(instruction);
+    else if (code == Op::OpTypeArray)
+        requireDefaultLength(instruction[1]);
+    else if (code == Op::OpVariable)
+        addVariable(instruction);
+    else if (isDebug(instruction) && instruction[1] == NonSemanticShaderDebugInfo100DebugGlobalVariable)
+        declareGlobalStorage(instruction);
+    else if (instruction.type != 0 && setOf(instruction).empty())
+        declareConstant(instruction);
+}
+
+void SpirvModule::applyDecorationGroup(const SpirvInstruction& application) {
+    const bool isOfMembers = application.code == Op::OpGroupMemberDecorate;
+    const Id group = application[0];
+    for (auto each = decorations_.lower_bound({group, kWhole, {}});
+         each != decorations_.end() && std::get<0>(each->first) == group; ++each)
+        for (std::size_t at = 1; at < application.operands.size(); at += isOfMembers ? 2 : 1)
+            decorations_[{application[at], isOfMembers ? application[at + 1] : kWhole, std::get<2>(each->first)}] =
+                each->second;
+}
+
+/// Memory is laid out for the defaults. A shorter array fits in that, and a longer one does not.
+void SpirvModule::requireDefaultLength(Id length) {
+    if (definition(length).code == Op::OpConstant)
+        return;
+    const Term now = scalar(length).asUnsigned();
+    builder.stopUnless(~(builder.constant(now.type, constantOf(length)) < now),
+                       "a value for a specialisation constant that makes an array longer; set its default with "
+                       "--passes \"--set-spec-const-default-value=ID:VALUE\"");
+}
+
+/// glslang declares a constant again for each use in a workgroup size, and names one at most.
+std::string SpirvModule::nameOfSpecialisation(Id constant, std::uint32_t number) const {
+    std::string name = nameOf(constant);
+    for (auto each = decorations_.begin(); name.empty() && each != decorations_.end(); ++each)
+        if (std::get<2>(each->first) == spv::Decoration::SpecId && each->second == number)
+            name = nameOf(std::get<0>(each->first));
+    return name.empty() ? concat("constant", number) : name;
+}
+
+void SpirvModule::declareGlobalStorage(const SpirvInstruction& description) {
+    const SpirvInstruction& storage = definition(description[9]);
+    if (storage.code == Op::OpVariable && static_cast<spv::StorageClass>(storage[0]) == spv::StorageClass::Private)
+        builder.out.globals.push_back({definition(description[2]).text(0), value(storage.result)});
+}
+
+void SpirvModule::declareConstant(const SpirvInstruction& constant) {
+    const Op code = constant.code;
+    const Index shape = shapeOf(constant.type);
+    const Numeric type = builder.shape(shape).numeric;
+    if (code == Op::OpConstantComposite || code == Op::OpSpecConstantComposite || code == Op::OpSpecConstantOp) {
+        const SpirvInstruction inner =
+            code == Op::OpSpecConstantOp
+                ? SpirvInstruction{static_cast<Op>(constant[0]), constant.type, constant.result,
+                                   constant.operands.subspan(1)}
+                : SpirvInstruction{Op::OpCompositeConstruct, constant.type, constant.result, constant.operands};
+        std::optional<Terms> terms = lowerComposite(*this, inner);
+        terms = terms ? terms : lowerArithmetic(*this, inner);
+        define(constant, terms.value_or(Terms{}));
+        return;
+    }
+    if (code == Op::OpConstantNull || code == Op::OpUndef) {
+        const std::size_t scalars = builder.termsOf(value(constant.result)).size();
+        define(constant, Terms(scalars, code == Op::OpUndef ? builder.undefined(type) : builder.constant(type, 0)));
+        return;
+    }
+    std::uint64_t bits = code == Op::OpConstantTrue || code == Op::OpSpecConstantTrue ? 1 : 0;
+    if (builder.shape(shape).kind != Shape::Kind::Scalar || type == kAddress)
+        throw Unsupported(concat("constants of opcode ", static_cast<unsigned>(code)));
+    if (code == Op::OpConstant || code == Op::OpSpecConstant)
+        bits = constant[0] | (type.bits > 32 ? std::uint64_t{constant[1]} << 32U : 0);
+    Term term = builder.constant(type, bits);
+    if (const std::optional<std::uint32_t> number = decoration(constant.result, spv::Decoration::SpecId)) {
+        term = builder.load(builder.addObject({Object::Kind::Input,
+                                               nameOfSpecialisation(constant.result, *number),
+                                               {},
+                                               shape,
+                                               false,
+                                               true,
+                                               truncated(bits, type.bits)}),
+                            type);
+        builder.assume(term, bits);
+    }
+    values_[constant.result] = {term.place, shape};
+}
+
+Operand SpirvModule::value(Id id) {
+    const SpirvInstruction& instruction = definition(id);
+    if (values_[id].shape != kNone)
+        return values_[id];
+    if (const auto whyNot = reasons_.find(id); whyNot != reasons_.end())
+        throw Unsupported(whyNot->second);
+    Operand operand = builder.allocate(shapeOf(instruction.type));
+    if (const SpirvInstruction& type = definition(instruction.type); type.code == Op::OpTypePointer)
+        operand.pointee = shapeOf(type[1]);
+    return values_[id] = operand;
+}
+
+std::uint64_t SpirvModule::constantOf(Id id) {
+    if (const std::optional<std::uint64_t> bits = builder.valueOf(scalar(id)))
+        return *bits;
+    throw Unsupported("an operand that should be a constant and is not");
+}
+
+Operand SpirvModule::define(const SpirvInstruction& instruction, std::span<const Term> terms) {
+    if (instruction.result == 0 || definition(instruction.type).code == Op::OpTypeVoid)
+        return {};
+    builder.assign(value(instruction.result), terms);
+    return value(instruction.result);
+}
+
+Operand SpirvModule::defineAddress(const SpirvInstruction& instruction, const Term& address, Index pointee) {
+    define(instruction, {&address, 1});
+    values_[instruction.result].pointee = pointee;
+    return values_[instruction.result];
+}
+
+Operand SpirvModule::addVariable(const SpirvInstruction& variable) {
+    Object object = objectFor(variable);
+    const Index shape = object.shape;
+    const Term address = builder.addObject(std::move(object));
+    if (variable.position != kNone)
+        builder.emit({.code = Code::Forget, .a = address.place});
+    if (variable.operands.size() > 1)
+        builder.store(address, value(variable[1]), shape);
+    return values_[variable.result] = {address.place, builder.scalarShape(kAddress), shape};
+}
+
+std::optional<std::uint32_t> SpirvModule::decoration(Id id, spv::Decoration kind, std::uint32_t member) const {
+    const auto found = decorations_.find({id, member, kind});
+    return found == decorations_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string SpirvModule::nameOf(Id id, std::uint32_t member) const {
+    const auto found = names_.find({id, member});
+    return found == names_.end() ? "" : found->second->text(member == kWhole ? 1 : 2);
+}
+
+} // namespace passlens::stepper

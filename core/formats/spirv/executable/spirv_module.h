@@ -1,0 +1,113 @@
+// A SPIR-V module on its way to an `Executable`: its instructions, and what each id has become.
+#pragma once
+
+#include "core/exec/builder.h"
+#include "core/model/snapshot.h"
+
+#define SPV_ENABLE_UTILITY_CODE
+#include <spirv/unified1/spirv.hpp11>
+
+namespace passlens::stepper {
+
+using Id = std::uint32_t;
+using spv::Op;
+
+struct SpirvInstruction {
+    Op code = Op::OpNop;
+    Id type = 0;
+    Id result = 0;
+    std::span<const std::uint32_t> operands; ///< What follows the type and the result.
+    Index position = kNone;                  ///< In the snapshot, if it is there.
+    std::string_view name;                   ///< Of its opcode, if it is in the snapshot.
+
+    /// Throws `Unsupported` past the end.
+    std::uint32_t operator[](std::size_t at) const;
+    [[nodiscard]] std::string text(std::size_t at) const;
+};
+
+class SpirvModule {
+public:
+    /// Reads the module, and sets up its constants and globals. Its entry point is the one of that name, or else the
+    /// first. Throws `Unsupported`.
+    SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target);
+
+    Builder& builder;
+
+    [[nodiscard]] const std::vector<SpirvInstruction>& instructions() const { return instructions_; }
+    [[nodiscard]] Id entryFunction() const { return entryFunction_; }
+    /// These throw `Unsupported` for an id that is undefined or beyond the interpreter.
+    [[nodiscard]] const SpirvInstruction& definition(Id id) const;
+    Index shapeOf(Id type);
+    Operand value(Id id);
+    Terms terms(Id id) { return builder.termsOf(value(id)); }
+    Term scalar(Id id) { return terms(id).at(0); }
+    Numeric numericOf(Id type) { return builder.shape(shapeOf(type)).numeric; }
+    [[nodiscard]] std::uint64_t constantOf(Id id);
+    /// Of a conversion: by its decoration, or else by the entry point's execution mode.
+    spv::FPRoundingMode roundingOf(const SpirvInstruction& conversion);
+
+    /// Gives the instruction's result these scalars.
+    Operand define(const SpirvInstruction& instruction, std::span<const Term> terms);
+    /// An address knows the layout that it leads into, which its type alone does not say.
+    Operand defineAddress(const SpirvInstruction& instruction, const Term& address, Index pointee);
+    Operand addVariable(const SpirvInstruction& variable);
+
+    /// The name of the set of an extended instruction; empty for any other.
+    [[nodiscard]] std::string_view setOf(const SpirvInstruction& instruction) const;
+    [[nodiscard]] bool isDebug(const SpirvInstruction& instruction) const {
+        return contains(setOf(instruction), "DebugInfo.");
+    }
+
+private:
+    static constexpr std::uint32_t kWhole = UINT32_MAX;
+
+    struct MatrixLayout {
+        std::uint32_t stride = 0;
+        bool isRowMajor = false;
+        auto operator<=>(const MatrixLayout&) const = default;
+    };
+
+    void parse(const Snapshot& snapshot);
+    void chooseEntryPoint(std::string_view name);
+    void declare(const SpirvInstruction& instruction);
+    void applyDecorationGroup(const SpirvInstruction& application);
+    void requireDefaultLength(Id length);
+    void setWorkgroupSize();
+    [[nodiscard]] std::string nameOfSpecialisation(Id constant, std::uint32_t number) const;
+    void declareConstant(const SpirvInstruction& constant);
+    void declareGlobalStorage(const SpirvInstruction& description);
+    Index shapeOf(Id type, MatrixLayout layout, int depth);
+    Index buildShape(const SpirvInstruction& type, MatrixLayout layout, int depth);
+    Index buildStruct(const SpirvInstruction& type, int depth);
+    Index shapeOfResource(Id type);
+    Object objectFor(const SpirvInstruction& variable);
+    [[nodiscard]] std::optional<std::uint32_t> decoration(Id id, spv::Decoration kind,
+                                                          std::uint32_t member = kWhole) const;
+    [[nodiscard]] std::string nameOf(Id id, std::uint32_t member = kWhole) const;
+
+    std::vector<std::uint32_t> words_;
+    std::vector<SpirvInstruction> instructions_;
+    std::vector<Index> definitions_;
+    std::vector<Operand> values_;
+    Id entryFunction_ = 0;
+    std::vector<const SpirvInstruction*> executionModes_; // Of the entry point.
+    std::map<Id, std::string> sets_;
+    std::map<Id, std::string> reasons_;
+    std::map<std::pair<Id, std::uint32_t>, const SpirvInstruction*> names_;
+    std::map<std::tuple<Id, std::uint32_t, spv::Decoration>, std::uint32_t> decorations_;
+    std::map<std::pair<Id, MatrixLayout>, Index> shapes_;
+};
+
+// Each gives the scalars of the result, or nothing if the instruction is not of its kind.
+std::optional<Terms> lowerArithmetic(SpirvModule& module, const SpirvInstruction& instruction);
+std::optional<Terms> lowerComposite(SpirvModule& module, const SpirvInstruction& instruction);
+std::optional<Terms> lowerImage(SpirvModule& module, const SpirvInstruction& instruction);
+/// Atomics, barriers, derivatives and wave operations.
+std::optional<Terms> lowerParallel(SpirvModule& module, const SpirvInstruction& instruction);
+Terms lowerGlsl(SpirvModule& module, const SpirvInstruction& instruction);
+
+/// For the operands from `first` on.
+Terms forEachComponent(SpirvModule& module, const SpirvInstruction& instruction, std::size_t first,
+                       const std::function<Term(const Terms&)>& each);
+
+} // namespace passlens::stepper

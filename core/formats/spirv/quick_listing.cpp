@@ -1,0 +1,157 @@
+#include "core/formats/spirv/quick_listing.h"
+
+#include "core/formats/spirv/assembly_text.h"
+#include "core/formats/spirv/tools.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <unordered_map>
+
+namespace passlens::spirv {
+namespace {
+
+std::size_t idCountOf(const Op& op) {
+    return op.idWords.size() + static_cast<std::size_t>(op.type != 0) + static_cast<std::size_t>(op.result != 0);
+}
+
+/// Equal for instructions whose text differs in ids alone.
+Hash formOf(const Op& op) {
+    Hash form = hashOf(op.words[0], op.code == spv::Op::OpExtInst ? op.word(3) : 0);
+    auto nextId = op.idWords.begin();
+    for (std::size_t at = 1 + idCountOf(op) - op.idWords.size(); at < op.words.size(); ++at) {
+        if (nextId != op.idWords.end() && *nextId == at)
+            ++nextId;
+        else
+            form = mix(mix(form, at), op.words[at]);
+    }
+    return form;
+}
+
+/// The name that starts at the `%` at `at`, without that.
+std::string_view nameAt(std::string_view line, std::size_t at) {
+    return line.substr(at + 1, line.find(' ', at) - at - 1);
+}
+
+class Lister {
+public:
+    Lister(const Module& module, std::span<Op> ops)
+        : module_(module), ops_(ops), exemplars_(ops.size(), kNone), lines_(ops.size()), names_(module.idBound()) {}
+
+    std::string list() {
+        chooseExemplars();
+        if (!printExemplars())
+            return {};
+        std::string listing = printed_.substr(0, lines_.front().data() - printed_.data());
+        constexpr std::size_t kUsualLine = 72;
+        listing.reserve(printed_.size() + (ops_.size() * kUsualLine));
+        for (Index index = 0; index < count(ops_); ++index) {
+            const std::size_t begin = listing.size();
+            if (exemplars_[index] == index)
+                listing += lines_[index];
+            else if (!imitate(ops_[index], lines_[exemplars_[index]], listing))
+                return {};
+            ops_[index].text = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(listing.size() - begin)};
+            listing += '\n';
+        }
+        return listing;
+    }
+
+private:
+    void chooseExemplars() {
+        std::unordered_map<Hash, Index> firstOfForm;
+        for (Index index = 0; index < count(ops_); ++index) {
+            const Op& op = ops_[index];
+            exemplars_[index] = index;
+            // A switch's literals are read by the type of its selector.
+            if (const Op* selector = op.code == spv::Op::OpSwitch ? module_.definition(op.word(1)) : nullptr)
+                exemplars_[module_.indexOf(*selector)] = module_.indexOf(*selector);
+            if (op.code == spv::Op::OpSwitch || (op.code != spv::Op::OpExtInst && index < count(module_.globals())))
+                continue;
+            const Hash form = formOf(op);
+            if (const auto known = firstOfForm.find(form); known != firstOfForm.end())
+                exemplars_[index] = known->second;
+            else if (!givesAName(op))
+                firstOfForm.emplace(form, index);
+        }
+    }
+
+    static bool givesAName(const Op& op) {
+        return op.isType() || op.isConstant() || op.code == spv::Op::OpName || op.code == spv::Op::OpDecorate ||
+               op.code == spv::Op::OpExtInstImport;
+    }
+
+    bool printExemplars() {
+        Words words(module_.words().begin(), module_.words().begin() + kHeaderWords);
+        std::vector<Index> chosen;
+        for (Index index = 0; index < count(ops_); ++index) {
+            if (exemplars_[index] != index)
+                continue;
+            words.insert(words.end(), ops_[index].words.begin(), ops_[index].words.end());
+            chosen.push_back(index);
+        }
+        printed_ = disassemble(words);
+        const std::vector<TextSpan> spans = instructionLines(printed_);
+        if (spans.size() != chosen.size() || chosen.empty())
+            return false;
+        for (std::size_t at = 0; at < chosen.size(); ++at) {
+            lines_[chosen[at]] = std::string_view(printed_).substr(spans[at].offset, spans[at].size);
+            if (printed_[spans[at].offset + spans[at].size] != '\n' || !learnName(ops_[chosen[at]], lines_[chosen[at]]))
+                return false;
+        }
+        return true;
+    }
+
+    /// False for a name that is a number, since that would push aside the id with that number.
+    bool learnName(const Op& op, std::string_view line) {
+        const Id id = op.code == spv::Op::OpName || op.code == spv::Op::OpDecorate ? op.word(1) : op.result;
+        if (id == 0)
+            return true;
+        const std::string_view name = nameAt(line, line.find('%'));
+        if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0)
+            return name == std::to_string(id);
+        names_.resize(std::max<std::size_t>(names_.size(), std::min(id, Module::kHighestId) + 1));
+        if (id < names_.size())
+            names_[id] = name;
+        return id < names_.size();
+    }
+
+    bool imitate(const Op& op, std::string_view exemplar, std::string& listing) const {
+        bool fits = !contains(exemplar, "\"");
+        const auto put = [&](Id id) {
+            const std::size_t at = exemplar.find('%');
+            fits = fits && at != std::string_view::npos;
+            if (!fits)
+                return;
+            listing += exemplar.substr(0, at + 1);
+            exemplar.remove_prefix(at + 1 + nameAt(exemplar, at).size());
+            std::array<char, 10> digits{};
+            if (id < names_.size() && !names_[id].empty())
+                listing += names_[id];
+            else
+                listing.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id).ptr);
+        };
+        for (const Id id : {op.result, op.type})
+            if (id != 0)
+                put(id);
+        for (const std::uint16_t at : op.idWords)
+            put(op.words[at]);
+        listing += exemplar;
+        return fits && !contains(exemplar, "%");
+    }
+
+    const Module& module_;
+    const std::span<Op> ops_;
+    std::vector<Index> exemplars_; // For each op: itself, or an earlier one of its form.
+    std::string printed_;
+    std::vector<std::string_view> lines_;
+    std::vector<std::string_view> names_;
+};
+
+} // namespace
+
+std::string quickListing(const Module& module, std::span<Op> ops) {
+    return Lister(module, ops).list();
+}
+
+} // namespace passlens::spirv

@@ -1,0 +1,149 @@
+#include "core/reduce/stock_commands.h"
+
+#include "core/frontends/pass_list.h"
+#include "core/report/markup.h"
+#include "core/source/lines.h"
+
+#include <algorithm>
+
+namespace passlens::repro {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+class Script {
+public:
+    Script(const Case& smallest, const Trace& trace)
+        : request_(smallest.request), trace_(trace), finding_(trace.findings.at(trace.openingFinding)) {}
+
+    std::string write() {
+        const bool isSpirv = trace_.stages.front().snapshot->isSpirv();
+        if (trace_.info.compiler.name == "DXC" && trace_.info.optimiser.name == "DXC")
+            runDxcsPasses(isSpirv);
+        else if (isSpirv)
+            runSpirvOpt(makeSpirv());
+        else
+            runOpt();
+        return concat("#!/bin/sh\n# Each variable names a program, and may be set from outside. The results go to "
+                      "out/.\nset -e\ncd \"$(dirname \"$0\")\"\nmkdir -p out\n",
+                      variables_, '\n', commands_);
+    }
+
+private:
+    void run(const std::string& variable, const std::string& path, const std::string& name, const Words& arguments,
+             std::string_view ending = {}) {
+        if (!contains(variables_, concat('$', variable, '"')))
+            variables_ +=
+                concat("[ -n \"$", variable, "\" ] || ", variable, '=', shellWord(path.empty() ? name : path), '\n');
+        commands_ += concat("\"$", variable, '"');
+        for (const std::string& word : arguments)
+            commands_ += ' ' + shellWord(word);
+        commands_ += concat(ending, '\n');
+    }
+
+    void runDxc(const Words& more, std::string_view ending = {}) {
+        Words words{"-Vd", "-T", request_.profile};
+        if (!request_.entry.empty())
+            words = words + Words{"-E", request_.entry};
+        words = words + (request_.target == "spirv" ? Words{"-spirv", "-fspv-target-env=" + request_.targetEnvironment}
+                                                    : Words{"-Qembed_debug"});
+        run("DXC", trace_.info.compiler.path, "dxc",
+            words + trace_.info.compilerArguments + Words{request_.input} + more, ending);
+    }
+
+    void runDxcsPasses(bool isSpirv) {
+        commands_ += "# out/passes.txt has the code before and after the pass, and out/result.* the finished module.\n";
+        runDxc(isSpirv ? Words{"-fspv-print-all", "-Fo", "out/result.spv"}
+                       : Words{"-print-before", finding_.pass, "-print-after", finding_.pass, "-Fc", "out/result.ll"},
+               " >out/passes.txt 2>&1");
+    }
+
+    /// Returns the module's path.
+    std::string makeSpirv() {
+        const std::string module = "out/input.spv";
+        const Snapshot& first = *trace_.stages.front().snapshot;
+        if (trace_.info.compiler.name == "DXC") {
+            runDxc({"-fcgl", "-Fo", module});
+        } else if (trace_.info.compiler.ran()) {
+            const std::map<std::string, std::string> stages{{"vs", "vert"}, {"hs", "tesc"}, {"ds", "tese"},
+                                                            {"gs", "geom"}, {"ps", "frag"}, {"cs", "comp"},
+                                                            {"ms", "mesh"}, {"as", "task"}};
+            const std::string stage = request_.profile.substr(0, request_.profile.find('_'));
+            Words words{"-V",           "-gVS",
+                        "-Od",          "--quiet",
+                        "--amb",        "--aml",
+                        "--target-env", concat("spirv1.", static_cast<int>(first.binary.at(5))),
+                        "-S",           stages.contains(stage) ? stages.at(stage) : stage};
+            if (request_.input.ends_with(".hlsl"))
+                words = words + Words{"-D", "-e", request_.entry} +
+                        (std::ranges::count(request_.compilerArguments, "-enable-16bit-types") > 0
+                             ? Words{"--hlsl-enable-16bit-types"}
+                             : Words{});
+            run("GLSLANG", {}, "glslangValidator", words + Words{request_.input, "-o", module});
+        } else {
+            run("SPIRV_AS", {}, "spirv-as",
+                {"--target-env", concat("spv1.", static_cast<int>(first.binary.at(5))), request_.input, "-o", module});
+        }
+        return module;
+    }
+
+    /// Those up to the blamed pass, and those with it.
+    [[nodiscard]] std::array<std::pair<const char*, Words>, 2> passLists() const {
+        Words passes;
+        for (std::string_view rest = request_.passes == "none" ? std::string_view() : request_.passes; !rest.empty();
+             rest.remove_prefix(std::min(rest.size(), passes.back().size() + 1)))
+            passes.emplace_back(rest.substr(0, rest.find(',')));
+        return {{{"before", {passes.begin(), passes.end() - (passes.empty() ? 0 : 1)}}, {"after", passes}}};
+    }
+
+    void runSpirvOpt(const std::string& module) {
+        if (request_.passes == "none") {
+            run("SPIRV_DIS", {}, "spirv-dis", {module, "-o", "out/input.spvasm"});
+            return;
+        }
+        for (const auto& [name, passes] : passLists()) {
+            Words flags = Words{"--skip-validation"} + optimiserFlags(join(passes, ","));
+            std::erase(flags, kInterlockPlacementFlag);
+            run("SPIRV_OPT", trace_.info.optimiser.path, "spirv-opt",
+                flags + Words{module, "-o", concat("out/", name, ".spv")});
+            run("SPIRV_DIS", {}, "spirv-dis", {concat("out/", name, ".spv"), "-o", concat("out/", name, ".spvasm")});
+        }
+        commands_ += "diff out/before.spvasm out/after.spvasm || true\n";
+    }
+
+    void runOpt() {
+        if (trace_.info.compiler.ran()) {
+            runDxc({"-fcgl", "-Fc", "out/input.ll"});
+            return;
+        }
+        if (request_.passes == "none") {
+            run("OPT", {}, "opt",
+                {"-S", "-disable-auto-upgrade-debug-info", "-passes=verify", request_.input, "-o", "out/input.ll"});
+            return;
+        }
+        for (const auto& [name, passes] : passLists())
+            run("OPT", {}, "opt",
+                {"-S", "-disable-auto-upgrade-debug-info", "-passes=" + (passes.empty() ? "verify" : join(passes, ",")),
+                 request_.input, "-o", concat("out/", name, ".ll")});
+        commands_ += "diff out/before.ll out/after.ll || true\n";
+    }
+
+    const Request& request_;
+    const Trace& trace_;
+    const Finding& finding_;
+    std::string variables_;
+    std::string commands_;
+};
+
+} // namespace
+
+std::string stockCommands(const Case& smallest, const Trace& trace) {
+    return Script(smallest, trace).write();
+}
+
+} // namespace passlens::repro
