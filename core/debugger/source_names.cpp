@@ -23,15 +23,6 @@ std::string withoutBrackets(std::string_view code) {
 
 } // namespace
 
-std::string canonicalSemantic(std::string_view semantic) {
-    std::string name(semantic);
-    std::ranges::transform(name, name.begin(), [](unsigned char character) { return std::toupper(character); });
-    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
-    if (name.starts_with("SV_") && !name.starts_with("SV_TARGET") && !contains(name, "DISTANCE"))
-        return name.substr(0, digits);
-    return digits == name.size() ? name + '0' : name;
-}
-
 SourceNames::SourceNames(const StageAnalysis& stage, std::string_view entryName) {
     const Snapshot& snapshot = stage.snapshot;
     auto entry = std::ranges::find(snapshot.functions, entryName, &Function::entryName);

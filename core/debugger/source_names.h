@@ -2,14 +2,12 @@
 #pragma once
 
 #include "core/analysis/stage_analysis.h"
+#include "core/exec/input_names.h"
 #include "core/model/executable.h"
 
 #include <map>
 
 namespace passlens::stepper {
-
-/// "TEXCOORD0" for "texcoord". System values other than targets and distances have no index.
-std::string canonicalSemantic(std::string_view semantic);
 
 class SourceNames {
 public:

@@ -99,4 +99,13 @@ std::optional<InputPart> findBuffer(const Executable& executable, std::string_vi
     return largest;
 }
 
+std::string canonicalSemantic(std::string_view semantic) {
+    std::string name(semantic);
+    std::ranges::transform(name, name.begin(), [](unsigned char character) { return std::toupper(character); });
+    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+    if (name.starts_with("SV_") && !name.starts_with("SV_TARGET") && !contains(name, "DISTANCE"))
+        return name.substr(0, digits);
+    return digits == name.size() ? name + '0' : name;
+}
+
 } // namespace passlens::stepper

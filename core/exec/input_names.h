@@ -30,4 +30,7 @@ std::optional<InputScalar> findScalar(const Executable& executable, std::string_
 /// A whole buffer: "Camera", or "tables[2]" in an array of them.
 std::optional<InputPart> findBuffer(const Executable& executable, std::string_view name);
 
+/// "TEXCOORD0" for "texcoord". System values other than targets and distances have no index.
+std::string canonicalSemantic(std::string_view semantic);
+
 } // namespace passlens::stepper

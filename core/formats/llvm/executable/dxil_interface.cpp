@@ -1,6 +1,6 @@
 #include "core/formats/llvm/executable/dxil_interface.h"
 
-#include "core/debugger/source_names.h"
+#include "core/exec/input_names.h"
 #include "core/formats/dxil/tuples.h"
 #include "core/formats/llvm/pointees.h"
 #include "core/formats/llvm/values.h"

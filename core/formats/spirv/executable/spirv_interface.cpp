@@ -1,5 +1,5 @@
 // Types with their layouts, and variables with the names that the source gave them.
-#include "core/debugger/source_names.h"
+#include "core/exec/input_names.h"
 #include "core/exec/invocation_ids.h"
 #include "core/formats/spirv/executable/spirv_module.h"
 #include "core/model/snapshot.h"
