@@ -20,6 +20,7 @@ bool hasEffect(const Snapshot& snapshot, const Instruction& instruction) {
 struct Access {
     std::string_view member;
     bool isAssignment = false;
+    bool isUpdate = false; ///< As by += or ++.
 };
 
 Access accessAt(std::string_view rest) {
@@ -37,6 +38,8 @@ Access accessAt(std::string_view rest) {
         rest.remove_prefix(size);
     }
     access.isAssignment = rest.starts_with('=') && !rest.starts_with("==");
+    access.isUpdate =
+        isAmong(rest.substr(0, 2), " += -= *= /= %= &= |= ^= ++ -- ") || isAmong(rest.substr(0, 3), " <<= >>= ");
     return access;
 }
 
@@ -95,11 +98,19 @@ bool isReadInSource(const StageAnalysis& stage, Index variable, ScalarRange piec
     for (std::uint32_t line = function->firstLine; line <= function->lastLine; ++line)
         code += concat(source->codeLine(line), ' ');
     bool isDeclared = false;
+    // What a statement reads only to work out the same member's next value goes nowhere.
+    std::pair<std::string_view, std::size_t> assignedUntil;
     for (const std::string_view word : identifiersIn(code)) {
         const auto begin = static_cast<std::size_t>(word.data() - code.data());
         if (word != declaration.name || (begin > 0 && code[begin - 1] == '.') || !std::exchange(isDeclared, true))
             continue;
         const Access access = accessAt(std::string_view(code).substr(begin + word.size()));
+        const std::string_view before = trimmed(std::string_view(code).substr(0, begin));
+        const bool startsStatement = before.ends_with("else") || contains(";{})", before.substr(before.size() - 1));
+        if (startsStatement && (access.isAssignment || access.isUpdate))
+            assignedUntil = {access.member, code.find(';', begin)};
+        if (begin < assignedUntil.second && access.member == assignedUntil.first)
+            continue;
         if (!access.isAssignment && mayTouch(stage.snapshot.types, declaration.type, access.member, piece))
             return true;
     }
