@@ -72,6 +72,8 @@ bool areNeighbours(const std::string& now, const std::string& then) {
     std::error_code missing;
     if (!isFile(then) || std::filesystem::equivalent(now, then, missing))
         return false;
+    if (isAbsolute(then) && !isAbsolute(now))
+        return false; // The working folder is the new copy.
     const bool shareTopFolder = !isAbsolute(now) && now.substr(0, now.find('/')) == then.substr(0, then.find('/'));
     return shareTopFolder || fileName(folderOf(now)) != fileName(folderOf(then));
 }
@@ -135,13 +137,15 @@ void Baseline::chooseMove(const WorkList& list) {
         const bool isInManifest = !item.request.workingFolder.empty() && !isAbsolute(path);
         const std::string root =
             isInManifest ? "" : plainPath(item.searchedFolder.empty() ? path : item.searchedFolder);
+        // A build script names its tree by an absolute path, which differs from one checkout to the next.
+        const bool namesCheckout = isAbsolute(item.searchedFolder);
         for (const std::string& folder : leadingFoldersOf(path)) {
             if (!folder.empty() && !(root + '/').starts_with(folder))
                 break;
             const std::string onDisk = (std::filesystem::path(item.request.workingFolder) / path).string();
             const std::string tail = path.substr(folder.size());
             for (auto [then, end] = foldersByTail.equal_range(tail); then != end; ++then)
-                if (!areNeighbours(onDisk, then->second + tail))
+                if (namesCheckout || !areNeighbours(onDisk, then->second + tail))
                     ++votes[{folder, then->second}];
         }
     }

@@ -7,7 +7,7 @@
 #include "core/support/files.h"
 #include "core/worker/worker_client.h"
 
-#include <QString>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <deque>
@@ -60,6 +60,15 @@ bool isBundle(const fs::path& folder, const std::vector<fs::path>& shaders) {
                                [&](std::string_view name) { return isFile((folder / name).string()); });
 }
 
+/// Permutations of one shader may record nothing that tells them from its stages, so the names must speak too.
+bool isNamedLikeAStage(const StageFile& stage) {
+    static const QRegularExpression kWord(
+        R"((?<![a-z])(input|initial|original|start|first|before|after|front|fcgl|stage|pass|opt|legal|inline|dead|a?dce|)"
+        R"(eliminate|ssa|sroa|scalar|mem2reg|s?ccp|fold|simplify|merge|loop|unroll|gvn|cse|inst|strip|redundan|dxil|lower))",
+        QRegularExpression::CaseInsensitiveOption);
+    return kWord.match(QString::fromStdString(stage.pass)).hasMatch();
+}
+
 bool isPipeline(const fs::path& folder, const std::vector<fs::path>& shaders) {
     const std::vector<StageFile> stages = stageFilesIn(folder.string());
     // The source that the stages were made from may lie beside them.
@@ -68,7 +77,8 @@ bool isPipeline(const fs::path& folder, const std::vector<fs::path>& shaders) {
         others.insert(file.filename().string());
     for (const StageFile& stage : stages)
         others.erase(std::string(fileName(stage.path)));
-    return stages.size() > 1 && holdsOnePipeline(folder.string(), std::move(others));
+    return stages.size() > 1 && std::ranges::any_of(stages, isNamedLikeAStage) &&
+           holdsOnePipeline(folder.string(), std::move(others));
 }
 
 /// Empty for a module, and for a file that cannot be read, whose own report will say why.
@@ -188,10 +198,13 @@ bool isOneInput(const std::string& folder) {
     std::error_code ignored;
     std::vector<fs::path> shaders = entriesOf(folder, ignored);
     std::erase_if(shaders, isHidden);
-    if (std::ranges::any_of(shaders, [&](const fs::path& entry) { return fs::is_directory(entry, ignored); }))
-        return false;
+    std::vector<fs::path> folders = shaders;
+    std::erase_if(folders, [&](const fs::path& entry) { return !fs::is_directory(entry, ignored); });
     std::erase_if(shaders, std::not_fn(mayBeShader));
-    return isBundle(folder, shaders) || isPipeline(folder, shaders);
+    // A bundle's script puts its results in "out".
+    const bool hasOnlyResults = folders.size() == 1 && folders.front().filename() == "out";
+    return ((folders.empty() || hasOnlyResults) && isBundle(folder, shaders)) ||
+           (folders.empty() && isPipeline(folder, shaders));
 }
 
 void addFolder(const std::string& folder, const Request& common, WorkList& list) {

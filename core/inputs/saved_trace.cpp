@@ -160,6 +160,17 @@ void relinkVariable(Finding& finding, const std::vector<VariableHistory>& variab
         finding.variableId = best->id;
 }
 
+/// The first traces have no `shortfall`, and say the same in words that can no longer change.
+Shortfall shortfallInWords(const Trace& saved) {
+    for (const std::string& remark : saved.info.remarks)
+        if (remark.starts_with("The log is cut short"))
+            return {Shortfall::Kind::InputCutShort, "the log is cut short"};
+    const Stage& last = saved.stages.back();
+    if (last.failure.starts_with("did not finish within") || last.failure.starts_with("ran out of memory"))
+        return {Shortfall::Kind::PassHitLimit, concat(last.pass, ' ', last.failure)};
+    return {};
+}
+
 [[noreturn]] void refuse(const json::exception& error) {
     throw FormatError(concat("it is damaged or cut short (", causeOf(error), ')'));
 }
@@ -247,6 +258,8 @@ void restoreResults(std::string_view results, Trace& trace) try {
     saved.info.dependencies = std::move(trace.info.dependencies);
     saved.info.locals = std::min(saved.info.locals, Locals::SlimPdb);
     saved.info.entry = trace.info.entry.empty() ? saved.info.entry : trace.info.entry;
+    if (saved.info.shortfall.kind == Shortfall::Kind::None)
+        saved.info.shortfall = shortfallInWords(saved);
     saved.info.isSaved = true;
     trace = std::move(saved);
 } catch (const json::exception& error) {

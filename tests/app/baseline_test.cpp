@@ -51,6 +51,17 @@ TEST(Baseline, ATreeMayMoveAsAWhole) {
     EXPECT_EQ(statusOf({"second/shaders"}), 1);
 }
 
+TEST(Baseline, ACheckoutMayHaveAnotherNameWhileTheFirstIsStillThere) {
+    scratchFile("job1/a.hlsl", kFaultyShader);
+    scratchFile("job2/a.hlsl", kFaultyShader);
+    saveBaseline({scratchPath("job1")});
+    EXPECT_EQ(statusOf({scratchPath("job2")}), 0);
+    EXPECT_EQ(execute("/usr/bin/env",
+                      {"-C", scratchPath("job2"), cliPath(), "report", "a.hlsl", "--baseline", "../known.json"})
+                  .status,
+              0);
+}
+
 TEST(Baseline, EachPermutationHasItsOwnFindings) {
     scratchFile("two.hlsl", twoWays("p.xyxy"));
     scratchFile("m.json", kTwoEntries);

@@ -48,6 +48,10 @@ TEST(Gate, WhatWasNotInspectedFailsAndEveryFormatSaysWhy) {
         }
     }
     EXPECT_EQ(jsonHere({"report", "cut.log"})["complete"], false);
+    cliHere({"report", "cut.log", "--save-trace", "cut.passlens"});
+    scratchFile("older.passlens", replaced(readBytes(scratchPath("cut.passlens")), "\"shortfall\"", "\"unknown\""));
+    for (const char* saved : {"cut.passlens", "older.passlens"})
+        EXPECT_EQ(cliHere({"report", saved, "--fail-on", "error"}).status, 2) << saved;
     EXPECT_EQ(cliHere({"report", "alone.dxil"}).status, 0);
     EXPECT_EQ(cliHere({"compare", "alone.dxil", "alone.dxil", "--max-drop", "5"}).status, 2);
 }
@@ -109,6 +113,13 @@ TEST(Folder, IsOneInputOnlyBeyondDoubt) {
     scratchFile("notes/a.hlsl", kSoundShader);
     scratchFile("notes/2024-notes.txt", "Nothing yet.\n");
     EXPECT_THAT(inputsIn("notes"), ElementsAre("notes/a.hlsl"));
+    scratchFile("permutations/000-high.spv", readBytes(dataPath("spirv/texture_param.glslang.spv")));
+    scratchFile("permutations/001-low.spv", readBytes(dataPath("spirv/texture_param.glslang.opt-2025.1.spv")));
+    EXPECT_THAT(inputsIn("permutations"), SizeIs(2));
+    for (const char* name : {"bundle/issue.md", "bundle/reproduce.sh", "bundle/shader.hlsl", "bundle/out/after.spvasm"})
+        scratchFile(name, "text");
+    scratchFile("bundle/trace.passlens", readBytes(dataPath("traces/version1.passlens")));
+    EXPECT_EQ(jsonHere({"report", "bundle"})["input"], "shader.hlsl");
     scratchFile("stages/0-first.spv", readBytes(dataPath("spirv/texture_param.glslang.spv")));
     scratchFile("stages/1-mine.spv", readBytes(dataPath("spirv/texture_param.glslang.opt-2025.1.spv")));
     scratchFile("stages/2024-notes.txt", "Nothing yet.\n");
