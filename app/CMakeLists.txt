@@ -1,5 +1,5 @@
 add_library(passlens_options STATIC input_options.cpp)
-target_link_libraries(passlens_options PUBLIC CLI11::CLI11)
+target_link_libraries(passlens_options PUBLIC CLI11::CLI11 PRIVATE passlens_frontends)
 
 add_executable(passlens-worker worker_main.cpp)
 target_link_libraries(passlens-worker PRIVATE passlens_operations Qt6::Core)

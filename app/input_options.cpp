@@ -1,5 +1,7 @@
 #include "app/input_options.h"
 
+#include "core/frontends/dxc_arguments.h"
+
 #include <CLI/CLI.hpp>
 
 namespace passlens {
@@ -12,8 +14,18 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
     add("-E,--entry", request.entry, "NAME", "Entry point (default: main, or the only candidate)");
     add("-T,--profile", request.profile, "PROFILE", "Such as ps_6_6 (default: from the file name or the source)");
     add("-I", request.includeFolders, "DIR", "Search this folder for includes");
-    add("-D", request.defines, "NAME=VALUE", "Define a macro");
-    add("-X", request.compilerArguments, "ARGUMENT", "Pass an argument to the compiler, in DXC's spelling");
+    // These two act as they are met, since the last definition of a macro wins.
+    const auto addInOrder = [&app](const char* name, const char* value, const char* help,
+                                   const std::function<void(const std::string&)>& take) {
+        app.add_option_function<std::string>(name, take, help)
+            ->type_name(value)
+            ->trigger_on_parse()
+            ->group("Input options");
+    };
+    addInOrder("-D", "NAME=VALUE", "Define a macro",
+               [&request](const std::string& word) { request.defines.push_back(word); });
+    addInOrder("-X", "ARGUMENT", "Pass an argument to the compiler, in DXC's spelling",
+               [&request](const std::string& word) { addCompilerArgument(request, word); });
     add("--command", request.command, "TEXT|@FILE", "The engine's DXC command line; its output options are dropped");
     add("--target", request.target, "spirv|dxil", "What to compile to (default: spirv, or what the command says)");
     add("--pdb", request.pdbs, "PATH", "The shader's PDB, or a folder to search for it");

@@ -1,5 +1,6 @@
 #include "core/batch/manifest.h"
 
+#include "core/frontends/dxc_arguments.h"
 #include "core/model/keywords.h"
 #include "core/support/files.h"
 #include "core/support/json_text.h"
@@ -105,7 +106,10 @@ private:
                     const std::string text = item.value().is_string() || !value.is_object()
                                                  ? item.value().get<std::string>()
                                                  : item.value().dump();
-                    (request.*kLists.at(key)).push_back(value.is_object() ? concat(item.key(), '=', text) : text);
+                    if (key == "arguments")
+                        addCompilerArgument(request, text);
+                    else
+                        (request.*kLists.at(key)).push_back(value.is_object() ? concat(item.key(), '=', text) : text);
                 }
             } else if (key == "name" || key == "permutations") {
                 if (!isAmong(key, others))

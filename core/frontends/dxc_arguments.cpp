@@ -221,6 +221,18 @@ void DxcArguments::undefine(std::string_view name) {
     std::erase_if(defines, [name](const std::string& each) { return macroNameOf(each) == name; });
 }
 
+void addCompilerArgument(Request& request, const std::string& word) {
+    const auto isDefineOption = [](std::string_view text) { return text.starts_with("-D") || text.starts_with("/D"); };
+    const std::string_view previous =
+        request.compilerArguments.empty() ? std::string_view() : request.compilerArguments.back();
+    std::string definition = isDefineOption(word) ? word.substr(2) : "";
+    if (previous.size() == 2 && isDefineOption(previous))
+        definition = word;
+    if (std::ranges::count(request.defines, macroNameOf(definition), macroNameOf) > 0)
+        request.defines.push_back(definition);
+    request.compilerArguments.push_back(word);
+}
+
 bool DxcArguments::has(std::string_view prefix) const {
     return std::ranges::any_of(other, [prefix](const std::string& word) { return word.starts_with(prefix); });
 }

@@ -1,6 +1,7 @@
 // DXC command lines, as engines log them and as modules embed them.
 #pragma once
 
+#include "core/model/request.h"
 #include "core/source/command_line.h"
 
 namespace passlens {
@@ -30,5 +31,9 @@ struct DxcArguments {
     void undefine(std::string_view name);
     [[nodiscard]] bool has(std::string_view prefix) const;
 };
+
+/// Adds a word to the compiler's arguments. If it completes a define of a macro that `defines` has, it is the later
+/// definition, so it is added there too.
+void addCompilerArgument(Request& request, const std::string& word);
 
 } // namespace passlens

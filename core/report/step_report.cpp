@@ -42,7 +42,7 @@ std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
         values.push_back(concat(name, '=', number.text()));
     std::string text = concat(
         trace.info.input, ", ", describe(trace.stages[step]), ", as ", describe(debuggee.debugger), " shows it.\n",
-        toolsOf(trace), '\n',
+        toolsOf(trace), '\n', wrapped(join(trace.info.remarks, " "), ""),
         wrapped(concat("Inputs, with seed ", debuggee.inputs.seed, ": ", values.empty() ? "none" : join(values, ", ")),
                 ""),
         introductionOf(debuggee));
@@ -109,6 +109,7 @@ std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
          {"stage", trace.stages[step].number},
          {"pass", trace.stages[step].pass},
          {"tools", toolsOf(trace)},
+         {"remarks", trace.info.remarks},
          {"debugger", nameOf(debuggee.debugger)},
          {"model", debuggee.debugger == stepper::Debugger::Exact ? Json() : Json(describe(debuggee.debugger))},
          {"not_read", unread.empty() ? Json() : Json(unread)},

@@ -45,6 +45,29 @@ TEST(Compiling, TheLastDefinitionOfAMacroWins) {
         3);
 }
 
+TEST(Compiling, ADefineAmongTheArgumentsCountsWhereItStands) {
+    scratchFile("def.frag", kLevelOfDetail);
+    EXPECT_EQ(jsonHere({"step", "def.frag", "-D", "LOD=2", "-X", "-DLOD=3"})["outputs"]["o"], 3);
+    scratchFile("m.json",
+                R"([{"input": "def.frag", "defines": ["LOD=2"], "permutations": [{"arguments": ["-D", "LOD=3"]}]}])");
+    EXPECT_EQ(jsonHere({"report", "m.json"})["reports"][0]["defines"], json::array({"LOD=3"}));
+}
+
+TEST(Compiling, GlslangPacksMatricesAsAskedAndStepSaysWhatItIgnored) {
+    scratchFile("m.hlsl", "cbuffer C { float2x2 m; };\nfloat main() : SV_Target { return m[0][1]; }\n");
+    constexpr std::array<float, 8> kRegisters{1, 2, 0, 0, 3, 4, 0, 0};
+    scratchFile("c.bin", std::string_view(reinterpret_cast<const char*>(kRegisters.data()), sizeof kRegisters));
+    scratchFile("c.json", R"({"C": "c.bin"})");
+    EXPECT_EQ(jsonHere({"step", "m.hlsl", "--values", "c.json"})["outputs"].front(), 3);
+    EXPECT_EQ(jsonHere({"step", "m.hlsl", "--values", "c.json", "-X", "/Zpr"})["outputs"].front(), 2);
+    EXPECT_THAT(cliHere({"step", "m.hlsl", "-X", "/Gis"}).out, HasSubstr("ignored them: -Gis"));
+}
+
+TEST(Recompile, AnOlderGlslangsOptionsAreNotPartOfTheSource) {
+    EXPECT_THAT(cli({"report", dataPath("spirv/text_shifted.glslang-15.1.spv"), "--recompile"}).out,
+                HasSubstr("Recompiled from"));
+}
+
 TEST(Compiling, TheTargetEnvironmentIsHonouredOrRefused) {
     scratchFile("def.frag", kLevelOfDetail);
     for (const auto& [environment, version] : {std::pair("spv1.0", "1.0"),

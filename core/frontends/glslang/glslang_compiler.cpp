@@ -102,6 +102,8 @@ public:
         const EShLanguage stage = shader.getStage();
         if (entry.isGlsl && contains(text_, "#include"))
             preamble_ = "#extension GL_GOOGLE_include_directive : enable\n";
+        if (!entry.isGlsl && arguments.has("-Zpr"))
+            preamble_ += "#pragma pack_matrix(row_major)\n";
         std::vector<std::string> recorded;
         for (const std::string& define : arguments.defines) {
             const std::size_t equals = define.find('=');
@@ -151,7 +153,8 @@ bool glslangSupports(const EntryPoint& entry) {
 std::vector<std::string> ignoredByGlslang(const DxcArguments& arguments) {
     std::vector<std::string> ignored = arguments.other;
     std::erase_if(ignored, [](const std::string& word) {
-        return word == kEnable16BitTypes || word == "-Zi" || word.starts_with("-fspv-debug=");
+        return word == kEnable16BitTypes || word == "-Zpr" || word == "-Zpc" || word == "-Zi" ||
+               word.starts_with("-fspv-debug=");
     });
     return ignored;
 }

@@ -229,6 +229,13 @@ void compile(Run& run, DxcArguments& arguments, const std::vector<SourceText>& f
         runDxc(run, arguments, entry, files);
 }
 
+/// At SPIR-V 1.0 glslang puts its options ahead of the text that it embeds, where GLSL allows nothing before #version.
+std::string withoutGlslangsPrelude(const std::string& text) {
+    constexpr std::string_view kEnd = "\n#line 1\n";
+    const std::size_t end = text.starts_with("// OpModuleProcessed ") ? text.find(kEnd) : std::string::npos;
+    return end == std::string::npos ? text : text.substr(end + kEnd.size());
+}
+
 /// The request's own options win over those of a command or a module.
 void applyRequest(const Request& request, DxcArguments& arguments) {
     arguments.parse(request.compilerArguments, DxcArguments::Origin::User);
@@ -319,7 +326,7 @@ void recompile(Run& run, const Snapshot& loaded) {
         const std::string& text = file.origin == SourceFile::Origin::Embedded ? file.text : file.unrenumberedText;
         if (!text.empty())
             files.insert(&file == &loaded.files[loaded.provenance.mainFile] ? files.begin() : files.end(),
-                         {file.path, text});
+                         {file.path, withoutGlslangsPrelude(text)});
     }
     std::vector<std::string> trusted = run.request.includeFolders;
     for (const std::string& folder : run.request.sourceFolders)
