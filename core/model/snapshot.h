@@ -169,7 +169,7 @@ struct Defect {
     enum class Kind : std::uint8_t {
         Invalid,
         PositionRejected, ///< The validator holds a line or a column to lie beyond the embedded text.
-        NotLegalised,     ///< The code is valid only by the rules for HLSL before legalisation. That is no finding.
+        NeedsLaxerRules,  ///< Valid only before legalisation, or with laxer block layouts. That is no finding.
         BadOperand,
         DebugOnlyCapability,
     };

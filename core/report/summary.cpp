@@ -44,8 +44,9 @@ std::string validationOf(const Trace& trace) {
         return ", checked with the validator of " + validator;
     if (const auto defect = std::ranges::find_if(last.defects, &Defect::isValidators); defect != last.defects.end())
         return concat("; the validator of ", validator,
-                      defect->kind == Defect::Kind::NotLegalised ? " accepts it only as code before legalisation"
-                                                                 : " rejects it");
+                      defect->kind == Defect::Kind::NeedsLaxerRules
+                          ? " accepts it only with its options for laxer layouts or unlegalised code"
+                          : " rejects it");
     return describe(info.validator) == describe(info.optimiser) ? ", which also validated it"
                                                                 : ", validated by " + validator;
 }

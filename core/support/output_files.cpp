@@ -71,7 +71,10 @@ void send(Output& output, std::string_view content) {
     if (!output.file) {
         // Opening a pipe waits for its reader, so that is left until there is something to say.
         output.file = std::make_unique<QFile>(output.target);
-        if (!output.file->open(QIODevice::WriteOnly | QIODevice::Append | QIODevice::ExistingOnly))
+        std::error_code missing;
+        const QIODevice::OpenMode mode =
+            fs::is_regular_file(output.target, missing) ? QIODevice::Append : QIODevice::WriteOnly;
+        if (!output.file->open(mode | QIODevice::ExistingOnly))
             refuse(output, output.file->errorString().toStdString());
     }
     const QByteArrayView bytes(content);
@@ -162,7 +165,10 @@ Index OutputFiles::open(const std::string& path, Folders folders) {
     Output output{path, path.empty() || path == "-" ? fs::path() : resolve(path)};
     state_->requireNoInput(output);
     std::error_code error;
-    if (!fs::is_character_file(output.target, error) && !state_->targets.insert(output.target).second)
+    // Standard output may be a file that is also named.
+    const fs::path identity = fs::weakly_canonical(output.target.empty() ? "/dev/stdout" : output.target, error);
+    const fs::path claimed = error ? output.target : identity;
+    if (!fs::is_character_file(output.target, error) && !state_->targets.insert(claimed).second)
         throw UserError(output.target.empty() ? "standard output" : path, "two outputs cannot go to one file");
     if (!isWrittenThrough(output.target)) {
         if (fs::is_directory(output.target, error) || !output.target.has_filename())

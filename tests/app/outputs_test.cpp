@@ -31,7 +31,8 @@ TEST(Outputs, APipeIsWrittenThrough) {
     fs::create_symlink(pipe, scratchPath("link"));
     const int reader = open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
     for (const auto& [command, path] : {std::pair("report", "pipe"), {"dump", "link"}}) {
-        EXPECT_EQ(cliHere({command, "ok.hlsl", "--passes", "none", "-o", path}).status, 0);
+        const Result result = cliHere({command, "ok.hlsl", "--passes", "none", "-o", path});
+        EXPECT_EQ(std::tie(result.status, result.err), std::tuple(0, ""));
         std::string received(1 << 16, '\0');
         received.resize(std::max<ssize_t>(read(reader, received.data(), received.size()), 0));
         EXPECT_THAT(received, HasSubstr("ok.hlsl"));
@@ -48,6 +49,8 @@ TEST(Outputs, AFileThatTheShellOpenedIsAppendedTo) {
     startProgram(process, cliPath(), {"report", oldLog(), "-o", "/proc/self/fd/1"});
     EXPECT_EQ(resultOf(process).status, 0);
     EXPECT_THAT(readBytes(log), AllOf(StartsWith("earlier\n"), HasSubstr("1 error")));
+    startProgram(process, cliPath(), {"report", oldLog(), "--save-trace", log});
+    EXPECT_THAT(resultOf(process).err, HasSubstr("two outputs"));
 }
 
 TEST(Outputs, NothingThatWasReadIsReplacedUnderAnyName) {

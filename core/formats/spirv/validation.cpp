@@ -94,7 +94,7 @@ std::optional<Complaint> runValidator(const PreparedModule& prepared, const Vali
         spvParseTargetEnv(options.environment.c_str(), &environment);
     spvtools::ValidatorOptions settings;
     settings.SetBeforeHlslLegalization(rules == Rules::BeforeLegalisation);
-    settings.SetSkipBlockLayout(options.layout == Layout::Unchecked);
+    settings.SetSkipBlockLayout(options.layout == Layout::Unchecked && rules != Rules::Final);
     settings.SetRelaxBlockLayout(options.layout == Layout::Relaxed);
     settings.SetScalarBlockLayout(options.layout == Layout::Scalar);
     settings.SetFriendlyNames(false);
@@ -157,10 +157,12 @@ std::vector<Defect> validate(const Module& module, const ValidationOptions& opti
     };
     if (!options.codeIsLegal && !runValidator(prepared, options, Rules::Final))
         return defects;
-    // Nothing in a module says for certain that it has been legalised, so only the laxer rules make a finding.
+    // Nothing in a module says for certain that it has been legalised, or which layouts the device allows, so only the
+    // laxer rules make a finding.
     std::optional<Complaint> complaint = complaintAbout(prepared);
-    if (!complaint && !options.codeIsLegal && runValidator(prepared, options, Rules::Final))
-        defects.push_back({Defect::Kind::NotLegalised});
+    const bool hasOtherVersion = prepared.words[1] != module.words()[1];
+    if (!complaint && !options.codeIsLegal && (!hasOtherVersion || runValidator(prepared, options, Rules::Final)))
+        defects.push_back({Defect::Kind::NeedsLaxerRules});
     if (const Op* const op = complaint ? complaint->op : nullptr;
         complaint && op != nullptr && op->set == DebugSet::NonSemantic && op->debug != DebugOp::Source &&
         op->debug != DebugOp::SourceContinued) {
