@@ -68,14 +68,14 @@ std::vector<std::string> leadingFoldersOf(const std::string& path) {
 }
 
 /// Whether two paths that end alike are two shaders of one tree, rather than one shader in two copies of the tree.
-bool areNeighbours(const std::string& now, const std::string& then) {
+bool areNeighbours(const std::string& now, const std::string& then, bool areWholeTrees) {
     std::error_code missing;
     if (!isFile(then) || std::filesystem::equivalent(now, then, missing))
         return false;
     if (isAbsolute(then) && !isAbsolute(now))
         return false; // The working folder is the new copy.
     const bool shareTopFolder = !isAbsolute(now) && now.substr(0, now.find('/')) == then.substr(0, then.find('/'));
-    return shareTopFolder || fileName(folderOf(now)) != fileName(folderOf(then));
+    return shareTopFolder || (!areWholeTrees && fileName(folderOf(now)) != fileName(folderOf(then)));
 }
 
 /// A default name is the entry point, which is compared anyway, or the defines, which may come in any order.
@@ -125,6 +125,9 @@ void Baseline::chooseMove(const WorkList& list) {
     for (const auto& [path, reports] : reportsByPath_)
         for (const std::string& folder : leadingFoldersOf(path))
             foldersByTail.emplace(path.substr(folder.size()), folder);
+    const auto holdsAll = [this](const std::string& folder) {
+        return reportsByPath_.begin()->first.starts_with(folder) && reportsByPath_.rbegin()->first.starts_with(folder);
+    };
     std::map<Move, Index> votes;
     std::set<std::string> voted;
     for (const WorkItem& item : list.items) {
@@ -145,7 +148,7 @@ void Baseline::chooseMove(const WorkList& list) {
             const std::string onDisk = (std::filesystem::path(item.request.workingFolder) / path).string();
             const std::string tail = path.substr(folder.size());
             for (auto [then, end] = foldersByTail.equal_range(tail); then != end; ++then)
-                if (namesCheckout || !areNeighbours(onDisk, then->second + tail))
+                if (!areNeighbours(onDisk, then->second + tail, namesCheckout && holdsAll(then->second)))
                     ++votes[{folder, then->second}];
         }
     }

@@ -34,6 +34,7 @@ TEST(Baseline, ASecondShaderOfTheSameNameIsNew) {
     scratchFile("t/lava/main.hlsl", kFaultyShader);
     for (const char* input : {"t", "t/lava", "t/lava/main.hlsl"})
         EXPECT_EQ(statusOf({input}), 1) << input;
+    EXPECT_EQ(statusOf({scratchPath("t/lava")}), 1);
     EXPECT_EQ(statusOf({"t", "--shard", "1/2"}), 1);
     EXPECT_EQ(statusOf({"t", "--shard", "2/2"}), 0);
     fs::remove_all(scratchPath("t/water"));
