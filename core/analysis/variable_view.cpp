@@ -30,7 +30,7 @@ bool inScope(const StageAnalysis& stage, const Instance& instance, Index instruc
 }
 
 /// One variable on one side.
-struct Sighting {
+struct RunObservation {
     const StageAnalysis* stage = nullptr;
     const Instance* instance = nullptr; ///< Null if it cannot be seen; `absence` then says why.
     Index instruction = kNone;
@@ -92,7 +92,7 @@ struct Sighting {
     }
 };
 
-using Sightings = std::array<Sighting, 2>;
+using Sightings = std::array<RunObservation, 2>;
 
 VariableNode nodeFor(const Sightings& sides, const Types& types, const Part& part, Hash id, Index& budget) {
     VariableNode node{part.suffix.empty() ? "(base)" : part.suffix,
@@ -116,7 +116,7 @@ VariableNode nodeFor(const Sightings& sides, const Types& types, const Part& par
     return node;
 }
 
-Sighting sight(const StageAnalysis* stage, Index instruction, Hash id) {
+RunObservation sight(const StageAnalysis* stage, Index instruction, Hash id) {
     if (stage == nullptr || instruction == kNone)
         return {};
     const Index instance = stage->findInstance(id);
@@ -226,7 +226,7 @@ Liveness livenessAt(const StageAnalysis& stage, Index instance, Index instructio
     if (!inScope(stage, subject, instruction))
         return Liveness::OutOfScope;
     const std::int64_t whole = subject.slots.back().range.end();
-    const std::int64_t located = Sighting{&stage, &subject, instruction, {}}.locatedScalars({0, whole});
+    const std::int64_t located = RunObservation{&stage, &subject, instruction, {}}.locatedScalars({0, whole});
     if (located == 0)
         return Liveness::Missing;
     return located == whole ? Liveness::Whole : Liveness::Partial;

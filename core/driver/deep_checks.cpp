@@ -1,6 +1,6 @@
 #include "core/driver/deep_checks.h"
 
-#include "core/checks/running/sighting.h"
+#include "core/checks/running/run_observation.h"
 #include "core/debugger/debuggee.h"
 #include "core/debugger/seeds.h"
 #include "core/driver/reruns.h"
@@ -31,23 +31,23 @@ void addFinding(Trace& trace, std::string_view check, Finding finding) {
     trace.groups = groupByCause(trace.findings);
 }
 
-/// Turns sightings into findings, each at the first stage that shows it.
-class Ledger {
+/// Turns observations into findings, each at the first stage that shows it.
+class RunFindings {
 public:
-    void add(Index step, std::vector<Sighting> sightings, bool followsGap) {
-        std::ranges::stable_sort(sightings, {}, [](const Sighting& each) { return each.finding.severity; });
+    void add(Index step, std::vector<RunObservation> observations, bool followsGap) {
+        std::ranges::stable_sort(observations, {}, [](const RunObservation& each) { return each.finding.severity; });
         std::map<Hash, Index> findingOfSubject;
         std::set<Index> seen;
-        for (Sighting& sighting : sightings) {
-            if (!findingOfIdentity_.contains(sighting.identity)) {
-                const auto [entry, isNew] = findingOfSubject.try_emplace(sighting.subject, count(findings));
-                sighting.finding.step = step;
-                sighting.finding.mayBeOlder = followsGap;
+        for (RunObservation& observation : observations) {
+            if (!findingOfIdentity_.contains(observation.identity)) {
+                const auto [entry, isNew] = findingOfSubject.try_emplace(observation.subject, count(findings));
+                observation.finding.step = step;
+                observation.finding.mayBeOlder = followsGap;
                 if (isNew)
-                    findings.push_back(std::move(sighting.finding));
-                findingOfIdentity_[sighting.identity] = entry->second;
+                    findings.push_back(std::move(observation.finding));
+                findingOfIdentity_[observation.identity] = entry->second;
             }
-            seen.insert(findingOfIdentity_[sighting.identity]);
+            seen.insert(findingOfIdentity_[observation.identity]);
         }
         for (Index index = 0; index < count(findings); ++index)
             findings[index].healedAt =
@@ -131,8 +131,8 @@ private:
 
     void examine(Index step, bool isReference) {
         const Runnable runnable = isReference ? references_.front().runnable : runnables_[step];
-        std::vector<Sighting> wrong;
-        std::vector<Sighting> misread;
+        std::vector<RunObservation> wrong;
+        std::vector<RunObservation> misread;
         std::string disagreement;
         bool hasVerdict = false;
         for (Reference& reference : references_) {
@@ -155,8 +155,8 @@ private:
                 concat("The run of ", describe(trace_.stages[step]), " does not end like that of stage ",
                        trace_.runs.value_or(Runs{}).stage, ": ", disagreement, ". Such a run yields no verdict."));
         // Where the module is wrong, the debugger is not to blame.
-        std::erase_if(misread, [&](const Sighting& one) {
-            return std::ranges::any_of(wrong, [&](const Sighting& other) {
+        std::erase_if(misread, [&](const RunObservation& one) {
+            return std::ranges::any_of(wrong, [&](const RunObservation& other) {
                 return one.finding.variableId == other.finding.variableId && one.finding.line == other.finding.line;
             });
         });
@@ -174,8 +174,8 @@ private:
     const std::vector<Index> steps_;
     const Runnables runnables_;
     std::list<Reference> references_;
-    Ledger wrongValues_;
-    Ledger mismatches_;
+    RunFindings wrongValues_;
+    RunFindings mismatches_;
     bool followsGap_ = false;
     bool hasRemarked_ = false;
     bool hasCompared_ = false;

@@ -1,18 +1,18 @@
 // The debug info gives a variable one value, and a modelled debugger would show another.
-#include "core/checks/running/sighting.h"
+#include "core/checks/running/run_observation.h"
 
 #include <unordered_set>
 
 namespace passlens::deep {
 
-std::vector<Sighting> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
-                                     stepper::Debugger debugger) {
+std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
+                                           stepper::Debugger debugger) {
     const StageAnalysis& stage = *runnable.stage;
     if (!whyUnread(debugger, stage.snapshot).empty())
         return {};
     stepper::WatchedRun run(runnable, inputs, debugger);
     const std::unique_ptr<stepper::DebuggerModel> exact = makeDebuggerModel(stepper::Debugger::Exact, stage);
-    std::vector<Sighting> found;
+    std::vector<RunObservation> found;
     std::unordered_set<Hash> reported;
     std::vector<DisplayedValue> right;
     std::vector<DisplayedValue> shown;
@@ -27,10 +27,10 @@ std::vector<Sighting> findMismatches(const stepper::Runnable& runnable, const st
             const std::string reason = run.debuggerModel->whyItDiffers(next, seen.record, right[scalar].record);
             if (!reported.insert(hashOf(stage.variables.instances[instance].variable, run.place(), reason)).second)
                 continue;
-            Sighting& sighting = found.emplace_back(sightingAt(
+            RunObservation& observation = found.emplace_back(observeAtStop(
                 stage, instance, path, next, {inputs.seed, run.machine.time(), std::string(nameOf(debugger)), {}},
                 run.machine.memory().inputsRead()));
-            Finding& finding = sighting.finding;
+            Finding& finding = observation.finding;
             finding.cause = reason;
             finding.message =
                 concat("at line ", finding.line, ", ", titleOf(debugger), " would show ",
@@ -39,7 +39,7 @@ std::vector<Sighting> findMismatches(const stepper::Runnable& runnable, const st
             finding.consequence =
                 concat("The module is right, and this debugger misreads it: ", reason, ". Report it to ",
                        titleOf(debugger), "'s maintainers, not the compiler's. This is ", describe(debugger), '.');
-            sighting.subject = hashOf(sighting.subject, reason);
+            observation.subject = hashOf(observation.subject, reason);
         }
     };
     while (run.machine.isRunning()) {

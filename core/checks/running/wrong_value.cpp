@@ -15,7 +15,7 @@
 //
 // Terms. A visit is a stretch of a run that stays on one line, and a stop is a visit of the later run. A turn is one
 // execution of an instruction. A timeline is the values that one scalar of a variable shows over time.
-#include "core/checks/running/sighting.h"
+#include "core/checks/running/run_observation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -64,7 +64,7 @@ public:
         findLaterWork();
     }
 
-    std::vector<Sighting> find() {
+    std::vector<RunObservation> find() {
         const std::vector<Index> globals = globalInstancesOf(stage_);
         for (Index stop = 0; stop < count(later_.visits); ++stop) {
             const Visit& visit = later_.visits[stop];
@@ -203,15 +203,15 @@ private:
                 const Timeline& truth, const DisplayedValue& shown, bool moved) {
         constexpr std::size_t kMostValues = 3;
         const Visit& visit = later_.visits[stop];
-        Sighting& sighting =
-            found_.emplace_back(sightingAt(stage_, instance, visit.path, visit.instruction,
-                                           {reference_.inputs.seed, visit.begin, "exact", {}}, later_.inputsRead));
+        RunObservation& observation =
+            found_.emplace_back(observeAtStop(stage_, instance, visit.path, visit.instruction,
+                                              {reference_.inputs.seed, visit.begin, "exact", {}}, later_.inputsRead));
         std::vector<std::string> values;
         for (const Index candidate : candidates)
             if (std::string text = rightDuring(truth, truth_.visits[candidate])->shown.text();
                 values.size() < kMostValues && std::ranges::count(values, text) == 0)
                 values.push_back(std::move(text));
-        Finding& finding = sighting.finding;
+        Finding& finding = observation.finding;
         finding.message = concat("at line ", finding.line, ", ", quotedScalar(stage_, instance, scalar), " shows ",
                                  shown.text(), "; it is ", join(values, " or "), " there");
         finding.severity = moved ? Severity::Warning : Severity::Error;
@@ -221,8 +221,8 @@ private:
                     "has moved. Any debugger will show it; the code itself is right."
                   : "The compiler wrote it wrong: any debugger that trusts the debug info will show this, though the "
                     "shader's outputs are right. Report it to the compiler's maintainers.";
-        sighting.identity = mix(sighting.identity, static_cast<Hash>(moved));
-        sighting.subject = mix(sighting.subject, static_cast<Hash>(moved));
+        observation.identity = mix(observation.identity, static_cast<Hash>(moved));
+        observation.subject = mix(observation.subject, static_cast<Hash>(moved));
     }
 
     Reference& reference_;
@@ -233,7 +233,7 @@ private:
     std::vector<std::size_t> turns_;
     std::vector<Time> earliestToCome_;
     std::unordered_set<Hash> reported_;
-    std::vector<Sighting> found_;
+    std::vector<RunObservation> found_;
 };
 
 Reference::Reference(stepper::Runnable runnable, stepper::Inputs inputs)
@@ -256,7 +256,7 @@ std::string Reference::disagreementWith(const History& later) const {
                                                                  : differenceBetween(history.outputs, later.outputs);
 }
 
-std::vector<Sighting> Reference::findWrongValues(const StageAnalysis& stage, const History& later) {
+std::vector<RunObservation> Reference::findWrongValues(const StageAnalysis& stage, const History& later) {
     return WrongValueFinder(*this, stage, later).find();
 }
 

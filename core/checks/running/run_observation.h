@@ -6,15 +6,15 @@
 
 namespace passlens::deep {
 
-struct Sighting {
+struct RunObservation {
     Hash identity = 0; ///< The same at every stage.
     Hash subject = 0;  ///< Those of one stage with the same subject make one finding.
     Finding finding;
 };
 
 /// Fills in the where and the what, and how to get there. The caller adds severity, cause and words.
-Sighting sightingAt(const StageAnalysis& stage, Index instance, Index path, Index instruction,
-                    Reproduction reproduction, const std::vector<stepper::NamedNumber>& inputs);
+RunObservation observeAtStop(const StageAnalysis& stage, Index instance, Index path, Index instruction,
+                             Reproduction reproduction, const std::vector<stepper::NamedNumber>& inputs);
 /// "'hit.depth'"
 std::string quotedScalar(const StageAnalysis& stage, Index instance, std::size_t scalar);
 
@@ -30,7 +30,7 @@ public:
     /// Why a later stage's run cannot be held against this; empty if it can.
     [[nodiscard]] std::string disagreementWith(const History& later) const;
     /// `wrong-value`, in wrong_value.cpp.
-    std::vector<Sighting> findWrongValues(const StageAnalysis& stage, const History& later);
+    std::vector<RunObservation> findWrongValues(const StageAnalysis& stage, const History& later);
 
 private:
     friend class WrongValueFinder;
@@ -44,7 +44,7 @@ private:
 };
 
 /// `debugger-mismatch`: where a modelled debugger departs from the exact reading.
-std::vector<Sighting> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
-                                     stepper::Debugger debugger);
+std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
+                                           stepper::Debugger debugger);
 
 } // namespace passlens::deep

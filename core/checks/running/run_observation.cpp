@@ -1,19 +1,19 @@
-#include "core/checks/running/sighting.h"
+#include "core/checks/running/run_observation.h"
 
 #include "core/checks/observe.h"
 
 namespace passlens::deep {
 
-Sighting sightingAt(const StageAnalysis& stage, Index instance, Index path, Index instruction,
-                    Reproduction reproduction, const std::vector<stepper::NamedNumber>& inputs) {
+RunObservation observeAtStop(const StageAnalysis& stage, Index instance, Index path, Index instruction,
+                             Reproduction reproduction, const std::vector<stepper::NamedNumber>& inputs) {
     constexpr std::size_t kMostInputs = 64;
     const Snapshot& snapshot = stage.snapshot;
     const Index variable = stage.variables.instances[instance].variable;
     const Position& at = snapshot.instructions[instruction].location.at;
-    Sighting sighting{hashOf(reproduction.debugger, stage.keys.variable(variable), stage.keys.line(at)),
-                      hashOf(reproduction.debugger, stage.keys.variable(variable)),
-                      observeAt(snapshot, {at.file, at.line}, Severity::Warning).finding};
-    Finding& finding = sighting.finding;
+    RunObservation observation{hashOf(reproduction.debugger, stage.keys.variable(variable), stage.keys.line(at)),
+                               hashOf(reproduction.debugger, stage.keys.variable(variable)),
+                               observeAt(snapshot, {at.file, at.line}, Severity::Warning).finding};
+    Finding& finding = observation.finding;
     finding.variable = snapshot.variables[variable].name;
     finding.function = snapshot.functionNameOf(snapshot.variables[variable].scope);
     finding.inlinedAt = stage.inlinedAt(stage.variables.instances[instance].frame);
@@ -22,7 +22,7 @@ Sighting sightingAt(const StageAnalysis& stage, Index instance, Index path, Inde
     for (std::size_t next = 0; next < std::min(inputs.size(), kMostInputs); ++next)
         reproduction.inputs.emplace_back(inputs[next].name, inputs[next].number.text());
     finding.reproduction = std::move(reproduction);
-    return sighting;
+    return observation;
 }
 
 std::string quotedScalar(const StageAnalysis& stage, Index instance, std::size_t scalar) {
