@@ -84,6 +84,8 @@ private:
                         (std::ranges::count(request_.compilerArguments, "-enable-16bit-types") > 0
                              ? Words{"--hlsl-enable-16bit-types"}
                              : Words{});
+            if (request_.input.ends_with(".hlsl") && std::ranges::count(request_.compilerArguments, "-Zpr") > 0)
+                words.emplace_back("-P#pragma pack_matrix(row_major)");
             run("GLSLANG", {}, "glslangValidator", words + Words{request_.input, "-o", module});
         } else {
             run("SPIRV_AS", {}, "spirv-as",

@@ -230,9 +230,9 @@ TEST(Commands, NeverWriteWhereTheyPointOrRunWhatTheyName) {
 
 TEST(Commands, WorkWithoutDxcAndSaySo) {
     scratchFile("a.hlsl", kPixelShader);
-    const Trace trace = traceOf(scratchFile("job.rsp", "-T ps_6_0 -D SCALE=3\n-Zpr a.hlsl -Fo out.spv"));
+    const Trace trace = traceOf(scratchFile("job.rsp", "-T ps_6_0 -D SCALE=3\n-Gis a.hlsl -Fo out.spv"));
     EXPECT_EQ(trace.info.compiler.name, "glslang");
-    EXPECT_THAT(trace.info.remarks, IsSupersetOf({HasSubstr("not DXC's"), HasSubstr("ignored them: -Zpr")}));
+    EXPECT_THAT(trace.info.remarks, IsSupersetOf({HasSubstr("not DXC's"), HasSubstr("ignored them: -Gis")}));
 }
 
 TEST(Recompile, SaysWhetherTheResultMatches) {
