@@ -31,14 +31,14 @@ Index stageNumberOf(const CommandOptions& options) {
     return number;
 }
 
-Index stepNumbered(Index number, const Trace& trace) {
-    const Index last = trace.stages[trace.lastStep()].number;
+Index indexOfStageNumbered(Index number, const Trace& trace) {
+    const Index last = trace.stages[trace.lastStageIndex()].number;
     if (number > last)
         throw UserError(trace.info.input, concat("there is no stage ", number, "; the last is ", last));
     if (const Stage& final = trace.stages.back(); final.kind == Stage::Kind::Failed)
         std::cerr << printable(
             concat("passlens: ", final.pass, ' ', final.failure, ", so the last stage is ", last, '\n'));
-    return trace.stepOf(number == kNone ? last : number);
+    return trace.indexOfStage(number == kNone ? last : number);
 }
 
 void printError(const InputError& error) {
@@ -88,8 +88,8 @@ int runDump(const CommandOptions& options) {
     if (!inspection)
         return kExitBadInput;
     const Trace& trace = inspection->trace;
-    const Index step = stepNumbered(number, trace);
-    deliver(options, options.format == "json" ? jsonDump(trace, step) : textDump(trace, step));
+    const Index stageIndex = indexOfStageNumbered(number, trace);
+    deliver(options, options.format == "json" ? jsonDump(trace, stageIndex) : textDump(trace, stageIndex));
     return trace.complete ? kExitDone : kExitBadInput;
 }
 

@@ -65,7 +65,7 @@ std::vector<std::string> inputsOf(const CommandOptions& options);
 std::optional<Inspection> inspectAloud(const CommandOptions& options);
 /// kNone for the last.
 Index stageNumberOf(const CommandOptions& options);
-Index stepNumbered(Index number, const Trace& trace);
+Index indexOfStageNumbered(Index number, const Trace& trace);
 stepper::Inputs valuesOf(const CommandOptions& options);
 /// To -o, or to standard output.
 void deliver(const CommandOptions& options, const std::string& text);

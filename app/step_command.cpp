@@ -13,26 +13,26 @@ int runStep(const CommandOptions& options) {
     if (!inspection)
         return kExitBadInput;
     const Trace& trace = inspection->trace;
-    const Index step = stepNumbered(number, trace);
+    const Index stageIndex = indexOfStageNumbered(number, trace);
     const Limits& limits = options.request.limits;
     const stepper::Debugger debugger = stepper::debuggerNamed(options.debugger);
     const auto requireRunnable = [&](const stepper::Runnable& runnable) {
         if (!runnable.executable->whyNot.empty())
             throw UserError(trace.info.input,
-                            concat("stage ", trace.stages[step].number,
+                            concat("stage ", trace.stages[stageIndex].number,
                                    " cannot be run: the interpreter does not support ", runnable.executable->whyNot));
     };
-    if (!reads(debugger, *trace.stages[step].snapshot))
+    if (!reads(debugger, *trace.stages[stageIndex].snapshot))
         throw UserError(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
     if (!options.values.empty()) {
-        const stepper::Runnable first = deep::firstRunnable(*inspection, step, limits);
+        const stepper::Runnable first = deep::firstRunnable(*inspection, stageIndex, limits);
         requireRunnable(first);
         deep::requireKnownNames(inputs, *first.executable, options.values);
         deep::placeValues(inputs, first);
         inputs.seed = options.seed.value_or(inputs.seed);
     }
     const std::unique_ptr<stepper::DebugSession> session =
-        deep::startDebugging(*inspection, {.steps = {kNone, step},
+        deep::startDebugging(*inspection, {.stageIndices = {kNone, stageIndex},
                                            .inputs = inputs,
                                            .debugger = debugger,
                                            .choosesSeed = !options.seed && inputs.seed == 0,
@@ -41,7 +41,8 @@ int runStep(const CommandOptions& options) {
     requireRunnable(debuggee.runnable);
     if (!options.values.empty())
         deep::requireKeptNames(inputs, *debuggee.runnable.executable);
-    deliver(options, options.format == "json" ? jsonSteps(trace, step, debuggee) : textSteps(trace, step, debuggee));
+    deliver(options,
+            options.format == "json" ? jsonSteps(trace, stageIndex, debuggee) : textSteps(trace, stageIndex, debuggee));
     return trace.complete ? kExitDone : kExitBadInput;
 }
 

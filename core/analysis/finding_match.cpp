@@ -11,7 +11,7 @@ constexpr std::size_t kLongestGist = 1000;
 /// The message without its numbers and its pass.
 std::string gistOf(const Finding& finding) {
     std::string gist = finding.message;
-    if (const std::size_t pass = gist.find(finding.pass); pass != std::string::npos && finding.step != 0)
+    if (const std::size_t pass = gist.find(finding.pass); pass != std::string::npos && finding.stageIndex != 0)
         gist.erase(pass, finding.pass.size());
     // "1 byte" and "0 bytes" differ only in a number.
     static const std::regex kPlural(R"((\d \w+?)s\b)");

@@ -236,19 +236,19 @@ std::vector<FrameVariables> variablesAt(const StagePair& pair, const Point& poin
     return Lister(pair, point).list();
 }
 
-Index stepThatLost(const Trace& trace, Hash variable) {
+Index stageThatLost(const Trace& trace, Hash variable) {
     // Coverage also falls when lines vanish, which is nobody's loss, so a finding is needed as well.
     const auto history = std::ranges::find(trace.variables, variable, &VariableHistory::id);
     const Finding* best = nullptr;
     for (const Finding& finding : trace.findings) {
-        const bool coverageFalls = history != trace.variables.end() && finding.step > 0 &&
-                                   history->coverage[finding.step] < history->coverage[finding.step - 1];
+        const bool coverageFalls = history != trace.variables.end() && finding.stageIndex > 0 &&
+                                   history->coverage[finding.stageIndex] < history->coverage[finding.stageIndex - 1];
         const bool isLoss =
             finding.check == "variable-dropped" || (finding.check == "variable-out-of-scope" && coverageFalls);
         if (finding.variableId == variable && isLoss && (best == nullptr || finding.severity < best->severity))
             best = &finding;
     }
-    return best == nullptr ? kNone : best->step;
+    return best == nullptr ? kNone : best->stageIndex;
 }
 
 } // namespace passlens

@@ -28,7 +28,7 @@ struct FrameVariables {
 /// The variables in scope on either side, innermost frame first.
 std::vector<FrameVariables> variablesAt(const StagePair& pair, const Point& point);
 
-/// The step at which a variable lost its location for the most telling reason, or kNone if it never did.
-Index stepThatLost(const Trace& trace, Hash variable);
+/// The index of the stage at which a variable lost its location for the most telling reason, or kNone if it never did.
+Index stageThatLost(const Trace& trace, Hash variable);
 
 } // namespace passlens

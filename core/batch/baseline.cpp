@@ -38,7 +38,7 @@ Finding findingOf(const json& entry) {
                                       {&Finding::message, "message"}})
         finding.*member = fieldOf<std::string>(entry, key);
     finding.line = fieldOf<std::uint32_t>(entry, "line");
-    finding.step = finding.pass == kInputPass ? 0 : 1;
+    finding.stageIndex = finding.pass == kInputPass ? 0 : 1;
     return finding;
 }
 

@@ -51,7 +51,7 @@ public:
         if (!options_.valuesFile.empty() && !isSeveral_)
             deep::requireKnownNames(
                 options_.inputs,
-                *deep::firstRunnable(inspection, trace.lastStep(), item.request.limits, stop).executable,
+                *deep::firstRunnable(inspection, trace.lastStageIndex(), item.request.limits, stop).executable,
                 options_.valuesFile);
         if (options_.deep && !trace.runs)
             deep::runDeepChecks(inspection, item.request, options_.inputs, stop);

@@ -70,7 +70,7 @@ void Inspector::measure(Stage& stage, const StageAnalysis& analysis, bool isNew)
 }
 
 void Inspector::runChecks(const CheckInput& input) {
-    const Index step = count(stages_) - 1;
+    const Index stageIndex = count(stages_) - 1;
     const Index first = count(findings_);
     Observations fresh;
     for (const Check& check : allChecks()) {
@@ -83,13 +83,13 @@ void Inspector::runChecks(const CheckInput& input) {
                 findingOfIdentity_.try_emplace({check.id, observation.identity}, first + count(fresh));
             if (!isNew) {
                 if (entry->second < first)
-                    findings_[entry->second].lastSeen = step;
+                    findings_[entry->second].lastSeen = stageIndex;
                 continue;
             }
             Finding& finding = observation.finding;
             finding.check = check.id;
             finding.priority = static_cast<Index>(&check - allChecks().data());
-            finding.step = step;
+            finding.stageIndex = stageIndex;
             finding.stage = input.stage.number;
             finding.pass = input.stage.pass;
             if (finding.cause.empty())
@@ -99,20 +99,20 @@ void Inspector::runChecks(const CheckInput& input) {
     }
     shareCauses(fresh, input.stage.kind);
     for (Observation& observation : fresh)
-        findings_.push_back({std::move(observation.finding), std::move(observation.persists), step});
+        findings_.push_back({std::move(observation.finding), std::move(observation.persists), stageIndex});
 }
 
 void Inspector::updateHealing(const StageAnalysis& analysis) {
-    const Index step = count(stages_) - 1;
+    const Index stageIndex = count(stages_) - 1;
     for (Tracked& tracked : findings_) {
         // What was removed on request takes its faults with it.
         const bool isMoot = stages_.back().work == Stage::Work::Removes &&
                             !whyNotChecked(allChecks()[tracked.finding.priority], analysis.snapshot).empty();
-        if (tracked.lastSeen == step ||
+        if (tracked.lastSeen == stageIndex ||
             (!isMoot && tracked.persists && !tracked.finding.healedAt && tracked.persists(analysis)))
             tracked.finding.healedAt.reset();
         else if (!tracked.finding.healedAt)
-            tracked.finding.healedAt = step;
+            tracked.finding.healedAt = stageIndex;
     }
 }
 

@@ -71,8 +71,8 @@ ComparedRuns compareSides(const Request& request, const std::vector<Configuratio
             runs.sides.emplace_back(inspectSide(configuration.applyTo(request), deep, disabledChecks, stop));
         results.push_back(resultOf(side.trace, *side.analyses.front(), *side.analyses.back()));
         // Only the ends are compared, and a long pipeline's stages are large.
-        for (Index step = 1; step < side.trace.lastStep(); ++step)
-            std::tie(side.analyses[step], side.trace.stages[step].snapshot) =
+        for (Index stageIndex = 1; stageIndex < side.trace.lastStageIndex(); ++stageIndex)
+            std::tie(side.analyses[stageIndex], side.trace.stages[stageIndex].snapshot) =
                 std::pair(side.analyses.front(), side.analyses.front()->shared);
     }
     const std::vector<std::string> labels = labelsOf(runs.sides, configurations);
@@ -107,7 +107,7 @@ Inspection asInspection(const ComparedRuns& runs) {
         for (Finding finding : side == 0 ? comparison.differences.front().went : comparison.differences.front().came) {
             finding.cause += side == 0 ? ", went" : ", came";
             finding.message.insert(0, side == 0 ? "went: " : "came: ");
-            finding.step = 1;
+            finding.stageIndex = 1;
             finding.healedAt = side == 0 ? std::optional(1) : std::nullopt;
             finding.instruction = finding.instructionBefore = kNone;
             finding.reproduction.reset();

@@ -23,10 +23,10 @@ void addFinding(Trace& trace, std::string_view check, Finding finding) {
     finding.check = check;
     // What a user has seen go wrong leads, and what is not the module's fault comes last.
     finding.priority = check == kWrongValue ? -1 : static_cast<Index>(findCheck(check) - allChecks().data());
-    finding.stage = trace.stages[finding.step].number;
-    finding.pass = trace.stages[finding.step].pass;
+    finding.stage = trace.stages[finding.stageIndex].number;
+    finding.pass = trace.stages[finding.stageIndex].pass;
     finding.cause = finding.cause.empty() ? finding.check : finding.cause;
-    trace.findings.insert(std::ranges::upper_bound(trace.findings, finding.step, {}, &Finding::step),
+    trace.findings.insert(std::ranges::upper_bound(trace.findings, finding.stageIndex, {}, &Finding::stageIndex),
                           std::move(finding));
     trace.groups = groupByCause(trace.findings);
 }
@@ -34,14 +34,14 @@ void addFinding(Trace& trace, std::string_view check, Finding finding) {
 /// Turns observations into findings, each at the first stage that shows it.
 class RunFindings {
 public:
-    void add(Index step, std::vector<RunObservation> observations, bool followsGap) {
+    void add(Index stageIndex, std::vector<RunObservation> observations, bool followsGap) {
         std::ranges::stable_sort(observations, {}, [](const RunObservation& each) { return each.finding.severity; });
         std::map<Hash, Index> findingOfSubject;
         std::set<Index> seen;
         for (RunObservation& observation : observations) {
             if (!findingOfIdentity_.contains(observation.identity)) {
                 const auto [entry, isNew] = findingOfSubject.try_emplace(observation.subject, count(findings));
-                observation.finding.step = step;
+                observation.finding.stageIndex = stageIndex;
                 observation.finding.mayBeOlder = followsGap;
                 if (isNew)
                     findings.push_back(std::move(observation.finding));
@@ -51,7 +51,7 @@ public:
         }
         for (Index index = 0; index < count(findings); ++index)
             findings[index].healedAt =
-                seen.contains(index) ? std::nullopt : std::optional(findings[index].healedAt.value_or(step));
+                seen.contains(index) ? std::nullopt : std::optional(findings[index].healedAt.value_or(stageIndex));
     }
 
     std::vector<Finding> findings;
@@ -63,39 +63,39 @@ private:
 class RunningChecks {
 public:
     RunningChecks(Inspection& inspection, const Limits& limits, stepper::Inputs inputs, const std::stop_token& stop)
-        : trace_(inspection.trace), inputs_(std::move(inputs)), stop_(stop), steps_(stepsThatDiffer(inspection)),
-          runnables_(inspection, steps_, limits, stop) {}
+        : trace_(inspection.trace), inputs_(std::move(inputs)), stop_(stop),
+          stageIndices_(stagesThatDiffer(inspection)), runnables_(inspection, stageIndices_, limits, stop) {}
 
     void run() {
         const auto first = chooseReference();
-        if (first == steps_.end())
+        if (first == stageIndices_.end())
             return;
-        for (auto step = first; step != steps_.end() && !stop_.stop_requested(); ++step)
-            examine(*step, step == first);
+        for (auto stageIndex = first; stageIndex != stageIndices_.end() && !stop_.stop_requested(); ++stageIndex)
+            examine(*stageIndex, stageIndex == first);
         for (Finding& finding : wrongValues_.findings) {
-            finding.message.insert(0, concat("after ", trace_.stages[finding.step].pass, ", "));
+            finding.message.insert(0, concat("after ", trace_.stages[finding.stageIndex].pass, ", "));
             addFinding(trace_, kWrongValue, std::move(finding));
         }
         // Nobody debugs a stage in mid-pipeline.
         for (Finding& finding : mismatches_.findings)
             if (!finding.healedAt)
                 addFinding(trace_, kDebuggerMismatch, std::move(finding));
-        if (const std::string reason = whyUnread(Debugger::RenderDoc, *trace_.stages[steps_.back()].snapshot);
+        if (const std::string reason = whyUnread(Debugger::RenderDoc, *trace_.stages[stageIndices_.back()].snapshot);
             !reason.empty())
             skip(kDebuggerMismatch, reason);
         if (!hasCompared_)
-            skip(kWrongValue, std::next(first) == steps_.end() ? "there is no earlier stage to say what is right"
-                                                               : "no later stage has the same outputs");
+            skip(kWrongValue, std::next(first) == stageIndices_.end() ? "there is no earlier stage to say what is right"
+                                                                      : "no later stage has the same outputs");
     }
 
 private:
-    static std::vector<Index> stepsThatDiffer(const Inspection& inspection) {
-        std::vector<Index> steps;
-        for (Index step = 0; step < count(inspection.analyses); ++step)
-            if (inspection.trace.stages[step].changed &&
-                inspection.analyses[step]->snapshot.debugLevel == DebugLevel::Full)
-                steps.push_back(step);
-        return steps;
+    static std::vector<Index> stagesThatDiffer(const Inspection& inspection) {
+        std::vector<Index> stageIndices;
+        for (Index stageIndex = 0; stageIndex < count(inspection.analyses); ++stageIndex)
+            if (inspection.trace.stages[stageIndex].changed &&
+                inspection.analyses[stageIndex]->snapshot.debugLevel == DebugLevel::Full)
+                stageIndices.push_back(stageIndex);
+        return stageIndices;
     }
 
     void skip(std::string_view check, std::string reason) {
@@ -105,8 +105,8 @@ private:
     /// The first stage that can be run says what is right.
     std::vector<Index>::const_iterator chooseReference() {
         std::string whyNot = "the module describes no variables";
-        for (auto step = steps_.begin(); step != steps_.end(); ++step) {
-            const Runnable runnable = runnables_[*step];
+        for (auto stageIndex = stageIndices_.begin(); stageIndex != stageIndices_.end(); ++stageIndex) {
+            const Runnable runnable = runnables_[*stageIndex];
             if (!runnable.executable->whyNot.empty()) {
                 whyNot = "the interpreter does not support " + runnable.executable->whyNot;
                 continue;
@@ -118,19 +118,19 @@ private:
                 inputs.seed = seed;
                 references_.emplace_back(runnable, inputs);
             }
-            trace_.runs = {trace_.stages[*step].number, choice.seeds, choice.unreached};
+            trace_.runs = {trace_.stages[*stageIndex].number, choice.seeds, choice.unreached};
             if (!choice.ending.isComplete())
                 trace_.info.remarks.push_back(concat("Every run ends early, and nothing past that point was checked: ",
                                                      describe(choice.ending, runnable.stage->snapshot), '.'));
-            return step;
+            return stageIndex;
         }
         skip(kWrongValue, whyNot);
         skip(kDebuggerMismatch, whyNot);
-        return steps_.end();
+        return stageIndices_.end();
     }
 
-    void examine(Index step, bool isReference) {
-        const Runnable runnable = isReference ? references_.front().runnable : runnables_[step];
+    void examine(Index stageIndex, bool isReference) {
+        const Runnable runnable = isReference ? references_.front().runnable : runnables_[stageIndex];
         std::vector<RunObservation> wrong;
         std::vector<RunObservation> misread;
         std::string disagreement;
@@ -152,7 +152,7 @@ private:
         }
         if (!disagreement.empty() && !std::exchange(hasRemarked_, true))
             trace_.info.remarks.push_back(
-                concat("The run of ", describe(trace_.stages[step]), " does not end like that of stage ",
+                concat("The run of ", describe(trace_.stages[stageIndex]), " does not end like that of stage ",
                        trace_.runs.value_or(Runs{}).stage, ": ", disagreement, ". Such a run yields no verdict."));
         // Where the module is wrong, the debugger is not to blame.
         std::erase_if(misread, [&](const RunObservation& one) {
@@ -161,8 +161,8 @@ private:
             });
         });
         if (hasVerdict) {
-            wrongValues_.add(step, std::move(wrong), followsGap_);
-            mismatches_.add(step, std::move(misread), followsGap_);
+            wrongValues_.add(stageIndex, std::move(wrong), followsGap_);
+            mismatches_.add(stageIndex, std::move(misread), followsGap_);
         }
         hasCompared_ = hasCompared_ || (hasVerdict && !isReference);
         followsGap_ = !disagreement.empty();
@@ -171,7 +171,7 @@ private:
     Trace& trace_;
     stepper::Inputs inputs_;
     const std::stop_token& stop_;
-    const std::vector<Index> steps_;
+    const std::vector<Index> stageIndices_;
     const Runnables runnables_;
     std::list<Reference> references_;
     RunFindings wrongValues_;

@@ -12,7 +12,7 @@ namespace {
 using Census = std::map<std::string, Index>;
 
 struct Digest {
-    Index step = kNone;
+    Index stageIndex = kNone;
     Hash debugInfo = 0;
     Census code;
 };
@@ -36,9 +36,11 @@ bool isExternal(Stage::Kind kind, Stage::Work work, bool isRealResult) {
 
 std::vector<Digest> digestsOf(const Inspection& inspection) {
     std::vector<Digest> digests;
-    for (Index step = 0; step < count(inspection.trace.stages); ++step)
-        if (const Stage& stage = inspection.trace.stages[step]; isExternal(stage.kind, stage.work, stage.isRealResult))
-            digests.push_back({step, inspection.analyses[step]->fingerprint.debugInfo, censusOf(*stage.snapshot)});
+    for (Index stageIndex = 0; stageIndex < count(inspection.trace.stages); ++stageIndex)
+        if (const Stage& stage = inspection.trace.stages[stageIndex];
+            isExternal(stage.kind, stage.work, stage.isRealResult))
+            digests.push_back(
+                {stageIndex, inspection.analyses[stageIndex]->fingerprint.debugInfo, censusOf(*stage.snapshot)});
     return digests;
 }
 
@@ -101,12 +103,12 @@ RerunResult checkNondeterministic(const Inspection& inspection, const Request& r
     if (differing == first.end())
         return {};
     Finding finding;
-    finding.step = differing->step;
+    finding.stageIndex = differing->stageIndex;
     finding.message = concat("two runs on the same input give different ",
                              first.back().code == second.back().code ? "debug info" : "code");
     finding.consequence = "A PDB or a capture from one build may not match the next, and a bug may come and go.";
     if (first.back().debugInfo == second.back().debugInfo)
-        finding.healedAt = first.back().step;
+        finding.healedAt = first.back().stageIndex;
     finding.severity = finding.healedAt ? Severity::Note : Severity::Error;
     return {finding, {}};
 }
@@ -137,7 +139,7 @@ RerunResult checkDebugChangesCode(const Inspection& inspection, const Request& r
         --last;
     Finding finding;
     finding.severity = Severity::Error;
-    finding.step = with[std::min(last + 1, count(with) - 1)].step;
+    finding.stageIndex = with[std::min(last + 1, count(with) - 1)].stageIndex;
     finding.mayBeOlder = !inStep;
     finding.message =
         "debug info changes the code, which ends with " + describeDifference(with.back().code, without.back().code);

@@ -5,26 +5,26 @@
 
 namespace passlens::deep {
 
-Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& steps, const Limits& limits,
+Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& stageIndices, const Limits& limits,
                      const std::stop_token& stop)
     : inspection_(inspection), names_(*inspection.analyses.front(), inspection.trace.info.entry) {
     Job job{.request = {.entry = inspection.trace.info.entry, .limits = limits}};
     std::vector<Index> sent;
-    for (const Index step : steps) {
-        const Snapshot& snapshot = *inspection.trace.stages[step].snapshot;
+    for (const Index stageIndex : stageIndices) {
+        const Snapshot& snapshot = *inspection.trace.stages[stageIndex].snapshot;
         if (snapshot.isSpirv())
             continue;
         if (snapshot.isHighLevel || contains(snapshot.listing, "@\"dx.hl.op")) {
-            fromWorker_[step] = std::make_shared<const Executable>(
+            fromWorker_[stageIndex] = std::make_shared<const Executable>(
                 Executable{.whyNot = "DXC's high-level IR, from before its dxilgen pass"});
             continue;
         }
-        sent.push_back(step);
+        sent.push_back(stageIndex);
         job.modulesToLower.push_back(snapshot.listing);
     }
     if (sent.empty())
         return;
-    Index finished = inspection.trace.lastStep();
+    Index finished = inspection.trace.lastStageIndex();
     while (inspection.trace.stages[finished].snapshot->isSpirv())
         --finished;
     job.finishedModule = inspection.trace.stages[finished].snapshot->listing;
@@ -44,10 +44,10 @@ Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& ste
                    .description;
 }
 
-stepper::Runnable Runnables::operator[](Index step) const {
-    const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[step];
-    if (fromWorker_.contains(step))
-        return {stage, fromWorker_.at(step)};
+stepper::Runnable Runnables::operator[](Index stageIndex) const {
+    const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[stageIndex];
+    if (fromWorker_.contains(stageIndex))
+        return {stage, fromWorker_.at(stageIndex)};
     Executable executable = stage->snapshot.isSpirv()
                                 ? stepper::lowerSpirv(stage->snapshot, inspection_.trace.info.entry)
                                 : Executable{.whyNot = "this module, on which PassLens's worker " + trouble_};

@@ -12,12 +12,12 @@ namespace passlens::deep {
 
 class Runnables {
 public:
-    /// Blocks while the worker lowers those of `steps` that need LLVM. `inspection` must outlive this.
-    Runnables(const Inspection& inspection, const std::vector<Index>& steps, const Limits& limits,
+    /// Blocks while the worker lowers those of `stageIndices` that need LLVM. `inspection` must outlive this.
+    Runnables(const Inspection& inspection, const std::vector<Index>& stageIndices, const Limits& limits,
               const std::stop_token& stop);
 
     /// One of those steps. If it cannot be run, its executable says why.
-    [[nodiscard]] stepper::Runnable operator[](Index step) const;
+    [[nodiscard]] stepper::Runnable operator[](Index stageIndex) const;
 
 private:
     const Inspection& inspection_;

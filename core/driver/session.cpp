@@ -63,16 +63,16 @@ void compareWithLoaded(const Snapshot& loaded, Inspection& inspection) {
     Trace& trace = inspection.trace;
     const Fingerprint wanted = fingerprintOf(loaded, SourceKeys(loaded));
     // The latest stage with the same code: an unoptimised module matches an early one.
-    Index step = trace.lastStep();
-    while (step >= 0 && inspection.analyses[step]->fingerprint.code != wanted.code)
-        --step;
-    trace.matchesLoadedCode = step >= 0;
+    Index stageIndex = trace.lastStageIndex();
+    while (stageIndex >= 0 && inspection.analyses[stageIndex]->fingerprint.code != wanted.code)
+        --stageIndex;
+    trace.matchesLoadedCode = stageIndex >= 0;
     std::string verdict = "does not match the loaded code, so the compiler's version or options differ and these "
                           "passes may not be the ones that made it";
-    if (step == trace.lastStep())
+    if (stageIndex == trace.lastStageIndex())
         verdict = "matches the loaded code";
-    else if (step >= 0)
-        verdict = concat("matches the loaded code at stage ", trace.stages[step].number,
+    else if (stageIndex >= 0)
+        verdict = concat("matches the loaded code at stage ", trace.stages[stageIndex].number,
                          "; the later passes were not run on the loaded module");
     trace.info.remarks.insert(trace.info.remarks.begin(),
                               concat("Recompiled from the embedded source. The result ", verdict, "."));

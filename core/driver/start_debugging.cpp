@@ -8,7 +8,7 @@ std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspecti
                                                       const std::stop_token& stop) {
     using stepper::Debuggee;
     using stepper::Debugger;
-    const auto [before, after] = request.steps;
+    const auto [before, after] = request.stageIndices;
     const Runnables runnables(inspection, before == kNone ? std::vector{after} : std::vector{before, after},
                               request.limits, stop);
     const stepper::Runnable runnable = runnables[after];

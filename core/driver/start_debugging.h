@@ -1,4 +1,4 @@
-// From a trace to a debugger's session on its stages, for the window and for `step`.
+// From a trace to a debugger's session on its stages, for the window and for `stageIndex`.
 #pragma once
 
 #include "core/debugger/debug_session.h"
@@ -7,7 +7,7 @@
 namespace passlens::deep {
 
 struct DebugRequest {
-    std::array<Index, 2> steps{kNone, kNone}; ///< Before, which may be kNone, and After.
+    std::array<Index, 2> stageIndices{kNone, kNone}; ///< Before, which may be kNone, and After.
     stepper::Inputs inputs;
     stepper::Debugger debugger = stepper::Debugger::Exact;
     bool choosesSeed = false;      ///< The first with which After returns, in place of that of `inputs`.

@@ -23,6 +23,10 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 
 namespace passlens {
 
+struct StoredFinding : Finding {
+    Index step = 0; ///< The stored name of `stageIndex`.
+};
+
 // These names and the numbers of their enumerators are the stored format. Add to them, and change none.
 #define PASSLENS_STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 // NOLINTBEGIN(misc-use-internal-linkage,readability-identifier-naming)
@@ -32,9 +36,17 @@ PASSLENS_STORED(RunInfo, input, kind, compiler, optimiser, validator, entry, pro
                 targetEnvironment, compilerArguments, permutation, isComparison, defines, shortfall)
 PASSLENS_STORED(Place, scope, file, line, column)
 PASSLENS_STORED(Reproduction, seed, time, debugger, inputs)
-PASSLENS_STORED(Finding, check, severity, cause, priority, step, stage, pass, mayBeOlder, healedAt, file, line, column,
-                function, variable, inlinedAt, before, after, message, consequence, detail, instruction,
+PASSLENS_STORED(StoredFinding, check, severity, cause, priority, step, stage, pass, mayBeOlder, healedAt, file, line,
+                column, function, variable, inlinedAt, before, after, message, consequence, detail, instruction,
                 instructionBefore, variableId, reproduction, revision)
+void to_json(nlohmann::json& out, const Finding& finding) {
+    to_json(out, StoredFinding{finding, finding.stageIndex});
+}
+void from_json(const nlohmann::json& in, Finding& finding) {
+    auto stored = in.get<StoredFinding>();
+    stored.stageIndex = stored.step;
+    finding = std::move(static_cast<Finding&>(stored));
+}
 PASSLENS_STORED(Edit, kind, reason, variable, function, file, line)
 PASSLENS_STORED(Stage, kind, pass, failure, failureOutput, isRealResult, subject, work, edits, changed, lineCoverage,
                 variableCoverage)
@@ -137,12 +149,12 @@ void restoreSnapshot(const json& module, const std::vector<SourceFile>& files, S
 
 /// A file may say anything, and the window follows these indexes.
 bool fits(Finding& finding, const std::vector<Stage>& stages) {
-    const auto isStep = [&](Index step) { return step >= 0 && step < count(stages); };
-    if (!isStep(finding.step) || !isStep(finding.healedAt.value_or(0)) || finding.severity > Severity::Note)
+    const auto isStage = [&](Index stageIndex) { return stageIndex >= 0 && stageIndex < count(stages); };
+    if (!isStage(finding.stageIndex) || !isStage(finding.healedAt.value_or(0)) || finding.severity > Severity::Note)
         return false;
-    for (const auto& [instruction, step] :
-         {std::pair(&finding.instruction, finding.step), {&finding.instructionBefore, finding.step - 1}})
-        if (step < 0 || *instruction < 0 || *instruction >= count(stages[step].snapshot->instructions))
+    for (const auto& [instruction, stageIndex] :
+         {std::pair(&finding.instruction, finding.stageIndex), {&finding.instructionBefore, finding.stageIndex - 1}})
+        if (stageIndex < 0 || *instruction < 0 || *instruction >= count(stages[stageIndex].snapshot->instructions))
             *instruction = kNone;
     return true;
 }
@@ -224,9 +236,9 @@ decodeTrace(std::string_view text,
     if (stages.empty() || file.at("modules").at(0).value("listing", "").empty())
         throw FormatError("it has no stage");
     requireSaneSizes(file.at("modules"));
-    for (std::size_t step = 0; step < stages.size(); ++step) {
-        const json& module = file.at("modules").at(step);
-        visit({std::min(stages[step].kind, Stage::Kind::Failed), stages[step].pass,
+    for (std::size_t stageIndex = 0; stageIndex < stages.size(); ++stageIndex) {
+        const json& module = file.at("modules").at(stageIndex);
+        visit({std::min(stages[stageIndex].kind, Stage::Kind::Failed), stages[stageIndex].pass,
                unpacked(module.value("listing", "")), unpacked(module.value("binary", "")),
                formatOf(module.value("extension", ""))},
               [&](Snapshot& snapshot) { restoreSnapshot(module, sources, snapshot); });
@@ -240,9 +252,9 @@ void restoreResults(std::string_view results, Trace& trace) try {
     auto saved = json::parse(results).get<Trace>();
     if (saved.stages.size() != trace.stages.size())
         throw FormatError("its stages do not read back as they were saved");
-    for (std::size_t step = 0; step < saved.stages.size(); ++step) {
-        Stage& stage = saved.stages[step];
-        const Stage& read = trace.stages[step];
+    for (std::size_t stageIndex = 0; stageIndex < saved.stages.size(); ++stageIndex) {
+        Stage& stage = saved.stages[stageIndex];
+        const Stage& read = trace.stages[stageIndex];
         std::tie(stage.kind, stage.snapshot, stage.number, stage.variableInstances) =
             std::tie(read.kind, read.snapshot, read.number, read.variableInstances);
     }

@@ -43,12 +43,12 @@ struct Finding {
     Index priority = 0; ///< Its check's place in the table of checks; lower is more telling.
     Index revision = 1; ///< The first `kChecksRevision` that could find it.
 
-    Index step = 0;  ///< Position in `Trace::stages`.
-    Index stage = 0; ///< That stage's number.
+    Index stageIndex = 0; ///< Position in `Trace::stages`.
+    Index stage = 0;      ///< That stage's number.
     std::string pass;
     bool isKnown = false;          ///< A baseline has it too, so it is in no group.
     bool mayBeOlder = false;       ///< Something hid it at the stage before, so its pass may be innocent.
-    std::optional<Index> healedAt; ///< The step from which it no longer shows.
+    std::optional<Index> healedAt; ///< The index of the stage from which it no longer shows.
 
     std::string file;
     std::uint32_t line = 0;

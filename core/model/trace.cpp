@@ -26,10 +26,11 @@ std::string blameFor(const Finding& finding, const Trace& trace) {
                       trace.stages[finding.healedAt ? 0 : 1].pass);
     if (finding.isMisreading())
         return concat("the debugger's misreading of a module that is right",
-                      finding.step == 0 ? "" : concat(", from ", describe(trace.stages[finding.step]), " on"));
+                      finding.stageIndex == 0 ? ""
+                                              : concat(", from ", describe(trace.stages[finding.stageIndex]), " on"));
     if (finding.mayBeOlder)
-        return concat("first seen after ", describe(trace.stages[finding.step]), ", and may be older");
-    switch (trace.stages[finding.step].kind) {
+        return concat("first seen after ", describe(trace.stages[finding.stageIndex]), ", and may be older");
+    switch (trace.stages[finding.stageIndex].kind) {
     case Stage::Kind::Input:
         return trace.info.compiler.ran() ? concat("already so in ", trace.info.compiler.name, "'s front-end output")
                                          : "already so in the input";
@@ -59,18 +60,18 @@ std::string whyNotInspected(const Trace& trace) {
     }
 }
 
-Index Trace::stepOf(Index number) const {
-    for (Index step = 0; step < count(stages); ++step)
-        if (stages[step].number == number)
-            return step;
+Index Trace::indexOfStage(Index number) const {
+    for (Index stageIndex = 0; stageIndex < count(stages); ++stageIndex)
+        if (stages[stageIndex].number == number)
+            return stageIndex;
     return kNone;
 }
 
-Index Trace::lastStep() const {
-    Index step = count(stages) - 1;
-    while (step > 0 && stages[step].kind != Stage::Kind::Pass)
-        --step;
-    return step;
+Index Trace::lastStageIndex() const {
+    Index stageIndex = count(stages) - 1;
+    while (stageIndex > 0 && stages[stageIndex].kind != Stage::Kind::Pass)
+        --stageIndex;
+    return stageIndex;
 }
 
 const SourceFile* Trace::source(std::string_view path) const {

@@ -46,7 +46,7 @@ struct VariableHistory {
     std::string inlinedAt;
     std::string file;
     std::uint32_t line = 0;
-    std::vector<float> coverage; ///< For each step, the share of its stage 0 lines on which it has a location.
+    std::vector<float> coverage; ///< For each stage, the share of its stage 0 lines on which it has a location.
 };
 
 struct Tool {
@@ -127,7 +127,7 @@ struct Runs {
 struct Trace {
     RunInfo info;
     std::vector<Stage> stages;
-    std::vector<Finding> findings; ///< In order of step.
+    std::vector<Finding> findings; ///< In order of stage.
     std::vector<FindingGroup> groups;
     std::vector<VariableHistory> variables;
     std::vector<SkippedCheck> skippedChecks;
@@ -139,10 +139,10 @@ struct Trace {
     bool complete = false; ///< False while stages are arriving, and if the run was cancelled or the worker died.
     std::string log;
 
-    /// The step of the stage with this number, or kNone.
-    [[nodiscard]] Index stepOf(Index number) const;
+    /// The index of the stage with this number, or kNone.
+    [[nodiscard]] Index indexOfStage(Index number) const;
     /// The last numbered stage that has a module of its own.
-    [[nodiscard]] Index lastStep() const;
+    [[nodiscard]] Index lastStageIndex() const;
     /// The file as the first stage that names it has it, or null.
     [[nodiscard]] const SourceFile* source(std::string_view path) const;
 };

@@ -31,10 +31,11 @@ std::string instructionText(const Snapshot& snapshot, Index instruction) {
 std::string issueText(const Case& smallest, const Trace& trace, const std::string& commands) {
     constexpr std::size_t kLongestQuoted = 20'000;
     const Finding& finding = trace.findings[trace.openingFinding];
-    const Snapshot& before = *trace.stages[std::max(finding.step - 1, 0)].snapshot;
+    const Snapshot& before = *trace.stages[std::max(finding.stageIndex - 1, 0)].snapshot;
     const std::string& name = smallest.request.input;
     std::string text = concat(
-        "# ", markdown(concat(finding.step == 0 || finding.isMisreading() ? "" : finding.pass + ": ", finding.message)),
+        "# ",
+        markdown(concat(finding.stageIndex == 0 || finding.isMisreading() ? "" : finding.pass + ": ", finding.message)),
         "\n\n", markdownBlock(versionsOf(trace.info)), "\n## Input: ", name, "\n\n",
         smallest.text.size() > kLongestQuoted ? "It is attached.\n"
                                               : markdownBlock(smallest.text, name.substr(name.rfind('.') + 1)),
@@ -46,7 +47,7 @@ std::string issueText(const Case& smallest, const Trace& trace, const std::strin
     text += concat("\n## Actual\n\n",
                    markdown(concat(finding.line == 0 ? "" : concat("Line ", finding.line, ": "), finding.message,
                                    ". This is ", blameFor(finding, trace), '.')),
-                   '\n', instructionText(*trace.stages[finding.step].snapshot, finding.instruction),
+                   '\n', instructionText(*trace.stages[finding.stageIndex].snapshot, finding.instruction),
                    finding.detail.empty() ? "" : '\n' + markdownBlock(finding.detail), '\n',
                    markdown(finding.consequence), '\n');
     if (!finding.reproduction || finding.reproduction->inputs.empty())
@@ -84,8 +85,8 @@ std::vector<BundleFile> filesOf(const Case& smallest, Inspection inspection, boo
         {smallest.request.input, smallest.text},  {"reproduce.sh", commands},
         {"versions.txt", versionsOf(trace.info)}, {"issue.md", issueText(smallest, trace, commands)},
         {"report.html", htmlReport(inspection)},  {std::string(kBundleTrace), encodeTrace(trace)}};
-    const Index step = trace.findings[trace.openingFinding].step;
-    for (const auto& [name, side] : {std::pair("before", step - 1), {"after", step}}) {
+    const Index stageIndex = trace.findings[trace.openingFinding].stageIndex;
+    for (const auto& [name, side] : {std::pair("before", stageIndex - 1), {"after", stageIndex}}) {
         if (side < 0 || trace.stages[side].kind == Stage::Kind::Failed)
             continue;
         const Snapshot& snapshot = *trace.stages[side].snapshot;

@@ -271,7 +271,8 @@ private:
         best_ = start;
         const Finding& wanted = substance_.finding();
         std::array<std::vector<std::string>, 2> lists; // Those that changed something, and all.
-        const Index last = std::min(wanted.step + (wanted.pass == kReloadPass ? 1 : 0), count(original.stages) - 1);
+        const Index last =
+            std::min(wanted.stageIndex + (wanted.pass == kReloadPass ? 1 : 0), count(original.stages) - 1);
         for (const Stage& stage : std::span(original.stages).subspan(1, last))
             for (std::size_t all = stage.changed || &stage == &original.stages[last] ? 0 : 1;
                  all < 2 && stage.kind != Stage::Kind::Reload; ++all)

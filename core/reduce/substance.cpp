@@ -10,7 +10,7 @@ constexpr std::int64_t kMostParts = 256;
 constexpr std::size_t kMostScalars = 4096;
 
 bool isErrorOfInput(const Finding& finding) {
-    return finding.step == 0 && finding.severity == Severity::Error;
+    return finding.stageIndex == 0 && finding.severity == Severity::Error;
 }
 
 void addScalars(const Types& types, const Part& whole, const std::vector<ScalarRange>& chosen,
@@ -42,12 +42,13 @@ Substance::Pieces Substance::piecesOf(const Inspection& inspection, const Findin
         if (const Index type = variable == kNone ? kNone : snapshot.variables[variable].type; type != kNone)
             addScalars(snapshot.types, {{}, type, {0, scalarsOf(snapshot.types, type)}}, ranges, pieces.scalars);
     };
-    const StageAnalysis& now = *inspection.analyses[finding.step];
-    if (finding.check == "variable-dropped" && finding.step > 0) {
-        const StageAnalysis& before = *inspection.analyses[finding.step - 1];
+    const StageAnalysis& now = *inspection.analyses[finding.stageIndex];
+    if (finding.check == "variable-dropped" && finding.stageIndex > 0) {
+        const StageAnalysis& before = *inspection.analyses[finding.stageIndex - 1];
         if (&before == &now)
             return pieces;
-        const DroppedPieces dropped = droppedPieces({inspection.trace.stages[finding.step], now, &before}, finding);
+        const DroppedPieces dropped =
+            droppedPieces({inspection.trace.stages[finding.stageIndex], now, &before}, finding);
         add(before.snapshot, dropped.variable, dropped.ranges);
         pieces.isComputed = dropped.isComputed;
     } else if (finding.instruction != kNone &&

@@ -15,11 +15,11 @@ Json stackJson(const Snapshot& snapshot, const Location& location) {
 
 } // namespace
 
-std::string textDump(const Trace& trace, Index step) {
+std::string textDump(const Trace& trace, Index stageIndex) {
     constexpr std::size_t kCommentColumn = 72;
-    const Snapshot& snapshot = *trace.stages[step].snapshot;
+    const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
     const InstructionText texts(snapshot);
-    std::string text = concat("; ", onOneLine(trace.info.input), ", ", describe(trace.stages[step]), "\n; ",
+    std::string text = concat("; ", onOneLine(trace.info.input), ", ", describe(trace.stages[stageIndex]), "\n; ",
                               toolsOf(trace), "\n; ", snapshot.format, '\n');
     for (const std::string& remark : trace.info.remarks)
         text += concat("; ", onOneLine(remark), '\n');
@@ -38,8 +38,8 @@ std::string textDump(const Trace& trace, Index step) {
     return printable(text);
 }
 
-std::string jsonDump(const Trace& trace, Index step) {
-    const Snapshot& snapshot = *trace.stages[step].snapshot;
+std::string jsonDump(const Trace& trace, Index stageIndex) {
+    const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
     Json instructions = Json::array();
     Json records = Json::array();
     for (const Instruction& instruction : snapshot.instructions) {
@@ -64,8 +64,8 @@ std::string jsonDump(const Trace& trace, Index step) {
     }
     return serialise({{"schema", kSchemaVersion},
                       {"input", trace.info.input},
-                      {"stage", trace.stages[step].number},
-                      {"pass", trace.stages[step].pass},
+                      {"stage", trace.stages[stageIndex].number},
+                      {"pass", trace.stages[stageIndex].pass},
                       {"tools", toolsOf(trace)},
                       {"remarks", trace.info.remarks},
                       {"instructions", instructions},

@@ -56,14 +56,17 @@ private:
         return html(label);
     }
 
-    [[nodiscard]] bool hasSection(Index step) const { return step > 0 && trace_.stages[step].changed; }
-
-    [[nodiscard]] std::string stageLink(Index step, const std::string& label) const {
-        return hasSection(step) ? concat("<a href=#stage-", step, '>', html(label), "</a>") : html(label);
+    [[nodiscard]] bool hasSection(Index stageIndex) const {
+        return stageIndex > 0 && trace_.stages[stageIndex].changed;
     }
 
-    [[nodiscard]] StagePair pairAt(Index step) const {
-        return {step == 0 ? nullptr : inspection_.analyses[step - 1], inspection_.analyses[step], true, false};
+    [[nodiscard]] std::string stageLink(Index stageIndex, const std::string& label) const {
+        return hasSection(stageIndex) ? concat("<a href=#stage-", stageIndex, '>', html(label), "</a>") : html(label);
+    }
+
+    [[nodiscard]] StagePair pairAt(Index stageIndex) const {
+        return {stageIndex == 0 ? nullptr : inspection_.analyses[stageIndex - 1], inspection_.analyses[stageIndex],
+                true, false};
     }
 
     [[nodiscard]] std::string headline(const Finding& finding) const {
@@ -110,7 +113,7 @@ private:
 
     /// The instruction at fault, with its chains and the variables there.
     [[nodiscard]] std::string evidence(const Finding& finding) const {
-        const StagePair pair = pairAt(finding.step);
+        const StagePair pair = pairAt(finding.stageIndex);
         const Index subject = pair.rowOf(Point{finding.instructionBefore, finding.instruction});
         if (subject == kNone)
             return {};
@@ -151,7 +154,7 @@ private:
         const Finding& first = trace_.findings[group.findings.front()];
         std::string text =
             concat("<section id=finding-", index, "><h3>", headline(first), "</h3>\n<p>This is ",
-                   stageLink(first.step, blameFor(first, trace_)),
+                   stageLink(first.stageIndex, blameFor(first, trace_)),
                    group.healed ? html(", and is " + healingOf(first, trace_)) : "", ". ", html(first.consequence), ' ',
                    html(howToSee(first)), '\n',
                    first.detail.empty() ? "" : concat("<pre>", html(first.detail), "</pre>\n"), evidence(first));
@@ -166,7 +169,7 @@ private:
     [[nodiscard]] std::string chart() const {
         if (trace_.stages.size() < 2 || !trace_.stages.front().lineCoverage)
             return {};
-        const auto xOf = [this](Index step) { return 40 + (step * 720 / (count(trace_.stages) - 1)); };
+        const auto xOf = [this](Index stageIndex) { return 40 + (stageIndex * 720 / (count(trace_.stages) - 1)); };
         std::string svg =
             "<svg viewBox='0 0 860 150' width=860 style='max-width:100%' role=img aria-label='Coverage at each stage'>";
         for (const int level : {0, 50, 100})
@@ -176,9 +179,9 @@ private:
              const auto& [member, colour, name] : {std::tuple(&Stage::lineCoverage, "var(--blue)", "lines"),
                                                    {&Stage::variableCoverage, "var(--good)", "variables"}}) {
             svg += "\n<path fill=none stroke-width=2 d='M40 20";
-            for (Index step = 0; step < count(trace_.stages); ++step)
-                if (const std::optional<double>& share = trace_.stages[step].*member)
-                    svg += concat('H', xOf(step), 'V', 120 - static_cast<int>(*share * 100));
+            for (Index stageIndex = 0; stageIndex < count(trace_.stages); ++stageIndex)
+                if (const std::optional<double>& share = trace_.stages[stageIndex].*member)
+                    svg += concat('H', xOf(stageIndex), 'V', 120 - static_cast<int>(*share * 100));
             svg += concat("' style='stroke:", colour, '\'', row == 0 ? "" : " stroke-dasharray='5 2'",
                           "/><text x=770 y=", 30 + (16 * row), " style='fill:", colour, "'>", row == 0 ? "— " : "- - ",
                           name, "</text>");
@@ -187,7 +190,7 @@ private:
         for (Index group = count(trace_.groups) - 1; group >= 0; --group)
             if (const Finding& finding = trace_.findings[trace_.groups[group].findings.front()];
                 finding.severity != Severity::Note && !finding.isMisreading())
-                svg += concat("\n<a href=#finding-", group, "><circle cx=", xOf(finding.step),
+                svg += concat("\n<a href=#finding-", group, "><circle cx=", xOf(finding.stageIndex),
                               " cy=132 r=4 style='fill:var(--", nameOf(finding.severity), ")'><title>",
                               html(finding.pass), "</title></circle></a>");
         return concat(svg, "<text x=40 y=148>stage 0</text><text x=760 y=148 text-anchor=end>stage ",
@@ -201,12 +204,12 @@ private:
             return unchanged == 0 ? ""
                                   : htmlRow({"", concat(std::exchange(unchanged, 0), " unchanged")}, "class=muted");
         };
-        for (Index step = 0; step < count(trace_.stages); ++step) {
-            const Stage& stage = trace_.stages[step];
+        for (Index stageIndex = 0; stageIndex < count(trace_.stages); ++stageIndex) {
+            const Stage& stage = trace_.stages[stageIndex];
             std::string marks;
             for (Index group = 0; group < count(trace_.groups); ++group)
                 if (const Finding& finding = trace_.findings[trace_.groups[group].findings.front()];
-                    finding.step == step && !finding.isMisreading())
+                    finding.stageIndex == stageIndex && !finding.isMisreading())
                     marks += concat("<a href=#finding-", group, '>', htmlSeverity(finding.severity), "</a> ");
             if (!stage.changed && marks.empty()) {
                 ++unchanged;
@@ -214,7 +217,7 @@ private:
             }
             rows += fold();
             rows += htmlRow({stage.kind == Stage::Kind::Reload ? "" : concat(stage.number),
-                             stageLink(step, stage.pass + (stage.subject.empty() ? "" : " on " + stage.subject)),
+                             stageLink(stageIndex, stage.pass + (stage.subject.empty() ? "" : " on " + stage.subject)),
                              htmlShare(stage.lineCoverage), htmlShare(stage.variableCoverage), marks});
         }
         return htmlTable({"Stage", "Pass", "Lines", "Variables", "Findings"}, rows + fold());
@@ -222,12 +225,13 @@ private:
 
     [[nodiscard]] std::string stageSections() const {
         std::string text;
-        for (Index step = 0; step < count(trace_.stages); ++step) {
-            if (!hasSection(step) && trace_.stages.size() > 1)
+        for (Index stageIndex = 0; stageIndex < count(trace_.stages); ++stageIndex) {
+            if (!hasSection(stageIndex) && trace_.stages.size() > 1)
                 continue;
-            const StagePair pair = pairAt(step);
+            const StagePair pair = pairAt(stageIndex);
             const auto differs = [&](Index row) {
-                return row >= 0 && row < count(pair.rows()) && (step == 0 || pair.rows()[row].change != Change::None);
+                return row >= 0 && row < count(pair.rows()) &&
+                       (stageIndex == 0 || pair.rows()[row].change != Change::None);
             };
             std::vector<Index> rows;
             for (Index row = 0; row < count(pair.rows()); ++row)
@@ -236,10 +240,11 @@ private:
             const Index leftOut = std::max(count(rows) - kMostRowsOfStage, 0);
             rows.resize(rows.size() - leftOut);
             // A link into a closed section opens it.
-            text += concat("<details><summary>", html(describe(trace_.stages[step])), "</summary><div id=stage-", step,
-                           '>', rows.empty() ? "<p>Only declarations changed.\n" : listing(pair, rows, kNone),
-                           leftOut == 0 ? "" : concat("<p class=muted>", leftOut, " more rows are in the window.\n"),
-                           "</div></details>\n");
+            text +=
+                concat("<details><summary>", html(describe(trace_.stages[stageIndex])), "</summary><div id=stage-",
+                       stageIndex, '>', rows.empty() ? "<p>Only declarations changed.\n" : listing(pair, rows, kNone),
+                       leftOut == 0 ? "" : concat("<p class=muted>", leftOut, " more rows are in the window.\n"),
+                       "</div></details>\n");
         }
         return text.empty() ? "<p>No pass changed the module.\n" : text;
     }
@@ -253,20 +258,21 @@ private:
         const Index leftOut = std::max(count(variables) - kMostVariables, 0);
         variables.resize(variables.size() - leftOut);
         for (const VariableHistory* variable : variables)
-            for (Index step = 1; step < count(variable->coverage); ++step)
-                if (variable->coverage[step] != variable->coverage[step - 1])
-                    steps.insert(step);
+            for (Index stageIndex = 1; stageIndex < count(variable->coverage); ++stageIndex)
+                if (variable->coverage[stageIndex] != variable->coverage[stageIndex - 1])
+                    steps.insert(stageIndex);
         std::vector<std::string> headings{"Variable", "In"};
-        for (const Index step : steps)
-            headings.push_back(concat("<span title='", html(trace_.stages[step].pass), "'>",
-                                      stageLink(step, concat("stage ", trace_.stages[step].number)), "</span>"));
+        for (const Index stageIndex : steps)
+            headings.push_back(concat("<span title='", html(trace_.stages[stageIndex].pass), "'>",
+                                      stageLink(stageIndex, concat("stage ", trace_.stages[stageIndex].number)),
+                                      "</span>"));
         std::string rows;
         for (const VariableHistory* variable : variables) {
             std::vector<std::string> cells{
                 sourceLink(variable->file, variable->line, variable->name),
                 html(variable->function + (variable->inlinedAt.empty() ? "" : concat(" (", variable->inlinedAt, ')')))};
-            for (const Index step : steps)
-                cells.push_back(htmlShare(variable->coverage[step]));
+            for (const Index stageIndex : steps)
+                cells.push_back(htmlShare(variable->coverage[stageIndex]));
             rows += htmlRow(cells);
         }
         return rows.empty() ? "<p>None is described.\n"

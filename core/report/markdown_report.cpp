@@ -9,7 +9,7 @@ std::string markdownReport(const Trace& trace) {
     std::string text =
         concat("## Debug info of ", markdown(trace.info.input), "\n\n**", markdown(verdictOf(trace)), "**\n\n",
                markdown(concat(toolsOf(trace), ' ', trace.stages.front().snapshot->format, '.')), '\n');
-    if (const Stage& last = trace.stages[trace.lastStep()]; last.number > 0 && last.lineCoverage)
+    if (const Stage& last = trace.stages[trace.lastStageIndex()]; last.number > 0 && last.lineCoverage)
         text += concat("Coverage at the end: lines ", percent(last.lineCoverage), ", variables ",
                        percent(last.variableCoverage), ".\n");
     for (const std::string& remark : trace.info.remarks)

@@ -29,8 +29,8 @@ std::string jsonReport(const UnreadableInput& input);
 /// For pasting into an issue.
 std::string markdownReport(const Trace& trace);
 
-std::string textDump(const Trace& trace, Index step);
-std::string jsonDump(const Trace& trace, Index step);
+std::string textDump(const Trace& trace, Index stageIndex);
+std::string jsonDump(const Trace& trace, Index stageIndex);
 
 /// The numbered source line with a caret under the column, as a compiler quotes it. Empty if there is no such line.
 std::string quoteLine(std::string_view text, std::uint32_t line, std::uint32_t column);

@@ -19,7 +19,7 @@ Index Digest::causesOf(Severity severity) const {
 }
 
 Digest digestOf(const std::string& name, const Trace& trace) {
-    const Stage& last = trace.stages[trace.lastStep()];
+    const Stage& last = trace.stages[trace.lastStageIndex()];
     Digest digest{name, verdictOf(trace), true, whyNotInspected(trace), {}, last.lineCoverage, last.variableCoverage};
     for (const FindingGroup& group : trace.groups) {
         const Finding& finding = trace.findings[group.findings.front()];

@@ -35,14 +35,14 @@ std::string introductionOf(const stepper::Debuggee& debuggee) {
 
 } // namespace
 
-std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee) {
+std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& debuggee) {
     const Snapshot& snapshot = debuggee.snapshot();
     std::vector<std::string> values;
     for (const auto& [name, number] : debuggee.inputsRead())
         values.push_back(concat(name, '=', number.text()));
     std::string text = concat(
-        trace.info.input, ", ", describe(trace.stages[step]), ", as ", describe(debuggee.debugger), " shows it.\n",
-        toolsOf(trace), '\n', wrapped(join(trace.info.remarks, " "), ""),
+        trace.info.input, ", ", describe(trace.stages[stageIndex]), ", as ", describe(debuggee.debugger),
+        " shows it.\n", toolsOf(trace), '\n', wrapped(join(trace.info.remarks, " "), ""),
         wrapped(concat("Inputs, with seed ", debuggee.inputs.seed, ": ", values.empty() ? "none" : join(values, ", ")),
                 ""),
         introductionOf(debuggee));
@@ -82,7 +82,7 @@ std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
                             wrapped("Outputs: " + (values.empty() ? "none" : join(values, ", ")), "")));
 }
 
-std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee) {
+std::string jsonSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& debuggee) {
     const Snapshot& snapshot = debuggee.snapshot();
     Json steps = Json::array();
     for (Index index = 0; index < count(debuggee.steps()); ++index) {
@@ -106,8 +106,8 @@ std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debugge
     return serialise(
         {{"schema", kSchemaVersion},
          {"input", trace.info.input},
-         {"stage", trace.stages[step].number},
-         {"pass", trace.stages[step].pass},
+         {"stage", trace.stages[stageIndex].number},
+         {"pass", trace.stages[stageIndex].pass},
          {"tools", toolsOf(trace)},
          {"remarks", trace.info.remarks},
          {"debugger", nameOf(debuggee.debugger)},

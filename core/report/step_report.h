@@ -7,7 +7,7 @@
 namespace passlens {
 
 /// The inputs, then each step with the variables that have changed, then the outputs.
-std::string textSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee);
-std::string jsonSteps(const Trace& trace, Index step, stepper::Debuggee& debuggee);
+std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& debuggee);
+std::string jsonSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& debuggee);
 
 } // namespace passlens

@@ -72,7 +72,7 @@ std::string describeBriefly(const FindingGroup& group, const Trace& trace) {
 }
 
 std::string describeRun(const Trace& trace) {
-    const Stage& last = trace.stages[trace.lastStep()];
+    const Stage& last = trace.stages[trace.lastStageIndex()];
     std::string text =
         concat(trace.info.entry.empty() ? ""
                                         : concat("Entry ", trace.info.entry, trace.info.profile.empty() ? "" : ", ",

@@ -77,15 +77,15 @@ void measureWindow(const Request& request) {
     ui::Workspace& workspace = shown.window.workspace();
     std::vector<Index> changed;
     Index largest = 0;
-    for (Index step = 0; step < count(workspace.trace().stages); ++step) {
-        if (workspace.trace().stages[step].changed)
-            changed.push_back(step);
-        if (workspace.analysis(step).snapshot.instructions.size() >
+    for (Index stageIndex = 0; stageIndex < count(workspace.trace().stages); ++stageIndex) {
+        if (workspace.trace().stages[stageIndex].changed)
+            changed.push_back(stageIndex);
+        if (workspace.analysis(stageIndex).snapshot.instructions.size() >
             workspace.analysis(largest).snapshot.instructions.size())
-            largest = step;
+            largest = stageIndex;
     }
-    timeEach("selecting a changed pass", count(changed), [&](Index at) { workspace.selectStep(changed[at]); });
-    workspace.selectStep(largest);
+    timeEach("selecting a changed pass", count(changed), [&](Index at) { workspace.selectStage(changed[at]); });
+    workspace.selectStage(largest);
     settle();
     const Index rows = count(workspace.pair().rows());
     timeEach("selecting an instruction", kTrials, [&](Index at) { workspace.selectRow(rows / kTrials * at); });

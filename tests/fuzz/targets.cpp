@@ -38,7 +38,7 @@ std::string saved(std::string_view name, std::string_view bytes) {
 void show(const Inspection& inspection, std::string_view bytes) {
     textReport(inspection.trace, true);
     if (const Hash way = hashOf(bytes) % 16; way == 0)
-        jsonDump(inspection.trace, inspection.trace.lastStep());
+        jsonDump(inspection.trace, inspection.trace.lastStageIndex());
     else if (way == 1)
         jsonReport(inspection.trace);
     else if (way < 5)

@@ -15,7 +15,7 @@ inline Inspection inspectionOf(const Request& request) {
 }
 
 inline stepper::Runnable runnableOf(const Inspection& inspection, Index step = kNone) {
-    step = step == kNone ? inspection.trace.lastStep() : step;
+    step = step == kNone ? inspection.trace.lastStageIndex() : step;
     return deep::Runnables(inspection, {step}, {}, {})[step];
 }
 

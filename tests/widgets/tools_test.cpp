@@ -29,7 +29,7 @@ TEST_F(Window, ComparesTwoModulesAsBeforeAndAfter) {
     waitForJob();
     EXPECT_THAT(rows("Passes"), ElementsAre(HasSubstr("texture_param.glslang.spv"), HasSubstr("opt-2025.1.spv")));
     EXPECT_THAT(rows("Findings"), Contains(HasSubstr("came: parameter 'map'")));
-    EXPECT_EQ(window.workspace().selection().step, 1);
+    EXPECT_EQ(window.workspace().selection().stageIndex, 1);
 }
 
 TEST_F(Window, OpensAFolderAsASortableBatchWhoseRowsOpen) {

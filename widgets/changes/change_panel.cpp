@@ -10,7 +10,7 @@
 namespace passlens::ui {
 namespace {
 
-constexpr int kStepRole = Qt::UserRole;
+constexpr int kStageRole = Qt::UserRole;
 constexpr int kEditRole = Qt::UserRole + 1;
 
 } // namespace
@@ -27,18 +27,19 @@ void ChangePanel::showTrace() {
     const QScopedValueRollback guard(updating_, true);
     clear();
     const std::vector<Stage>& stages = workspace_.trace().stages;
-    for (Index step = 0; step < count(stages); ++step) {
-        for (Index index = 0; index < count(stages[step].edits); ++index) {
-            const Edit& edit = stages[step].edits[index];
+    for (Index stageIndex = 0; stageIndex < count(stages); ++stageIndex) {
+        for (Index index = 0; index < count(stages[stageIndex].edits); ++index) {
+            const Edit& edit = stages[stageIndex].edits[index];
             const bool dropped = edit.kind == Edit::Kind::Dropped;
             const QList<QStandardItem*> row = makeRow(
-                {dropped ? tr("− dropped") : tr("~ changed"), toQt(concat(stages[step].number, ' ', stages[step].pass)),
+                {dropped ? tr("− dropped") : tr("~ changed"),
+                 toQt(concat(stages[stageIndex].number, ' ', stages[stageIndex].pass)),
                  toQt(concat(fileName(edit.file), edit.line == 0 ? "" : concat(':', edit.line))),
                  toQt(edit.variable.empty() || edit.function.empty() ? edit.variable
                                                                      : concat(edit.variable, " of ", edit.function)),
                  toQt(edit.reason)});
             row[0]->setForeground(dropped ? severityColour(Severity::Warning) : goodColour());
-            row[0]->setData(step, kStepRole);
+            row[0]->setData(stageIndex, kStageRole);
             row[0]->setData(index, kEditRole);
             model_->appendRow(row);
         }
@@ -51,11 +52,11 @@ void ChangePanel::showTrace() {
 }
 
 void ChangePanel::choose(const QModelIndex& index) {
-    if (!index.data(kStepRole).isValid())
+    if (!index.data(kStageRole).isValid())
         return;
-    const Index step = index.data(kStepRole).toInt();
-    const Edit& edit = workspace_.trace().stages[step].edits[index.data(kEditRole).toInt()];
-    workspace_.selectStep(step);
+    const Index stageIndex = index.data(kStageRole).toInt();
+    const Edit& edit = workspace_.trace().stages[stageIndex].edits[index.data(kEditRole).toInt()];
+    workspace_.selectStage(stageIndex);
     if (edit.line != 0)
         workspace_.selectSourceLine(edit.file, edit.line);
 }

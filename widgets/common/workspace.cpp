@@ -4,11 +4,12 @@
 
 namespace passlens::ui {
 
-Index Workspace::stepOn(Side side) const {
+Index Workspace::stageIndexOn(Side side) const {
     if (side == After)
-        return selection_.step;
-    return selection_.pinnedStep != kNone && selection_.pinnedStep < selection_.step ? selection_.pinnedStep
-                                                                                     : selection_.step - 1;
+        return selection_.stageIndex;
+    return selection_.pinnedStage != kNone && selection_.pinnedStage < selection_.stageIndex
+               ? selection_.pinnedStage
+               : selection_.stageIndex - 1;
 }
 
 void Workspace::open(std::shared_ptr<const Inspection> inspection) {
@@ -23,7 +24,7 @@ void Workspace::open(std::shared_ptr<const Inspection> inspection) {
 void Workspace::extend(std::shared_ptr<const Inspection> inspection) {
     // A preview gives way to the checked stage, and a worker that is run again starts its stages anew.
     if (inspection->analyses.front() != inspection_->analyses.front()) {
-        const Index row = selection_.step == 0 && following_ ? selection_.row : kNone;
+        const Index row = selection_.stageIndex == 0 && following_ ? selection_.row : kNone;
         open(std::move(inspection));
         if (row != kNone)
             selectRow(row);
@@ -36,9 +37,10 @@ void Workspace::extend(std::shared_ptr<const Inspection> inspection) {
 }
 
 void Workspace::rebuildPair() {
-    const Index before = stepOn(Before);
+    const Index before = stageIndexOn(Before);
     pair_ = std::make_unique<StagePair>(before == kNone ? nullptr : inspection_->analyses[before],
-                                        inspection_->analyses[selection_.step], before == selection_.step - 1, raw_);
+                                        inspection_->analyses[selection_.stageIndex],
+                                        before == selection_.stageIndex - 1, raw_);
     scopes_ = std::make_shared<const ScopeTree>(*pair_);
     selection_.row = selection_.scope = kNone;
     selection_.point = kNowhere;
@@ -82,12 +84,12 @@ Index Workspace::openingRow() const {
     return firstChange != kNone ? firstChange : std::max(firstCode, 0);
 }
 
-void Workspace::selectStep(Index step) {
-    if (!isOpen() || step < 0 || step >= count(trace().stages) || step == selection_.step)
+void Workspace::selectStage(Index stageIndex) {
+    if (!isOpen() || stageIndex < 0 || stageIndex >= count(trace().stages) || stageIndex == selection_.stageIndex)
         return;
     const Side side = selection_.point[After] != kNone ? After : Before;
     const Index lineage = selection_.point[side] == kNone ? kNone : pair_->side(side)->lineage(selection_.point[side]);
-    selection_.step = step;
+    selection_.stageIndex = stageIndex;
     selection_.finding = kNone;
     rebuildPair();
     // Stay with the instruction or variable that the user chose; otherwise show what this pass did.
@@ -100,8 +102,8 @@ void Workspace::selectStep(Index step) {
     showRow(row == kNone ? openingRow() : row);
 }
 
-void Workspace::pinBefore(Index step) {
-    selection_.pinnedStep = step;
+void Workspace::pinBefore(Index stageIndex) {
+    selection_.pinnedStage = stageIndex;
     selection_.finding = kNone;
     rebuildPair();
     showRow(openingRow());
@@ -222,9 +224,9 @@ void Workspace::selectVariable(Hash variable) {
 void Workspace::selectFinding(Index finding) {
     const Finding& chosen = trace().findings[finding];
     following_ = false;
-    if (selection_.step != chosen.step || selection_.pinnedStep != kNone) {
-        selection_.step = chosen.step;
-        selection_.pinnedStep = kNone;
+    if (selection_.stageIndex != chosen.stageIndex || selection_.pinnedStage != kNone) {
+        selection_.stageIndex = chosen.stageIndex;
+        selection_.pinnedStage = kNone;
         rebuildPair();
     }
     selection_.finding = finding;

@@ -10,8 +10,8 @@
 namespace passlens::ui {
 
 struct Selection {
-    Index step = 0;
-    Index pinnedStep = kNone; ///< Stands in for the stage before, if set.
+    Index stageIndex = 0;
+    Index pinnedStage = kNone; ///< Stands in for the stage before, if set.
     Index row = kNone;
     Point point = kNowhere;
     std::string file;
@@ -34,11 +34,11 @@ public:
     [[nodiscard]] const StagePair& pair() const { return *pair_; }
     [[nodiscard]] const ScopeTree& scopes() const { return *scopes_; }
     [[nodiscard]] const std::shared_ptr<const ScopeTree>& sharedScopes() const { return scopes_; }
-    [[nodiscard]] const StageAnalysis& analysis(Index step) const { return *inspection_->analyses[step]; }
+    [[nodiscard]] const StageAnalysis& analysis(Index stageIndex) const { return *inspection_->analyses[stageIndex]; }
 
     [[nodiscard]] const Selection& selection() const { return selection_; }
     /// kNone at stage 0.
-    [[nodiscard]] Index stepOn(Side side) const;
+    [[nodiscard]] Index stageIndexOn(Side side) const;
     [[nodiscard]] bool isRaw() const { return raw_; }
 
     /// Starts at stage 0 of another trace.
@@ -46,8 +46,8 @@ public:
     /// More stages of the open trace.
     void extend(std::shared_ptr<const Inspection> inspection);
 
-    void selectStep(Index step);
-    void pinBefore(Index step);
+    void selectStage(Index stageIndex);
+    void pinBefore(Index stageIndex);
     void selectRow(Index row);
     /// The same, when it is not the user's own choice.
     void showRow(Index row);

@@ -113,7 +113,7 @@ void DebugPanel::run() {
         return;
     }
     say(tr("Running…"));
-    const deep::DebugRequest request{.steps = {workspace_.stepOn(Before), workspace_.stepOn(After)},
+    const deep::DebugRequest request{.stageIndices = {workspace_.stageIndexOn(Before), workspace_.stageIndexOn(After)},
                                      .inputs = workspace_.debug.inputs,
                                      .debugger = debugger(),
                                      .choosesSeed = choosesSeed_,

@@ -111,7 +111,7 @@ void InputsView::chooseFile(const QString& buffer) try {
     stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path) : inputs_;
     if (!buffer.isEmpty())
         deep::readBuffer(inputs, buffer.toStdString(), path);
-    const stepper::Runnable first = deep::firstRunnable(*workspace_.inspection(), workspace_.stepOn(After), {});
+    const stepper::Runnable first = deep::firstRunnable(*workspace_.inspection(), workspace_.stageIndexOn(After), {});
     deep::requireKnownNames(inputs, *first.executable, path);
     deep::placeValues(inputs, first);
     inputs_ = std::move(inputs);

@@ -20,10 +20,10 @@ void HistoryModel::rebuild(const QString& filter, bool lossesOnly) {
     beginResetModel();
     const Trace& trace = workspace_.trace();
     rows_.clear();
-    steps_.clear();
-    for (Index step = 0; step < count(trace.stages); ++step)
-        if (trace.stages[step].changed)
-            steps_.push_back(step);
+    stageIndices_.clear();
+    for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex)
+        if (trace.stages[stageIndex].changed)
+            stageIndices_.push_back(stageIndex);
     for (Index row = 0; row < count(trace.variables); ++row) {
         const VariableHistory& variable = trace.variables[row];
         if ((!lossesOnly || variable.coverage.back() < 1) &&
@@ -33,20 +33,21 @@ void HistoryModel::rebuild(const QString& filter, bool lossesOnly) {
     endResetModel();
 }
 
-QModelIndex HistoryModel::indexOf(Hash variable, Index step) const {
+QModelIndex HistoryModel::indexOf(Hash variable, Index stageIndex) const {
     const auto row =
         std::ranges::find(rows_, variable, [this](Index each) { return workspace_.trace().variables[each].id; });
     return index(static_cast<int>(row - rows_.begin()),
-                 static_cast<int>(std::ranges::upper_bound(steps_, step) - steps_.begin()) - 1);
+                 static_cast<int>(std::ranges::upper_bound(stageIndices_, stageIndex) - stageIndices_.begin()) - 1);
 }
 
 QVariant HistoryModel::data(const QModelIndex& index, int role) const {
     const VariableHistory& variable = workspace_.trace().variables[rows_[index.row()]];
-    const Index step = steps_[index.column()];
-    const double share = variable.coverage[step];
+    const Index stageIndex = stageIndices_[index.column()];
+    const double share = variable.coverage[stageIndex];
     switch (role) {
     case Qt::DisplayRole:
-        return (step > 0 && share < variable.coverage[step - 1] ? "▼" : "") + toQt(percent(share)).chopped(1);
+        return (stageIndex > 0 && share < variable.coverage[stageIndex - 1] ? "▼" : "") +
+               toQt(percent(share)).chopped(1);
     case Qt::BackgroundRole:
         return coverageColour(share);
     case Qt::TextAlignmentRole:
@@ -54,7 +55,7 @@ QVariant HistoryModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole:
         return tooltip(titleOf(variable) +
                        toQt(concat("\nhas a location on ", percent(share), " of its stage 0 lines\nafter ",
-                                   describe(workspace_.trace().stages[step]))));
+                                   describe(workspace_.trace().stages[stageIndex]))));
     default:
         return {};
     }
@@ -63,14 +64,14 @@ QVariant HistoryModel::data(const QModelIndex& index, int role) const {
 QVariant HistoryModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (role == Qt::SizeHintRole && orientation == Qt::Vertical)
         return QSize(1, 1); // Its size is fixed, and the view would measure 200 names at each change.
-    if (section < 0 || section >= count(orientation == Qt::Vertical ? rows_ : steps_) ||
+    if (section < 0 || section >= count(orientation == Qt::Vertical ? rows_ : stageIndices_) ||
         (role != Qt::DisplayRole && role != Qt::ToolTipRole))
         return {};
     if (orientation == Qt::Vertical) {
         const QString title = titleOf(workspace_.trace().variables[rows_[section]]);
         return role == Qt::DisplayRole ? title : tooltip(title);
     }
-    const Stage& stage = workspace_.trace().stages[steps_[section]];
+    const Stage& stage = workspace_.trace().stages[stageIndices_[section]];
     if (role == Qt::ToolTipRole)
         return tooltip(toQt(describe(stage)));
     return stage.kind == Stage::Kind::Reload ? QString("load") : QString::number(stage.number);

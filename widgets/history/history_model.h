@@ -17,12 +17,12 @@ public:
     void rebuild(const QString& filter, bool lossesOnly);
 
     [[nodiscard]] Hash variableAt(int row) const { return workspace_.trace().variables[rows_[row]].id; }
-    [[nodiscard]] Index stepAt(int column) const { return steps_[column]; }
-    [[nodiscard]] QModelIndex indexOf(Hash variable, Index step) const;
+    [[nodiscard]] Index stepAt(int column) const { return stageIndices_[column]; }
+    [[nodiscard]] QModelIndex indexOf(Hash variable, Index stageIndex) const;
 
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : count(rows_); }
     [[nodiscard]] int columnCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : count(steps_);
+        return parent.isValid() ? 0 : count(stageIndices_);
     }
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
@@ -30,7 +30,7 @@ public:
 private:
     const Workspace& workspace_;
     std::vector<Index> rows_;
-    std::vector<Index> steps_;
+    std::vector<Index> stageIndices_;
 };
 
 } // namespace passlens::ui

@@ -52,14 +52,14 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
                     return;
                 const QScopedValueRollback guard(updating_, true);
                 workspace_.selectVariable(model_->variableAt(selected.front().top()));
-                workspace_.selectStep(model_->stepAt(selected.front().left()));
+                workspace_.selectStage(model_->stepAt(selected.front().left()));
             });
     connect(view_->horizontalHeader(), &QHeaderView::sectionClicked, this,
-            [this](int column) { workspace_.selectStep(model_->stepAt(column)); });
+            [this](int column) { workspace_.selectStage(model_->stepAt(column)); });
     // A variable's name leads to the pass that lost it.
     connect(view_->verticalHeader(), &QHeaderView::sectionClicked, this, [this](int row) {
         workspace_.selectVariable(model_->variableAt(row));
-        workspace_.selectStep(stepThatLost(workspace_.trace(), model_->variableAt(row)));
+        workspace_.selectStage(stageThatLost(workspace_.trace(), model_->variableAt(row)));
     });
 }
 
@@ -74,7 +74,7 @@ void HistoryPanel::showSelection() {
     if (updating_)
         return;
     const QScopedValueRollback guard(updating_, true);
-    view_->setCurrentIndex(model_->indexOf(workspace_.selection().variable, workspace_.selection().step));
+    view_->setCurrentIndex(model_->indexOf(workspace_.selection().variable, workspace_.selection().stageIndex));
     view_->scrollTo(view_->currentIndex());
 }
 

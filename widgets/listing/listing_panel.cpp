@@ -64,7 +64,7 @@ ListingPanel::ListingPanel(Workspace& workspace)
                 workspace_.selectRow(current.row());
             });
     connect(lostBy_, &QToolButton::clicked, this,
-            [this] { workspace_.selectStep(stepThatLost(workspace_.trace(), workspace_.selection().variable)); });
+            [this] { workspace_.selectStage(stageThatLost(workspace_.trace(), workspace_.selection().variable)); });
     connect(clearVariable_, &QToolButton::clicked, this, [this] { workspace_.selectVariable(0); });
 }
 
@@ -137,22 +137,22 @@ void ListingPanel::showPair() {
     const QScopedValueRollback guard(updating_, true);
     model_->rebuild();
     for (const Side side : kSides) {
-        const Index step = workspace_.stepOn(side);
+        const Index stageIndex = workspace_.stageIndexOn(side);
         views_[side]->setColumnHidden(side == Before ? After : Before, true);
-        views_[side]->parentWidget()->setVisible(step != kNone);
-        if (step == kNone)
+        views_[side]->parentWidget()->setVisible(stageIndex != kNone);
+        if (stageIndex == kNone)
             continue;
-        const Stage& stage = workspace_.trace().stages[step];
+        const Stage& stage = workspace_.trace().stages[stageIndex];
         const QString name =
             toQt(stage.kind == Stage::Kind::Reload ? stage.pass : concat(stage.number, ' ', stage.pass));
-        titles_[side]->setText(workspace_.stepOn(After) == 0 ? tr("Stage %1").arg(name)
-                                                             : views_[side]->objectName() + ": " + name);
+        titles_[side]->setText(workspace_.stageIndexOn(After) == 0 ? tr("Stage %1").arg(name)
+                                                                   : views_[side]->objectName() + ": " + name);
     }
     summary_ = summaryOfChanges();
 }
 
 QString ListingPanel::summaryOfChanges() const {
-    const Stage& stage = workspace_.trace().stages[workspace_.stepOn(After)];
+    const Stage& stage = workspace_.trace().stages[workspace_.stageIndexOn(After)];
     if (stage.kind == Stage::Kind::Input)
         return toQt(concat(counted(count(stage.snapshot->instructions), "instruction"), "; ", stage.snapshot->format));
     if (stage.kind == Stage::Kind::Failed)
@@ -182,7 +182,7 @@ void ListingPanel::showFooter() {
     if (const auto history = std::ranges::find(trace.variables, id, &VariableHistory::id);
         history != trace.variables.end())
         name = toQt(history->name);
-    const Index lost = id == 0 ? kNone : stepThatLost(trace, id);
+    const Index lost = id == 0 ? kNone : stageThatLost(trace, id);
     footer_->setText(id == 0 ? summary_ : tr("%1:  ▌ located   │ in part   ┊ not located").arg(name));
     footer_->setToolTip(tooltip(summary_));
     clearVariable_->setVisible(id != 0);

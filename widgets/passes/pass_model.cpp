@@ -21,22 +21,22 @@ void PassModel::rebuild(bool forgetUnfolded) {
     const Trace& trace = workspace_.trace();
     std::vector<std::array<Index, 3>> causes(trace.stages.size());
     for (const FindingGroup& group : trace.groups) {
-        std::set<Index> steps; // The most serious findings come first.
+        std::set<Index> stageIndices; // The most serious findings come first.
         for (const Index index : group.findings)
             if (const Finding& finding = trace.findings[index];
-                !finding.isMisreading() && steps.insert(finding.step).second)
-                ++causes[finding.step].at(static_cast<std::size_t>(finding.severity));
+                !finding.isMisreading() && stageIndices.insert(finding.stageIndex).second)
+                ++causes[finding.stageIndex].at(static_cast<std::size_t>(finding.severity));
     }
     bool inUnfoldedStretch = false;
-    for (Index step = 0; step < count(trace.stages); ++step) {
-        const bool isQuiet = !trace.stages[step].changed && causes[step] == std::array<Index, 3>{};
-        inUnfoldedStretch = isQuiet && (inUnfoldedStretch || unfolded_.contains(step));
+    for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex) {
+        const bool isQuiet = !trace.stages[stageIndex].changed && causes[stageIndex] == std::array<Index, 3>{};
+        inUnfoldedStretch = isQuiet && (inUnfoldedStretch || unfolded_.contains(stageIndex));
         if (!folding_ || !isQuiet || inUnfoldedStretch)
-            rows_.push_back({step, 0, causes[step]});
+            rows_.push_back({stageIndex, 0, causes[stageIndex]});
         else if (rows_.back().folded > 0)
             ++rows_.back().folded;
         else
-            rows_.push_back({step, 1, {}});
+            rows_.push_back({stageIndex, 1, {}});
     }
     endResetModel();
 }
@@ -47,13 +47,13 @@ void PassModel::setFolding(bool folding) {
         rebuild(true);
 }
 
-void PassModel::unfold(Index step) {
-    unfolded_.insert(stepAt(rowOf(step)));
+void PassModel::unfold(Index stageIndex) {
+    unfolded_.insert(stepAt(rowOf(stageIndex)));
     rebuild(false);
 }
 
-int PassModel::rowOf(Index step) const {
-    return static_cast<int>(std::ranges::upper_bound(rows_, step, {}, &Entry::step) - rows_.begin()) - 1;
+int PassModel::rowOf(Index stageIndex) const {
+    return static_cast<int>(std::ranges::upper_bound(rows_, stageIndex, {}, &Entry::stageIndex) - rows_.begin()) - 1;
 }
 
 QVariant PassModel::data(const QModelIndex& index, int role) const {
@@ -67,13 +67,13 @@ QVariant PassModel::data(const QModelIndex& index, int role) const {
     if (role != Qt::ToolTipRole)
         return {};
     std::vector<std::string> names;
-    for (const Stage& stage : std::span(workspace_.trace().stages).subspan(entry.step, entry.folded))
+    for (const Stage& stage : std::span(workspace_.trace().stages).subspan(entry.stageIndex, entry.folded))
         names.push_back(concat(stage.number, ' ', stage.pass));
     return tooltip(toQt("Click to list these:\n" + join(names, "\n")));
 }
 
 QVariant PassModel::stageData(const Entry& entry, int column, int role) const {
-    const Stage& stage = workspace_.trace().stages[entry.step];
+    const Stage& stage = workspace_.trace().stages[entry.stageIndex];
     const auto* const worst = std::ranges::find_if(
         kSeverities, [&](Severity severity) { return entry.causes.at(static_cast<std::size_t>(severity)) > 0; });
     const std::optional<double>& share = column == Lines ? stage.lineCoverage : stage.variableCoverage;
@@ -88,7 +88,7 @@ QVariant PassModel::stageData(const Entry& entry, int column, int role) const {
     }
     if (role == Qt::DisplayRole && column == Name) {
         const QString number = stage.kind == Stage::Kind::Reload ? QString() : QString::number(stage.number);
-        const QString pin = entry.step == workspace_.selection().pinnedStep ? "(pinned) " : "";
+        const QString pin = entry.stageIndex == workspace_.selection().pinnedStage ? "(pinned) " : "";
         return number.rightJustified(2, QChar(0x2007)) + "  " + pin +
                toQt(concat(stage.pass, stage.subject.empty() ? "" : " · ",
                            stage.subject)); // Padded with spaces as wide as digits.

@@ -22,13 +22,13 @@ public:
 
     void rebuild(bool forgetUnfolded);
     void setFolding(bool folding);
-    /// Gives the step a row of its own, along with the rest of its stretch.
-    void unfold(Index step);
+    /// Gives the stage a row of its own, along with the rest of its stretch.
+    void unfold(Index stageIndex);
 
-    /// For a folded row, its first step.
-    [[nodiscard]] Index stepAt(int row) const { return rows_[row].step; }
+    /// For a folded row, its first stage.
+    [[nodiscard]] Index stepAt(int row) const { return rows_[row].stageIndex; }
     [[nodiscard]] bool isFolded(int row) const { return rows_[row].folded > 0; }
-    [[nodiscard]] int rowOf(Index step) const;
+    [[nodiscard]] int rowOf(Index stageIndex) const;
 
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : count(rows_); }
     [[nodiscard]] int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : Columns; }
@@ -37,7 +37,7 @@ public:
 
 private:
     struct Entry {
-        Index step = 0;
+        Index stageIndex = 0;
         Index folded = 0;
         std::array<Index, 3> causes{}; ///< By severity.
     };

@@ -82,11 +82,11 @@ PassPanel::PassPanel(Workspace& workspace)
     connect(&workspace, &Workspace::selectionChanged, this, [this] { showSelection(true); });
     connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
         if (!updating_ && current.isValid() && !model_->isFolded(current.row()))
-            workspace_.selectStep(model_->stepAt(current.row()));
+            workspace_.selectStage(model_->stepAt(current.row()));
     });
     for (const auto signal : {&QTreeView::clicked, &QTreeView::activated})
         connect(view_, signal, this,
-                [this](const QModelIndex& index) { workspace_.selectStep(model_->stepAt(index.row())); });
+                [this](const QModelIndex& index) { workspace_.selectStage(model_->stepAt(index.row())); });
     connect(view_, &QWidget::customContextMenuRequested, this, &PassPanel::showMenu);
 }
 
@@ -98,20 +98,20 @@ void PassPanel::setFolding(bool folding) {
 
 void PassPanel::selectNext(bool forwards) {
     const int direction = forwards ? 1 : -1;
-    int row = model_->rowOf(workspace_.selection().step) + direction;
+    int row = model_->rowOf(workspace_.selection().stageIndex) + direction;
     const auto exists = [this](int each) { return each >= 0 && each < model_->rowCount({}); };
     while (exists(row) && model_->isFolded(row))
         row += direction;
     if (exists(row))
-        workspace_.selectStep(model_->stepAt(row));
+        workspace_.selectStage(model_->stepAt(row));
 }
 
 void PassPanel::showSelection(bool scroll) {
     const QScopedValueRollback guard(updating_, true);
-    const Index step = workspace_.selection().step;
-    if (model_->isFolded(model_->rowOf(step)))
-        model_->unfold(step);
-    const QModelIndex index = model_->index(model_->rowOf(step), 0);
+    const Index stageIndex = workspace_.selection().stageIndex;
+    if (model_->isFolded(model_->rowOf(stageIndex)))
+        model_->unfold(stageIndex);
+    const QModelIndex index = model_->index(model_->rowOf(stageIndex), 0);
     view_->setCurrentIndex(index);
     if (scroll)
         view_->scrollTo(index);
@@ -123,9 +123,9 @@ void PassPanel::showMenu(const QPoint& position) {
         return;
     QMenu menu;
     menu.addAction(tr("Compare later passes with this stage"), this,
-                   [this, step = model_->stepAt(index.row())] { workspace_.pinBefore(step); });
+                   [this, stageIndex = model_->stepAt(index.row())] { workspace_.pinBefore(stageIndex); });
     menu.addAction(tr("Compare each pass with the one before"), this, [this] { workspace_.pinBefore(kNone); })
-        ->setEnabled(workspace_.selection().pinnedStep != kNone);
+        ->setEnabled(workspace_.selection().pinnedStage != kNone);
     menu.exec(view_->viewport()->mapToGlobal(position));
 }
 

@@ -106,22 +106,22 @@ void SourcePanel::updateMarks() {
     using Code = LineMarks::Code;
     std::map<std::string, std::unordered_map<std::uint32_t, LineMarks>> marks;
     // Each later stage overrides what the earlier ones say.
-    for (const auto& [step, code] : {std::pair(0, Code::LostEarlier),
-                                     {workspace_.stepOn(Before), Code::LostHere},
-                                     {workspace_.stepOn(After), Code::Present}}) {
-        if (step == kNone)
+    for (const auto& [stageIndex, code] : {std::pair(0, Code::LostEarlier),
+                                           {workspace_.stageIndexOn(Before), Code::LostHere},
+                                           {workspace_.stageIndexOn(After), Code::Present}}) {
+        if (stageIndex == kNone)
             continue;
-        const Snapshot& snapshot = workspace_.analysis(step).snapshot;
+        const Snapshot& snapshot = workspace_.analysis(stageIndex).snapshot;
         const QString tip = code == Code::Present
                                 ? QString()
                                 : tr("No code is left on this line%1.")
                                       .arg(code == Code::LostHere ? tr(" after this pass") : QString());
-        for (const Position& at : workspace_.analysis(step).linesWithCode)
+        for (const Position& at : workspace_.analysis(stageIndex).linesWithCode)
             marks[snapshot.files[at.file].path][at.line] = {code, {}, tip};
     }
     for (const Finding& finding : workspace_.trace().findings) {
         constexpr qsizetype kLongestTip = 600;
-        if (finding.step != workspace_.stepOn(After))
+        if (finding.stageIndex != workspace_.stageIndexOn(After))
             continue;
         LineMarks& line = marks[finding.file][finding.line];
         line.finding = std::min(line.finding.value_or(Severity::Note), finding.severity);

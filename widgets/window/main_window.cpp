@@ -158,14 +158,14 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
         return;
     // The run is over and the user has not moved: go back to where they were, or to what matters most.
     if (resumeAt_) {
-        workspace_.selectStep(std::min(resumeAt_->step, count(inspection->trace.stages) - 1));
+        workspace_.selectStage(std::min(resumeAt_->stageIndex, count(inspection->trace.stages) - 1));
         workspace_.selectSourceLine(resumeAt_->file, resumeAt_->line);
     } else if (inspection->trace.openingFinding != kNone) {
         workspace_.selectFinding(inspection->trace.openingFinding);
     } else if (info.isComparison) {
-        workspace_.selectStep(1);
+        workspace_.selectStage(1);
     } else if (inspection->trace.generated) {
-        workspace_.selectStep(count(inspection->trace.stages) - 1);
+        workspace_.selectStage(count(inspection->trace.stages) - 1);
         panels_->showChanges();
     } else if (!inspection->trace.groups.empty() && inspection->trace.groups.front().severity != Severity::Note) {
         workspace_.selectFinding(inspection->trace.groups.front().findings.front());

@@ -93,7 +93,7 @@ QMenu* MainWindow::makeExportMenu() {
         [this, menu](const QString& text,
                      const std::function<std::pair<std::string, std::string>(const Trace&, Index)>& produce) {
             addCommand(menu, text, {}, [this, produce] {
-                const auto [suffix, content] = produce(workspace_.trace(), workspace_.selection().step);
+                const auto [suffix, content] = produce(workspace_.trace(), workspace_.selection().stageIndex);
                 const RunInfo info = workspace_.trace().info;
                 const QString path =
                     QFileDialog::getSaveFileName(this, tr("Export"), toQt(concat(fileName(info.input), suffix)));
@@ -105,8 +105,8 @@ QMenu* MainWindow::makeExportMenu() {
                     });
             });
         };
-    const auto stageSuffix = [](const Trace& trace, Index step, std::string_view extension) {
-        return concat(".stage", trace.stages[step].number, '.', extension);
+    const auto stageSuffix = [](const Trace& trace, Index stageIndex, std::string_view extension) {
+        return concat(".stage", trace.stages[stageIndex].number, '.', extension);
     };
     addExport(tr("Report as &text…"),
               [](const Trace& trace, Index) { return std::pair(".report.txt", textReport(trace, true)); });
@@ -125,13 +125,13 @@ QMenu* MainWindow::makeExportMenu() {
     addCommand(menu, tr("&Copy the report"), {},
                [this] { QApplication::clipboard()->setText(toQt(textReport(workspace_.trace()))); });
     menu->addSeparator();
-    addExport(tr("This stage as a &module…"), [stageSuffix](const Trace& trace, Index step) {
-        const Snapshot& snapshot = *trace.stages[step].snapshot;
-        return std::pair(stageSuffix(trace, step, extensionOf(snapshot.moduleFormat)),
+    addExport(tr("This stage as a &module…"), [stageSuffix](const Trace& trace, Index stageIndex) {
+        const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
+        return std::pair(stageSuffix(trace, stageIndex, extensionOf(snapshot.moduleFormat)),
                          snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
     });
-    addExport(tr("This stage as a &dump…"), [stageSuffix](const Trace& trace, Index step) {
-        return std::pair(stageSuffix(trace, step, "txt"), textDump(trace, step));
+    addExport(tr("This stage as a &dump…"), [stageSuffix](const Trace& trace, Index stageIndex) {
+        return std::pair(stageSuffix(trace, stageIndex, "txt"), textDump(trace, stageIndex));
     });
     return menu;
 }
@@ -152,7 +152,7 @@ void MainWindow::makeEditAndGoMenus() {
     };
     go->addSeparator();
     addCommand(go, tr("&Compare later passes with this stage"), {},
-               [this] { workspace_.pinBefore(workspace_.selection().step); });
+               [this] { workspace_.pinBefore(workspace_.selection().stageIndex); });
     addCommand(go, tr("Compare each pass with the one &before"), {}, [this] { workspace_.pinBefore(kNone); });
     addBothWays(tr("pass"), "F6", [this](bool forwards) { panels_->passes->selectNext(forwards); });
     addBothWays(tr("change"), "F7", [this](bool forwards) { panels_->listing->selectNextChange(forwards); });

@@ -81,9 +81,10 @@ void placeBuffer(stepper::BufferData& data, const InputPart& buffer, const stepp
 stepper::Runnable firstRunnable(const Inspection& inspection, Index last, const Limits& limits,
                                 const std::stop_token& stop) {
     stepper::Runnable runnable = Runnables(inspection, {0}, limits, stop)[0];
-    for (Index step = 1; step <= last && !runnable.executable->whyNot.empty() && !stop.stop_requested(); ++step)
-        if (step == last || inspection.trace.stages[step].changed)
-            runnable = Runnables(inspection, {step}, limits, stop)[step];
+    for (Index stageIndex = 1; stageIndex <= last && !runnable.executable->whyNot.empty() && !stop.stop_requested();
+         ++stageIndex)
+        if (stageIndex == last || inspection.trace.stages[stageIndex].changed)
+            runnable = Runnables(inspection, {stageIndex}, limits, stop)[stageIndex];
     return runnable;
 }
 

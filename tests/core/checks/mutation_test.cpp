@@ -124,10 +124,11 @@ TEST(Invariance, IdsAndTheOrderOfFunctionsChangeNoFinding) {
             stage = shuffled(stage, random);
         const Trace actual = inspectStages(stages).trace;
         EXPECT_EQ(summaries(actual.findings), summaries(expected.findings)) << module;
-        for (std::size_t step = 0; step < stages.size(); ++step) {
-            EXPECT_EQ(actual.stages[step].changed, expected.stages[step].changed) << module << " stage " << step;
-            EXPECT_NEAR(actual.stages[step].variableCoverage.value_or(-1),
-                        expected.stages[step].variableCoverage.value_or(-2), 1e-9);
+        for (std::size_t stageIndex = 0; stageIndex < stages.size(); ++stageIndex) {
+            EXPECT_EQ(actual.stages[stageIndex].changed, expected.stages[stageIndex].changed)
+                << module << " stage " << stageIndex;
+            EXPECT_NEAR(actual.stages[stageIndex].variableCoverage.value_or(-1),
+                        expected.stages[stageIndex].variableCoverage.value_or(-2), 1e-9);
         }
     }
 }

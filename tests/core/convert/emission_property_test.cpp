@@ -14,7 +14,7 @@ class RandomModule {
 public:
     RandomModule(unsigned seed, bool forDxil) : random_(seed) {
         addScopes();
-        for (int step = 0; step < 40; ++step)
+        for (int stageIndex = 0; stageIndex < 40; ++stageIndex)
             pick(3) == 0 ? addCode() : addRecord();
         addCode();
         text = concat(forDxil ? "target triple = \"dxil-pc-shadermodel6.3-library\"\ndefine void"

@@ -63,7 +63,7 @@ TEST(KnownAnswers, RedundancyEliminationTakesFiveInstancesFromTheSecondCall) {
     EXPECT_THAT(dropped, Each(AllOf(Field(&Finding::pass, "redundancy-elimination"),
                                     Field(&Finding::inlinedAt, StartsWith("main line 25")))));
     EXPECT_EQ(trace.stages[4].variableInstances, 38);
-    EXPECT_EQ(trace.stages[dropped[0].step].variableInstances, 33);
+    EXPECT_EQ(trace.stages[dropped[0].stageIndex].variableInstances, 33);
     EXPECT_EQ(trace.stages.back().number, 76);
 }
 
@@ -132,7 +132,7 @@ TEST(KnownAnswers, LoadingAndSavingIsNotBlamedOnTheFirstPass) {
     const Trace trace = traceOf(examplePath("control_flow.cs.hlsl"));
     EXPECT_THAT(found(trace, "round-trip-loss"), AllOf(Not(IsEmpty()), Each(Field(&Finding::pass, "load and save"))));
     EXPECT_THAT(trace.findings, Each(Field(&Finding::stage, Ne(1))));
-    EXPECT_FALSE(trace.stages[trace.stepOf(1)].changed);
+    EXPECT_FALSE(trace.stages[trace.indexOfStage(1)].changed);
 }
 
 TEST(KnownAnswers, OrdinaryShadersHaveNoErrorAndAReportThatFitsAScreen) {

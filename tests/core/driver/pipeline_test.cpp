@@ -23,7 +23,7 @@ TEST(Pipeline, ACrashIsAFindingAndKeepsTheStagesBefore) {
     ASSERT_THAT(found(trace, "pass-crashed"),
                 ElementsAre(Field(&Finding::message, "eliminate-dead-functions crashed (Segmentation fault)")));
     EXPECT_EQ(found(trace, "pass-crashed")[0].stage, 5);
-    EXPECT_EQ(trace.stages[trace.lastStep()].pass, "inline-entry-points-exhaustive");
+    EXPECT_EQ(trace.stages[trace.lastStageIndex()].pass, "inline-entry-points-exhaustive");
     EXPECT_EQ(trace.info.optimiser.version, "2099.1");
 }
 

@@ -228,7 +228,7 @@ void expectSameBuffers(const stepper::Runnable& runnable, unsigned seed) {
 void expectSameAtBothEnds(const std::string& input, unsigned seed, const std::string& environment = {}) {
     const Inspection inspection =
         inspectionOf({.input = input, .targetEnvironment = environment, .passes = "optimize"});
-    for (const Index step : {0, inspection.trace.lastStep()})
+    for (const Index step : {0, inspection.trace.lastStageIndex()})
         expectSameBuffers(runnableOf(inspection, step), seed);
 }
 

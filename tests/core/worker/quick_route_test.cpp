@@ -55,7 +55,7 @@ TEST(PackedStages, AreThoseThatTheOptimiserPrints) {
         const Trace trace = traceOf(path, "optimize");
         ASSERT_EQ(trace.stages.back().number, count(printed)) << path;
         for (Index number = 1; number <= count(printed); ++number) {
-            const Stage& stage = trace.stages[trace.stepOf(number)];
+            const Stage& stage = trace.stages[trace.indexOfStage(number)];
             const std::string& listing = stage.snapshot->listing;
             EXPECT_EQ(stage.pass, printed[number - 1].first);
             // Until a pass changes something, a stage is the input as it was before loading.

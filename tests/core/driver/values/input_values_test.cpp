@@ -19,7 +19,8 @@ class Shader {
 public:
     explicit Shader(const std::string& path, const std::string& passes = "none")
         : inspection_(inspectionOf({.input = path, .passes = passes})),
-          first_(deep::firstRunnable(inspection_, inspection_.trace.lastStep(), {})), last_(runnableOf(inspection_)) {}
+          first_(deep::firstRunnable(inspection_, inspection_.trace.lastStageIndex(), {})),
+          last_(runnableOf(inspection_)) {}
 
     [[nodiscard]] stepper::Inputs inputsFrom(const std::string& file) const {
         stepper::Inputs inputs = deep::readValues(file);

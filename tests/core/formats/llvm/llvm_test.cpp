@@ -88,7 +88,7 @@ TEST(Llvm, PaddingPiecesAndCodeThatInliningRulesOutAreNoFault) {
 TEST(Llvm, ACrashingPassIsAFinding) {
     const Trace trace = traceOf(sample("pointers.ll"), "function(sroa),trigger-crash-module");
     EXPECT_THAT(found(trace, "pass-crashed"), ElementsAre(Field(&Finding::pass, "trigger-crash-module")));
-    EXPECT_EQ(trace.stages[trace.lastStep()].pass, "sroa");
+    EXPECT_EQ(trace.stages[trace.lastStageIndex()].pass, "sroa");
 }
 
 TEST(Llvm, ItsPassesOnDxilAreLabelledAsItsOwn) {
