@@ -28,8 +28,9 @@ add_compile_definitions(PASSLENS_VERSION="${PROJECT_VERSION}" QT_NO_KEYWORDS)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # A layer is a folder and a library. It can call only the layers that it names.
-function(passlens_layer name folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+function(passlens_layer name folders)
+    list(TRANSFORM folders APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${folders})
     add_library(passlens_${name} STATIC ${sources})
     target_link_libraries(passlens_${name} ${ARGN})
 endfunction()

@@ -30,14 +30,17 @@ int statusOfChange(const CommandOptions& options, const std::vector<Finding>& ca
                                                                                                   : kExitDone;
 }
 
-bool isDeep(const CommandOptions& options) {
-    return options.deep || isDeepCheck(options.check);
+Request withChecking(const CommandOptions& options) {
+    Request request = options.request;
+    request.checking = {options.deep ? Checking::Depth::Reruns : depthFor(options.check), options.disabledChecks,
+                        std::make_shared<const stepper::Inputs>(valuesOf(options))};
+    return request;
 }
 
 int compareTree(const CommandOptions& options, const std::vector<batch::Configuration>& configurations) {
     if (configurations.size() != 2 || options.inputs.size() > 1)
         throw UserError(options.inputs.front(), "a folder or a manifest is compared under exactly two toolchains");
-    const batch::WorkList list = batch::listWork(options.inputs, options.request);
+    const batch::WorkList list = batch::listWork(options.inputs, withChecking(options));
     OutputFiles& outputs = *options.outputs;
     protectInputs(list, outputs);
     const Index document = outputs.open(options.output);
@@ -45,8 +48,7 @@ int compareTree(const CommandOptions& options, const std::vector<batch::Configur
     ProgressLine progress;
     const std::string cache = options.cache.empty() ? batch::defaultCacheFolder() : options.cache;
     const TreeComparison tree = batch::compareTree(
-        list, {configurations[0], configurations[1]},
-        {options.jobs, options.shard, isDeep(options), options.disabledChecks, cache == "none" ? "" : cache},
+        list, {configurations[0], configurations[1]}, {options.jobs, options.shard, cache == "none" ? "" : cache},
         interrupt.token(), [&](Index done, Index total) { progress.show(done, total); });
     progress.show({});
     outputs.write(document, comparisonReport(tree, list.leftOut, options.format));
@@ -70,15 +72,11 @@ int runReport(const CommandOptions& options) {
                                       .output = options.output,
                                       .jobs = options.jobs,
                                       .everyFinding = options.everyFinding,
-                                      .deep = options.deep,
-                                      .inputs = valuesOf(options),
-                                      .valuesFile = options.values,
-                                      .disabledChecks = options.disabledChecks,
                                       .baseline = options.baseline,
                                       .traceOutput = options.traceOutput,
                                       .shard = options.shard,
                                       .isGate = isGate(options)};
-    const batch::WorkList list = batch::listWork(inputsOf(options), options.request);
+    const batch::WorkList list = batch::listWork(inputsOf(options), withChecking(options));
     const Index total = count(itemsOfShard(list, options.shard));
     const std::string failOn = options.failOn.empty() && !options.baseline.empty() ? "warning" : options.failOn;
     const GracefulStop interrupt;
@@ -132,10 +130,9 @@ int runCompare(const CommandOptions& options) {
             "name a second input, or give --against, --against-spirv-opt, --against-dxc or --against-target");
     if (batch::isBatch(inputs.front()))
         return compareTree(options, configurations);
-    Request request = options.request;
+    Request request = withChecking(options);
     request.input = inputs.front();
-    const Comparison comparison =
-        compareSides(request, configurations, isDeep(options), options.disabledChecks, {}).comparison;
+    const Comparison comparison = compareSides(request, configurations, {}).comparison;
     deliver(options, comparisonReport(comparison, options.format, options.check));
     int status = kExitDone;
     for (const ComparedSide& side : comparison.sides)

@@ -1,7 +1,7 @@
 #include "app/commands.h"
 
-#include "core/driver/session.h"
-#include "core/driver/values/values_file.h"
+#include "core/debugger/values/values_file.h"
+#include "core/driver/driver.h"
 #include "core/report/report.h"
 #include "core/support/files.h"
 
@@ -56,7 +56,7 @@ std::vector<std::string> inputsOf(const CommandOptions& options) {
 }
 
 stepper::Inputs valuesOf(const CommandOptions& options) {
-    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : deep::readValues(options.values);
+    stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : stepper::readValues(options.values);
     inputs.seed = options.seed.value_or(inputs.seed);
     return inputs;
 }

@@ -1,6 +1,6 @@
 #include "app/commands.h"
+#include "core/debugger/values/values_file.h"
 #include "core/driver/start_debugging.h"
-#include "core/driver/values/values_file.h"
 #include "core/report/step_report.h"
 #include "core/support/files.h"
 
@@ -25,22 +25,22 @@ int runStep(const CommandOptions& options) {
     if (!reads(debugger, *trace.stages[stageIndex].snapshot))
         throw UserError(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
     if (!options.values.empty()) {
-        const stepper::Runnable first = deep::firstRunnable(*inspection, stageIndex, limits);
+        const stepper::Runnable first = Runnables(*inspection, limits).first(stageIndex);
         requireRunnable(first);
-        deep::requireKnownNames(inputs, *first.executable, options.values);
-        deep::placeValues(inputs, first);
+        stepper::requireKnownNames(inputs, *first.executable, options.values);
+        stepper::placeValues(inputs, first);
         inputs.seed = options.seed.value_or(inputs.seed);
     }
     const std::unique_ptr<stepper::DebugSession> session =
-        deep::startDebugging(*inspection, {.stageIndices = {kNone, stageIndex},
-                                           .inputs = inputs,
-                                           .debugger = debugger,
-                                           .choosesSeed = !options.seed && inputs.seed == 0,
-                                           .limits = limits});
+        startDebugging(*inspection, {.stageIndices = {kNone, stageIndex},
+                                     .inputs = inputs,
+                                     .debugger = debugger,
+                                     .choosesSeed = !options.seed && inputs.seed == 0,
+                                     .limits = limits});
     stepper::Debuggee& debuggee = *session->side(After);
     requireRunnable(debuggee.runnable);
     if (!options.values.empty())
-        deep::requireKeptNames(inputs, *debuggee.runnable.executable);
+        stepper::requireKeptNames(inputs, *debuggee.runnable.executable);
     deliver(options,
             options.format == "json" ? jsonSteps(trace, stageIndex, debuggee) : textSteps(trace, stageIndex, debuggee));
     return trace.complete ? kExitDone : kExitBadInput;

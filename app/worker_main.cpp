@@ -1,38 +1,53 @@
 // passlens-worker: does everything that third-party code might crash in. Started by PassLens, not by users.
 #include "core/support/files.h"
 #include "core/support/platform.h"
-#include "core/worker/operations/run.h"
+#include "core/worker/operations/perform.h"
 
 #include <QCoreApplication>
+#include <QDir>
 
 #include <iostream>
-#include <iterator>
 
 namespace {
 
 using namespace passlens;
 
-void serveJob() {
+std::optional<WorkerCall> nextCall() {
+    std::size_t size = 0;
+    if (std::fread(&size, sizeof size, 1, stdin) != 1)
+        return std::nullopt;
+    std::string bytes(size, '\0');
+    return std::fread(bytes.data(), 1, size, stdin) == size ? std::optional(decodeCall(bytes)) : std::nullopt;
+}
+
+Message answer(WorkerCall& call, const WorkerContext& context) try {
+    if (const std::string& folder = call.options.workingFolder;
+        !folder.empty() && !QDir::setCurrent(QString::fromStdString(folder)))
+        throw UserError(folder, "there is no such folder");
+    return std::visit([&](auto& operation) { return Reply(perform(std::move(operation), context)); }, call.operation);
+} catch (const UserError& userError) {
+    return userError.error;
+} catch (const FormatError& error) {
+    return Unreadable{error.what()};
+}
+
+void serve() {
     std::FILE* const out = platform::claimStandardOutput();
     std::mutex mutex;
-    const Channel channel = [&](const Message& message) {
+    const auto send = [&](const Message& message) {
         const std::string bytes = encode(message);
         const std::scoped_lock lock(mutex);
         if (std::fwrite(bytes.data(), 1, bytes.size(), out) != bytes.size() || std::fflush(out) != 0)
             std::_Exit(EXIT_FAILURE); // Nobody is listening.
     };
-    try {
-        Job job = decodeJob(std::string(std::istreambuf_iterator<char>(std::cin), {}));
-        setStandardInput(std::move(job.standardInput));
-        const ReadLog reads([&channel, scratch = job.scratchFolder](const std::string& path) {
-            if (!path.starts_with(scratch))
-                channel(FileRead{path});
+    for (const QString home = QDir::currentPath(); std::optional<WorkerCall> call = nextCall();
+         QDir::setCurrent(home)) {
+        const ReadLog reads([&](const std::string& path) {
+            if (!path.starts_with(call->scratchFolder))
+                send(FileRead{path});
         });
-        runJob(std::move(job), channel);
-    } catch (const UserError& userError) {
-        channel(userError.error);
+        send(answer(*call, {call->options, call->scratchFolder, send}));
     }
-    channel(Finished{});
 }
 
 } // namespace
@@ -40,7 +55,7 @@ void serveJob() {
 int main(int argc, char** argv) try {
     const QCoreApplication application(argc, argv);
     platform::prepareProcess();
-    serveJob();
+    serve();
     return EXIT_SUCCESS;
 } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';

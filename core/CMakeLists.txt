@@ -2,20 +2,16 @@ passlens_layer(model model)
 passlens_layer(support support PUBLIC passlens_model Threads::Threads PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(source source PUBLIC passlens_support PRIVATE Qt6::Core)
 passlens_layer(frontends frontends PUBLIC passlens_source PRIVATE Qt6::Core)
-passlens_layer(inputs inputs PUBLIC passlens_support PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
-passlens_layer(worker worker PUBLIC passlens_source PRIVATE Qt6::Core)
+passlens_layer(inputs inputs PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
+passlens_layer(worker worker PUBLIC passlens_frontends passlens_inputs PRIVATE Qt6::Core)
 passlens_layer(analysis analysis PUBLIC passlens_source)
 passlens_layer(exec exec PUBLIC passlens_model)
 passlens_layer(debugger debugger PUBLIC passlens_exec passlens_analysis)
-passlens_layer(spirv_executable formats/spirv/executable PUBLIC passlens_exec PRIVATE SPIRV-Headers::SPIRV-Headers)
-passlens_layer(checks checks PUBLIC passlens_analysis)
-passlens_layer(running_checks checks/running PUBLIC passlens_checks passlens_debugger)
-passlens_layer(report report PUBLIC passlens_debugger passlens_checks PRIVATE nlohmann_json::nlohmann_json)
-passlens_layer(driver driver
-    PUBLIC passlens_running_checks passlens_worker passlens_inputs passlens_frontends passlens_spirv_executable)
-# Values are placed against a stage that the driver makes ready to run, and its deep checks place them.
-passlens_layer(values driver/values PUBLIC passlens_driver PRIVATE nlohmann_json::nlohmann_json)
-target_link_libraries(passlens_driver PUBLIC passlens_values)
+passlens_layer(values debugger/values PUBLIC passlens_debugger PRIVATE nlohmann_json::nlohmann_json)
+passlens_layer(checks "checks;checks/running" PUBLIC passlens_debugger)
+passlens_layer(repair repair PUBLIC passlens_checks)
+passlens_layer(report report PUBLIC passlens_checks PRIVATE nlohmann_json::nlohmann_json)
+passlens_layer(driver driver PUBLIC passlens_repair passlens_values passlens_worker PRIVATE Qt6::Core)
 passlens_layer(batch batch PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(compare compare PUBLIC passlens_batch PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(reduce reduce PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core)
@@ -26,15 +22,16 @@ passlens_layer(spirv formats/spirv PUBLIC passlens_source SPIRV-Headers::SPIRV-H
 passlens_layer(llvm formats/llvm PUBLIC passlens_source PRIVATE passlens_llvm_library)
 passlens_layer(dxil formats/dxil PUBLIC passlens_llvm PRIVATE passlens_llvm_library)
 passlens_layer(llvm_executable formats/llvm/executable PUBLIC passlens_exec passlens_dxil PRIVATE passlens_llvm_library)
-passlens_layer(glslang frontends/glslang PUBLIC passlens_frontends
-    PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+passlens_layer(spirv_executable formats/spirv/executable PUBLIC passlens_exec passlens_spirv)
 passlens_layer(modules inputs/modules PUBLIC passlens_inputs passlens_frontends passlens_spirv passlens_dxil
     PRIVATE Qt6::Core)
-passlens_layer(repair repair PUBLIC passlens_checks passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
-passlens_layer(convert convert PUBLIC passlens_repair PRIVATE passlens_llvm_library)
+passlens_layer(convert convert PUBLIC passlens_repair passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
 passlens_layer(optimiser worker/optimiser PUBLIC passlens_spirv PRIVATE Qt6::Core)
+passlens_layer(context worker/context PUBLIC passlens_worker passlens_optimiser passlens_dxil)
+passlens_layer(compilers frontends/compilers PUBLIC passlens_context
+    PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits Qt6::Core)
 passlens_layer(operations worker/operations
-    PUBLIC passlens_worker passlens_optimiser passlens_modules passlens_glslang passlens_convert passlens_llvm_executable
+    PUBLIC passlens_compilers passlens_modules passlens_convert passlens_llvm_executable passlens_spirv_executable
     PRIVATE Qt6::Core)
 
 # SARIF's rules quote the manual.

@@ -53,9 +53,9 @@ Fingerprint fingerprintOf(const Snapshot& snapshot, const SourceKeys& keys) {
             const Index site = instruction.location.site;
             if (site != kNone && siteNumber[site] == kNone)
                 siteNumber[site] = nextSite++;
-            const bool canStop = instruction.block != kNone && instruction.role != Instruction::Role::Label;
-            debugInfo =
-                hashOf(debugInfo, digest, canStop ? keys.location(index) : 0, site == kNone ? kNone : siteNumber[site]);
+            const bool hasLocation = instruction.block != kNone && instruction.role != Instruction::Role::Label;
+            debugInfo = hashOf(debugInfo, digest, hasLocation ? keys.location(index) : 0,
+                               site == kNone ? kNone : siteNumber[site]);
         }
         total.code += code;
         total.debugInfo += debugInfo;

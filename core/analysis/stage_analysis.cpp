@@ -22,6 +22,12 @@ std::vector<Position> linesOf(const Snapshot& snapshot) {
     return lines;
 }
 
+bool isKnownAt(const Snapshot& snapshot, const Variable& variable, Index scope, const Position& at) {
+    const bool isAboveDeclaration = variable.kind == Variable::Kind::Local && at.file == variable.declared.file &&
+                                    at.line != 0 && at.line < variable.declared.line;
+    return !isAboveDeclaration && snapshot.isWithin(scope, variable.scope);
+}
+
 } // namespace
 
 StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
@@ -106,10 +112,19 @@ std::string StageAnalysis::inlinedAt(Index frame) const {
 }
 
 bool StageAnalysis::isInScope(const Instance& instance, const CodeRun& run) const {
-    const Variable& variable = snapshot.variables[instance.variable];
-    const bool aboveDeclaration = variable.kind == Variable::Kind::Local && run.at.file == variable.declared.file &&
-                                  run.at.line < variable.declared.line;
-    return run.at.line != 0 && !aboveDeclaration && snapshot.isWithin(run.scope, variable.scope);
+    return run.at.line != 0 && isKnownAt(snapshot, snapshot.variables[instance.variable], run.scope, run.at);
+}
+
+bool StageAnalysis::isInScope(const Instance& instance, Index instruction) const {
+    if (instance.frame == kNone)
+        return snapshot.instructions[instruction].function == instance.function;
+    const Location& location = snapshot.instructions[instruction].location;
+    StackFrame seen{location.scope, location.at};
+    Index frame = frames.ofInstruction[instruction];
+    for (; frame != kNone && frame != instance.frame; frame = frames.all[frame].parent)
+        if (const Index site = frames.all[frame].site; site != kNone)
+            seen = {snapshot.sites[site].scope, snapshot.sites[site].call};
+    return frame != kNone && isKnownAt(snapshot, snapshot.variables[instance.variable], seen.scope, seen.at);
 }
 
 } // namespace passlens

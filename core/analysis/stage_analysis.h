@@ -42,6 +42,8 @@ public:
     [[nodiscard]] std::string inlinedAt(Index frame) const;
     /// Whether a debugger stopped in `run` of the instance's frame should know the variable.
     [[nodiscard]] bool isInScope(const Instance& instance, const CodeRun& run) const;
+    /// The same at an instruction of that frame, or of a call that is inlined in it.
+    [[nodiscard]] bool isInScope(const Instance& instance, Index instruction) const;
 
     /// Whether some instruction has this `look`. Not for stage 0.
     [[nodiscard]] bool hasLook(Hash look) const { return std::ranges::binary_search(looks_, look); }

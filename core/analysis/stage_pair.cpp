@@ -27,16 +27,16 @@ std::vector<TextSpan> linesAbove(const Snapshot& snapshot, Index instruction) {
     const TextSpan previous = instruction == 0 ? TextSpan{} : snapshot.instructions[instruction - 1].text;
     // Several instructions may share a line, as a function's heading and its parameters do.
     const auto begin = static_cast<std::uint32_t>(
-        instruction == 0
-            ? 0
-            : std::min(snapshot.listing.find('\n', previous.offset + previous.size), snapshot.listing.size()));
+        instruction == 0 ? 0
+                         : std::min(snapshot.module.listing.find('\n', previous.offset + previous.size),
+                                    snapshot.module.listing.size()));
     std::vector<TextSpan> lines;
     if (begin > snapshot.instructions[instruction].text.offset)
         return lines;
     for (const std::string_view line :
          splitLines(snapshot.text({begin, snapshot.instructions[instruction].text.offset - begin})))
         if (!trimmed(line).empty())
-            lines.push_back({static_cast<std::uint32_t>(line.data() - snapshot.listing.data()),
+            lines.push_back({static_cast<std::uint32_t>(line.data() - snapshot.module.listing.data()),
                              static_cast<std::uint32_t>(line.size())});
     return lines;
 }

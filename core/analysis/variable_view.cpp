@@ -11,26 +11,8 @@ constexpr std::int64_t kMostPartsShown = 32;
 constexpr Index kMostNodesPerVariable = 200;
 constexpr std::string_view kWrongScope = "in wrong scope";
 
-/// The scope that `frame` is in while `instruction` runs: its own, or that of the call that it is inside.
-Index scopeSeenFrom(const StageAnalysis& stage, Index frame, Index instruction) {
-    Index scope = stage.snapshot.instructions[instruction].location.scope;
-    for (Index each = stage.frames.ofInstruction[instruction]; each != kNone; each = stage.frames.all[each].parent) {
-        if (each == frame)
-            return scope;
-        scope = stage.frames.all[each].site == kNone ? kNone : stage.snapshot.sites[stage.frames.all[each].site].scope;
-    }
-    return kNone;
-}
-
-bool inScope(const StageAnalysis& stage, const Instance& instance, Index instruction) {
-    if (instance.frame == kNone)
-        return stage.snapshot.instructions[instruction].function == instance.function;
-    return stage.snapshot.isWithin(scopeSeenFrom(stage, instance.frame, instruction),
-                                   stage.snapshot.variables[instance.variable].scope);
-}
-
 /// One variable on one side.
-struct RunObservation {
+struct ViewedVariable {
     const StageAnalysis* stage = nullptr;
     const Instance* instance = nullptr; ///< Null if it cannot be seen; `absence` then says why.
     Index instruction = kNone;
@@ -92,9 +74,9 @@ struct RunObservation {
     }
 };
 
-using Sightings = std::array<RunObservation, 2>;
+using ViewedSides = std::array<ViewedVariable, 2>;
 
-VariableNode nodeFor(const Sightings& sides, const Types& types, const Part& part, Hash id, Index& budget) {
+VariableNode nodeFor(const ViewedSides& sides, const Types& types, const Part& part, Hash id, Index& budget) {
     VariableNode node{part.suffix.empty() ? "(base)" : part.suffix,
                       typeName(types, part.type),
                       id,
@@ -116,11 +98,11 @@ VariableNode nodeFor(const Sightings& sides, const Types& types, const Part& par
     return node;
 }
 
-RunObservation sight(const StageAnalysis* stage, Index instruction, Hash id) {
+ViewedVariable view(const StageAnalysis* stage, Index instruction, Hash id) {
     if (stage == nullptr || instruction == kNone)
         return {};
     const Index instance = stage->findInstance(id);
-    if (instance != kNone && inScope(*stage, stage->variables.instances[instance], instruction))
+    if (instance != kNone && stage->isInScope(stage->variables.instances[instance], instruction))
         return {stage, &stage->variables.instances[instance], instruction, {}};
     const Instruction& here = stage->snapshot.instructions[instruction];
     if (instance != kNone && here.role == Instruction::Role::Record &&
@@ -172,7 +154,7 @@ private:
                 return std::pair(declared.line, declared.column);
             });
             for (const Index instance : instances)
-                if (inScope(stage, stage.variables.instances[instance], instruction))
+                if (stage.isInScope(stage.variables.instances[instance], instruction))
                     add(stage, instance, frames_[entry->second]);
         }
     }
@@ -185,8 +167,8 @@ private:
                 return node.id == id || (!variable.isLocal() && node.name == variable.name);
             }))
             return;
-        const Sightings sides{sight(pair_.side(Before), point_[Before], id),
-                              sight(pair_.side(After), point_[After], id)};
+        const ViewedSides sides{view(pair_.side(Before), point_[Before], id),
+                                view(pair_.side(After), point_[After], id)};
         Index budget = kMostNodesPerVariable;
         frame.variables.push_back(
             nodeFor(sides, stage.snapshot.types,
@@ -197,7 +179,7 @@ private:
         const StageAnalysis& stage = *pair_.side(side);
         for (Index instance = 0; instance < count(stage.variables.instances); ++instance)
             if (const Instance& each = stage.variables.instances[instance];
-                each.frame == kNone && inScope(stage, each, point_[side]))
+                each.frame == kNone && stage.isInScope(each, point_[side]))
                 add(stage, instance, globals);
         for (const Variable& variable : stage.snapshot.variables) {
             if (variable.kind != Variable::Kind::Global)
@@ -223,10 +205,10 @@ private:
 
 Liveness livenessAt(const StageAnalysis& stage, Index instance, Index instruction) {
     const Instance& subject = stage.variables.instances[instance];
-    if (!inScope(stage, subject, instruction))
+    if (!stage.isInScope(subject, instruction))
         return Liveness::OutOfScope;
     const std::int64_t whole = subject.slots.back().range.end();
-    const std::int64_t located = RunObservation{&stage, &subject, instruction, {}}.locatedScalars({0, whole});
+    const std::int64_t located = ViewedVariable{&stage, &subject, instruction, {}}.locatedScalars({0, whole});
     if (located == 0)
         return Liveness::Missing;
     return located == whole ? Liveness::Whole : Liveness::Partial;

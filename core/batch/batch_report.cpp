@@ -1,8 +1,6 @@
 #include "core/batch/batch_report.h"
 
 #include "core/batch/in_order.h"
-#include "core/driver/deep_checks.h"
-#include "core/driver/values/values_file.h"
 #include "core/inputs/saved_trace.h"
 #include "core/support/files.h"
 
@@ -38,7 +36,9 @@ public:
 
     [[nodiscard]] Finished inspectItem(Index index, const std::stop_token& stop) const {
         const WorkItem& item = list_.items[index];
-        InspectionResult result = inspect(item.request, stop);
+        Request request = item.request;
+        request.checking.valuesAreShared = isSeveral_;
+        InspectionResult result = inspect(request, stop);
         if (const auto* failure = std::get_if<Failure>(&result)) {
             InputError error = failure->error;
             if (isSeveral_ && (!item.permutation.empty() || !contains(error.message, item.request.input)))
@@ -48,15 +48,7 @@ public:
         }
         auto& inspection = std::get<Inspection>(result);
         Trace& trace = inspection.trace;
-        if (!options_.valuesFile.empty() && !isSeveral_)
-            deep::requireKnownNames(
-                options_.inputs,
-                *deep::firstRunnable(inspection, trace.lastStageIndex(), item.request.limits, stop).executable,
-                options_.valuesFile);
-        if (options_.deep && !trace.runs)
-            deep::runDeepChecks(inspection, item.request, options_.inputs, stop);
         trace.info.permutation = item.permutation;
-        disableChecks(trace, options_.disabledChecks);
         std::string savedTrace = savedTrace_ == kNone ? "" : encodeTrace(trace);
         if (baseline_)
             baseline_->applyTo(trace, index);
@@ -114,19 +106,6 @@ private:
 void protectInputs(const WorkList& list, OutputFiles& outputs) {
     for (const WorkItem& item : list.items)
         outputs.protect((std::filesystem::path(item.request.workingFolder) / item.request.input).string());
-}
-
-void disableChecks(Trace& trace, const std::vector<std::string>& checks) {
-    if (checks.empty())
-        return;
-    std::erase_if(trace.findings,
-                  [&](const Finding& finding) { return std::ranges::count(checks, finding.check) > 0; });
-    std::erase_if(trace.skippedChecks,
-                  [&](const SkippedCheck& skipped) { return std::ranges::count(checks, skipped.check) > 0; });
-    for (const std::string& check : checks)
-        trace.skippedChecks.push_back({check, "it is switched off"});
-    trace.openingFinding = kNone;
-    trace.groups = groupByCause(trace.findings);
 }
 
 bool report(const WorkList& list, const ReportOptions& options, OutputFiles& outputs, const std::stop_token& stop,

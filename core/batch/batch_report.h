@@ -3,8 +3,7 @@
 
 #include "core/batch/baseline.h"
 #include "core/batch/work_list.h"
-#include "core/driver/session.h"
-#include "core/exec/inputs.h"
+#include "core/driver/driver.h"
 #include "core/report/report_series.h"
 #include "core/support/output_files.h"
 
@@ -15,10 +14,6 @@ struct ReportOptions {
     std::string output;          ///< Empty or "-" for standard output. For HTML of several, a folder or its index.
     Index jobs = 1;
     bool everyFinding = false;
-    bool deep = false;
-    stepper::Inputs inputs;
-    std::string valuesFile; ///< Where those came from.
-    std::vector<std::string> disabledChecks;
     std::string baseline;
     std::string traceOutput; ///< For one input, where to save its trace.
     std::string shard;
@@ -37,6 +32,5 @@ bool report(const WorkList& list, const ReportOptions& options, OutputFiles& out
             const std::function<void(Index, const Outcome&)>& listener);
 /// Other shards read theirs, so every item counts, read or not.
 void protectInputs(const WorkList& list, OutputFiles& outputs);
-void disableChecks(Trace& trace, const std::vector<std::string>& checks);
 
 } // namespace passlens::batch

@@ -1,11 +1,11 @@
 #include "core/batch/folder_search.h"
 
+#include "core/driver/pipeline.h"
 #include "core/inputs/saved_trace.h"
 #include "core/inputs/stage_files.h"
 #include "core/model/keywords.h"
 #include "core/source/entry_point.h"
 #include "core/support/files.h"
-#include "core/worker/worker_client.h"
 
 #include <QRegularExpression>
 

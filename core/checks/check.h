@@ -2,17 +2,13 @@
 #pragma once
 
 #include "core/analysis/stage_analysis.h"
+#include "core/model/request.h"
 #include "core/model/trace.h"
 
 #include <functional>
+#include <map>
 
 namespace passlens {
-
-struct CheckInput {
-    const Stage& stage;
-    const StageAnalysis& now;
-    const StageAnalysis* before; ///< Null at stage 0. `now.matching` ties the two together.
-};
 
 /// A finding that does not know its stage yet.
 struct Observation {
@@ -23,14 +19,25 @@ struct Observation {
     std::function<bool(const StageAnalysis&)> persists;
     /// The instruction at fault. Findings of different checks about the same one share a group.
     TextSpan subject;
+    /// Unless this is 0, new observations of one stage that share it make one finding.
+    Hash group = 0;
+    /// For a check of the whole pipeline: the index of the stage to blame.
+    std::optional<Index> since;
 };
 
 using Observations = std::vector<Observation>;
 
-inline constexpr std::string_view kWrongValue = "wrong-value";
-inline constexpr std::string_view kDebugChangesCode = "debug-changes-code";
-inline constexpr std::string_view kNondeterministic = "nondeterministic";
-inline constexpr std::string_view kDebuggerMismatch = "debugger-mismatch";
+struct StageRuns;
+struct Reruns;
+
+struct CheckInput {
+    const Stage& stage;
+    const StageAnalysis& now;
+    const StageAnalysis* before; ///< Null at stage 0. `now.matching` ties the two together.
+    const StageRuns* runs = nullptr;
+    const Reruns* reruns = nullptr;
+    const Observations* earlier = nullptr; ///< What the checks ahead of this one have observed at this stage.
+};
 
 struct Check {
     enum class When : std::uint8_t {
@@ -38,55 +45,47 @@ struct Check {
         AfterPass,
         AfterReload,
         AfterFailure,
-        OnRun,   ///< With --deep, which runs each stage.
-        OnRerun, ///< With --deep, which also runs the pipeline again.
+        OnRun,   ///< With --deep, at each stage that has been run.
+        OnRerun, ///< With --deep, once the pipeline has been run again.
     };
-    enum class Needs : std::uint8_t {
-        Nothing,
-        Validator,
-        Lines,
-        Scopes,
-        EmbeddedText,
-        ScopesAndText,
-        ScopesAndEmbeddedText
+    enum Need : std::uint16_t {
+        Nothing = 0,
+        Validator = 1U << 0U,
+        Lines = 1U << 1U,
+        Scopes = 1U << 2U,
+        Text = 1U << 3U,
+        EmbeddedText = 1U << 4U,
+        Run = 1U << 5U,
+        EarlierRun = 1U << 6U,   ///< With the same outputs, to say what is right.
+        KnownDialect = 1U << 7U, ///< One that the modelled debuggers read.
+        Rerun = 1U << 8U,
+        PlainRerun = 1U << 9U,
+        StrippedRerun = 1U << 10U,
     };
+    /// A fault that exists only in mid-pipeline may reach nobody.
+    enum class IfHealed : std::uint8_t { Stays, BecomesNote, Goes };
+
     std::string_view id;
+    Observations (*run)(const CheckInput&);
     When when;
-    Needs needs;
-    Observations (*run)(const CheckInput&); ///< Null for a deep check, which `runDeepChecks` calls.
-    std::string_view expectation;           ///< What holds where it finds nothing, as a sentence for a bug report.
+    unsigned needs;
+    IfHealed ifHealed;
+    std::string_view expectation; ///< What holds where it finds nothing, as a sentence for a bug report.
 
     [[nodiscard]] bool isDeep() const { return when == When::OnRun || when == When::OnRerun; }
 };
 
-/// Where several checks see one cause, the earlier one explains it best.
+/// Why each need that is not met is not.
+using UnmetNeeds = std::map<Check::Need, std::string>;
+
 std::span<const Check> allChecks();
 /// Null for an id that is no check's, as a saved trace may have.
 const Check* findCheck(std::string_view id);
-bool isDeepCheck(std::string_view id);
-/// Why the check cannot run on this module; empty if it can.
-std::string whyNotChecked(const Check& check, const Snapshot& snapshot);
-
-Observations checkPassCrashed(const CheckInput& input);
-Observations checkRoundTripLoss(const CheckInput& input);
-Observations checkDanglingReference(const CheckInput& input);
-Observations checkMisplacedRecord(const CheckInput& input);
-Observations checkWrongInlinedAt(const CheckInput& input);
-Observations checkForeignScope(const CheckInput& input);
-Observations checkLocationChanged(const CheckInput& input);
-Observations checkVariableOutOfScope(const CheckInput& input);
-Observations checkPieceOutsideType(const CheckInput& input);
-Observations checkDeclaredInWrongFile(const CheckInput& input);
-Observations checkPositionOutsideSource(const CheckInput& input);
-Observations checkDebugOnlyCapability(const CheckInput& input);
-Observations checkInvalidModule(const CheckInput& input);
-Observations checkVariableDropped(const CheckInput& input);
-Observations checkDescriptionDropped(const CheckInput& input);
-Observations checkLineOutsideFunction(const CheckInput& input);
-Observations checkMissingLocation(const CheckInput& input);
-Observations checkTwinVariables(const CheckInput& input);
-Observations checkDeclarationMismatch(const CheckInput& input);
-Observations checkSourceMismatch(const CheckInput& input);
-Observations checkIncompleteType(const CheckInput& input);
+/// What it takes to find such a finding.
+Checking::Depth depthFor(std::string_view id);
+/// Those that a module alone decides.
+UnmetNeeds unmetNeedsOf(const Snapshot& snapshot);
+/// Empty if it can run.
+std::string whyNotChecked(const Check& check, const UnmetNeeds& unmet);
 
 } // namespace passlens

@@ -5,6 +5,10 @@
 
 namespace passlens {
 
+#define CHECK(id, function, ...) Observations function(const CheckInput& input);
+#include "core/checks/checks.def"
+#undef CHECK
+
 /// Causes that more than one check can see.
 inline constexpr std::string_view kLostLocation = "lost-location";
 inline constexpr std::string_view kLostVariable = "lost-variable";

@@ -1,7 +1,5 @@
 #include "core/compare/compare.h"
 
-#include "core/batch/batch_report.h"
-#include "core/driver/deep_checks.h"
 #include "core/report/summary.h"
 #include "core/support/files.h"
 
@@ -48,27 +46,22 @@ Request Configuration::applyTo(Request request) const {
     return request;
 }
 
-Inspection inspectSide(const Request& request, bool deep, const std::vector<std::string>& disabledChecks,
-                       const std::stop_token& stop) {
+Inspection inspectSide(const Request& request, const std::stop_token& stop) {
     InspectionResult result = inspect(request, stop);
     if (const auto* failure = std::get_if<Failure>(&result))
         throw UserError(failure->error);
     auto& side = std::get<Inspection>(result);
     if (!side.trace.complete)
         throw UserError(side.trace.info.input, whyNotInspected(side.trace));
-    if (deep)
-        deep::runDeepChecks(side, request, {}, stop);
-    disableChecks(side.trace, disabledChecks);
     return std::move(side);
 }
 
-ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations, bool deep,
-                          const std::vector<std::string>& disabledChecks, const std::stop_token& stop) {
+ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations,
+                          const std::stop_token& stop) {
     ComparedRuns runs;
     std::vector<SideResult> results;
     for (const Configuration& configuration : configurations) {
-        Inspection& side =
-            runs.sides.emplace_back(inspectSide(configuration.applyTo(request), deep, disabledChecks, stop));
+        Inspection& side = runs.sides.emplace_back(inspectSide(configuration.applyTo(request), stop));
         results.push_back(resultOf(side.trace, *side.analyses.front(), *side.analyses.back()));
         // Only the ends are compared, and a long pipeline's stages are large.
         for (Index stageIndex = 1; stageIndex < side.trace.lastStageIndex(); ++stageIndex)

@@ -3,7 +3,7 @@
 
 #include "core/analysis/comparison.h"
 #include "core/batch/work_list.h"
-#include "core/driver/session.h"
+#include "core/driver/driver.h"
 #include "core/frontends/toolchain.h"
 
 namespace passlens::batch {
@@ -25,13 +25,12 @@ struct ComparedRuns {
 };
 
 /// The first configuration is usually empty. Throws a `UserError` if a side cannot be read.
-ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations, bool deep,
-                          const std::vector<std::string>& disabledChecks, const std::stop_token& stop);
+ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations,
+                          const std::stop_token& stop);
 /// The last stages of the first two sides as a trace, so that the window can show them as Before and After.
 Inspection asInspection(const ComparedRuns& runs);
 
 /// Runs the pipeline and the checks for one side. Throws a `UserError` unless it ran to its end.
-Inspection inspectSide(const Request& request, bool deep, const std::vector<std::string>& disabledChecks,
-                       const std::stop_token& stop);
+Inspection inspectSide(const Request& request, const std::stop_token& stop);
 
 } // namespace passlens::batch

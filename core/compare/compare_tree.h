@@ -8,8 +8,6 @@ namespace passlens::batch {
 struct TreeOptions {
     Index jobs = 1;
     std::string shard;
-    bool deep = false;
-    std::vector<std::string> disabledChecks;
     std::string cacheFolder; ///< Empty for no cache.
 };
 

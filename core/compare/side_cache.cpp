@@ -1,9 +1,9 @@
 #include "core/compare/side_cache.h"
 
+#include "core/driver/pipeline.h"
 #include "core/inputs/saved_trace.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
-#include "core/worker/worker_client.h"
 
 #include <QCoreApplication>
 #include <QCryptographicHash>
@@ -24,8 +24,8 @@ public:
     }
 
     void add(const Snapshot& snapshot) {
-        add(snapshot.binary);
-        add(snapshot.listing);
+        add(snapshot.module.binary);
+        add(snapshot.module.listing);
         for (const SourceFile& file : snapshot.files)
             add(concat(file.path, '\n', file.differsFromDisk ? "differs\n" : "\n", file.text));
     }
@@ -48,28 +48,20 @@ const std::string& digestOfPassLens() {
 }
 
 /// Runs the toolchain without watching its passes. Empty if that did not go smoothly.
-std::string keyOf(const Request& request, const TreeOptions& options, const std::stop_token& stop) {
+std::string keyOf(const Request& request, const std::stop_token& stop) {
     Digester digester;
-    RunInfo info;
-    bool hasFailed = false;
-    const auto receive = [&](Message message) {
-        const auto* stage = std::get_if<StageMessage>(&message);
-        hasFailed = hasFailed || std::holds_alternative<InputError>(message) ||
-                    (stage != nullptr && stage->kind == Stage::Kind::Failed);
-        if (stage != nullptr) {
-            digester.add(stage->pass);
-            digester.add(stage->snapshot);
-        } else if (auto* latest = std::get_if<RunInfo>(&message)) {
-            info = std::move(*latest);
-        }
-    };
-    if (runWorker({.request = request, .validate = false, .purpose = Job::Purpose::Finish}, stop, receive, [] {}) ||
-        hasFailed || stop.stop_requested() || info.shortfall.kind != Shortfall::Kind::None)
+    const std::optional<RunInfo> ran = runUnchecked(request, Pipeline::Mode::ResultOnly, stop, [&](const Stage& stage) {
+        digester.add(stage.pass);
+        if (stage.snapshot)
+            digester.add(*stage.snapshot);
+    });
+    if (!ran)
         return {};
+    const RunInfo& info = *ran;
     digester.add(digestOfPassLens());
     for (const std::string& option :
          {describe(info.compiler), describe(info.optimiser), info.passes, request.targetEnvironment,
-          info.targetEnvironment, join(info.compilerArguments, "\n"), join(options.disabledChecks, ","),
+          info.targetEnvironment, join(info.compilerArguments, "\n"), join(request.checking.disabled, ","),
           concat(nameOf(info.locals), ' ', request.limits.secondsPerStep, ' ', request.limits.memoryMegabytes)})
         digester.add(option);
     return digester.result();
@@ -104,11 +96,12 @@ std::string defaultCacheFolder() {
 
 SideResult cachedResultOf(const Request& request, const TreeOptions& options, const std::stop_token& stop) {
     // The deep checks run the toolchain again, and what they find is not in the key.
-    const std::string key = options.cacheFolder.empty() || options.deep ? "" : keyOf(request, options, stop);
+    const std::string key =
+        options.cacheFolder.empty() || request.checking.depth != Checking::Depth::Static ? "" : keyOf(request, stop);
     const std::string path = concat(options.cacheFolder, '/', key);
     if (std::optional<SideResult> known = key.empty() ? std::nullopt : recall(path))
         return std::move(*known);
-    const Inspection side = inspectSide(request, options.deep, options.disabledChecks, stop);
+    const Inspection side = inspectSide(request, stop);
     SideResult result = resultOf(side.trace, *side.analyses.front(), *side.analyses.back());
     if (!key.empty() && result.gaveModule && result.notInspected.empty())
         remember(path, result);

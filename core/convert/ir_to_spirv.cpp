@@ -53,7 +53,7 @@ private:
             return;
         outermost_.insert(record.location->getInlinedAtScope()->getSubprogram());
         spirv::Entries& entries = editor_[ModuleEditor::Code];
-        const spirv::Op* value = module_.definition(entry->operand(1));
+        const spirv::Op* value = module_.definition(entry->operand(spirv::DebugRecord::Value));
         auto at = before;
         while (value != nullptr && value >= before->origin && at != entries.end() && at->origin != value &&
                at->code() != spv::Op::OpLabel)

@@ -115,7 +115,7 @@ Id DescriptionEmitter::derivedType(const llvm::DIDerivedType& node) {
     }
     Id meant = type(base);
     if (const spirv::Entry* alias = editor_.definition(meant, DebugOp::Typedef))
-        meant = alias->operand(1);
+        meant = alias->operand(spirv::DebugTypedef::Base);
     if (tag == dwarf::DW_TAG_typedef && editor_.definition(meant, DebugOp::TypeBasic) != nullptr)
         return editor_.sharedDebug(DebugOp::Typedef, {editor_.string(node.getName()), meant, source(node.getFile()),
                                                       number(node.getLine()), number(0), parentOfType(node)});
@@ -138,7 +138,7 @@ Id DescriptionEmitter::sequenceType(const llvm::DICompositeType& node) {
         operands.push_back(number(0));
     Id element = operands.front();
     if (const spirv::Entry* alias = editor_.definition(element, DebugOp::Typedef))
-        element = alias->operand(1);
+        element = alias->operand(spirv::DebugTypedef::Base);
     const std::uint32_t length = editor_.valueOf(operands[1]);
     if (node.isVector() && length >= 1 && length <= 4 && editor_.definition(element, DebugOp::TypeBasic) != nullptr)
         return editor_.sharedDebug(DebugOp::TypeVector, {element, operands[1]});

@@ -207,9 +207,9 @@ std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugg
         return {{"any", std::move(reason)}};
     const std::unique_ptr<DebuggerModel> debuggerModel = makeDebuggerModel(debugger, stage);
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
-        const Location at =
-            snapshot.instructions[index].isExecutable() ? snapshot.instructions[index].location : Location{};
-        if (at.at.line != line || line == 0 || snapshot.pathOf(at.at.file) != file)
+        const Location& at = snapshot.instructions[index].location;
+        if (at.at.line != line || !snapshot.canStopAt(snapshot.instructions[index], at) ||
+            snapshot.pathOf(at.at.file) != file)
             continue;
         const Index frame = stage.frames.ofInstruction[index];
         if (frame == kNone)
@@ -219,7 +219,7 @@ std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugg
         for (const Index instance : stage.variables.ofFrame[frame]) {
             const Variable& variable = snapshot.variables[stage.variables.instances[instance].variable];
             std::string whyHidden = debuggerModel->whyNotShown(instance, index);
-            if (!stage.isInScope(stage.variables.instances[instance], {index, index + 1, at.scope, at.at}))
+            if (!stage.isInScope(stage.variables.instances[instance], index))
                 whyHidden = concat(snapshot.isWithin(at.scope, variable.scope) ? "it is declared further down"
                                                                                : "it belongs to another block",
                                    ", at line ", variable.declared.line);

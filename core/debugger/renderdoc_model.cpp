@@ -225,7 +225,8 @@ std::string whyRenderDocIgnores(const Snapshot& snapshot) {
     if (snapshot.provenance.target != "spirv")
         return {};
     // Imports stand ahead of any string, and so of any source text that might look like one.
-    const std::string_view imports = std::string_view(snapshot.listing).substr(0, snapshot.listing.find("= OpString"));
+    const std::string_view imports =
+        std::string_view(snapshot.module.listing).substr(0, snapshot.module.listing.find("= OpString"));
     for (std::string_view set : operandsOfEach("OpExtInstImport", imports)) {
         set = set.size() < 2 ? set : set.substr(1, set.size() - 2);
         if (set == "OpenCL.DebugInfo.100" || set == "DebugInfo")

@@ -40,11 +40,8 @@ void WatchedRun::advance() {
 }
 
 void WatchedRun::look() {
-    const Instruction& next = stage.snapshot.instructions[machine.next()];
-    if (!next.isExecutable() && next.role != Instruction::Role::Jump)
-        return;
     const Location at = debuggerModel->locationOf(machine.next());
-    if (at.at.line == 0 || stage.snapshot.isGenerated(at.scope))
+    if (!stage.snapshot.canStopAt(stage.snapshot.instructions[machine.next()], at))
         return;
     const Index path = pathOf(stage.frames.ofInstruction[machine.next()]);
     place_ = mix(path == kNone ? 0 : stage.calls.paths()[path].id, stage.keys.line(at.at));

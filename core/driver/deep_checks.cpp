@@ -1,207 +1,239 @@
-#include "core/driver/deep_checks.h"
-
-#include "core/checks/running/run_observation.h"
+// Gathers what the deep checks need: runs of each stage, and reruns of the pipeline.
+#include "core/checks/running/reruns.h"
+#include "core/checks/running/stage_runs.h"
 #include "core/debugger/debuggee.h"
 #include "core/debugger/seeds.h"
-#include "core/driver/reruns.h"
-#include "core/driver/values/values_file.h"
+#include "core/debugger/values/values_file.h"
+#include "core/driver/driver.h"
+#include "core/driver/pipeline.h"
+#include "core/driver/runnables.h"
 
-#include <algorithm>
 #include <future>
 #include <list>
-#include <set>
 
-namespace passlens::deep {
+namespace passlens {
 namespace {
 
-using stepper::Debugger;
-using stepper::Runnable;
-
-constexpr Index kMostSeeds = 6;
-
-void addFinding(Trace& trace, std::string_view check, Finding finding) {
-    finding.check = check;
-    // What a user has seen go wrong leads, and what is not the module's fault comes last.
-    finding.priority = check == kWrongValue ? -1 : static_cast<Index>(findCheck(check) - allChecks().data());
-    finding.stage = trace.stages[finding.stageIndex].number;
-    finding.pass = trace.stages[finding.stageIndex].pass;
-    finding.cause = finding.cause.empty() ? finding.check : finding.cause;
-    trace.findings.insert(std::ranges::upper_bound(trace.findings, finding.stageIndex, {}, &Finding::stageIndex),
-                          std::move(finding));
-    trace.groups = groupByCause(trace.findings);
+std::vector<const Check*> checksThatCanRun(Check::When when, const UnmetNeeds& unmet) {
+    std::vector<const Check*> checks;
+    for (const Check& check : allChecks())
+        if (check.when == when && whyNotChecked(check, unmet).empty())
+            checks.push_back(&check);
+    return checks;
 }
 
-/// Turns observations into findings, each at the first stage that shows it.
-class RunFindings {
+class StageRunner {
 public:
-    void add(Index stageIndex, std::vector<RunObservation> observations, bool followsGap) {
-        std::ranges::stable_sort(observations, {}, [](const RunObservation& each) { return each.finding.severity; });
-        std::map<Hash, Index> findingOfSubject;
-        std::set<Index> seen;
-        for (RunObservation& observation : observations) {
-            if (!findingOfIdentity_.contains(observation.identity)) {
-                const auto [entry, isNew] = findingOfSubject.try_emplace(observation.subject, count(findings));
-                observation.finding.stageIndex = stageIndex;
-                observation.finding.mayBeOlder = followsGap;
-                if (isNew)
-                    findings.push_back(std::move(observation.finding));
-                findingOfIdentity_[observation.identity] = entry->second;
-            }
-            seen.insert(findingOfIdentity_[observation.identity]);
-        }
-        for (Index index = 0; index < count(findings); ++index)
-            findings[index].healedAt =
-                seen.contains(index) ? std::nullopt : std::optional(findings[index].healedAt.value_or(stageIndex));
-    }
+    StageRunner(Inspection& inspection, const Request& request, const std::stop_token& stop)
+        : inspection_(inspection), trace_(inspection.trace), stop_(stop), runnables_(inspection, request.limits, stop),
+          inputs_(request.checking.values ? *request.checking.values : stepper::Inputs{}) {}
 
-    std::vector<Finding> findings;
-
-private:
-    std::map<Hash, Index> findingOfIdentity_;
-};
-
-class RunningChecks {
-public:
-    RunningChecks(Inspection& inspection, const Limits& limits, stepper::Inputs inputs, const std::stop_token& stop)
-        : trace_(inspection.trace), inputs_(std::move(inputs)), stop_(stop),
-          stageIndices_(stagesThatDiffer(inspection)), runnables_(inspection, stageIndices_, limits, stop) {}
-
-    void run() {
-        const auto first = chooseReference();
-        if (first == stageIndices_.end())
-            return;
-        for (auto stageIndex = first; stageIndex != stageIndices_.end() && !stop_.stop_requested(); ++stageIndex)
-            examine(*stageIndex, stageIndex == first);
-        for (Finding& finding : wrongValues_.findings) {
-            finding.message.insert(0, concat("after ", trace_.stages[finding.stageIndex].pass, ", "));
-            addFinding(trace_, kWrongValue, std::move(finding));
-        }
-        // Nobody debugs a stage in mid-pipeline.
-        for (Finding& finding : mismatches_.findings)
-            if (!finding.healedAt)
-                addFinding(trace_, kDebuggerMismatch, std::move(finding));
-        if (const std::string reason = whyUnread(Debugger::RenderDoc, *trace_.stages[stageIndices_.back()].snapshot);
-            !reason.empty())
-            skip(kDebuggerMismatch, reason);
-        if (!hasCompared_)
-            skip(kWrongValue, std::next(first) == stageIndices_.end() ? "there is no earlier stage to say what is right"
-                                                                      : "no later stage has the same outputs");
-    }
-
-private:
-    static std::vector<Index> stagesThatDiffer(const Inspection& inspection) {
-        std::vector<Index> stageIndices;
-        for (Index stageIndex = 0; stageIndex < count(inspection.analyses); ++stageIndex)
-            if (inspection.trace.stages[stageIndex].changed &&
-                inspection.analyses[stageIndex]->snapshot.debugLevel == DebugLevel::Full)
-                stageIndices.push_back(stageIndex);
-        return stageIndices;
-    }
-
-    void skip(std::string_view check, std::string reason) {
-        trace_.skippedChecks.push_back({std::string(check), std::move(reason)});
-    }
-
-    /// The first stage that can be run says what is right.
-    std::vector<Index>::const_iterator chooseReference() {
-        std::string whyNot = "the module describes no variables";
-        for (auto stageIndex = stageIndices_.begin(); stageIndex != stageIndices_.end(); ++stageIndex) {
-            const Runnable runnable = runnables_[*stageIndex];
-            if (!runnable.executable->whyNot.empty()) {
-                whyNot = "the interpreter does not support " + runnable.executable->whyNot;
+    UnmetNeeds run() && {
+        unmet_[Check::Run] = "the module describes no variables";
+        const Snapshot* last = nullptr;
+        for (Index index = 0; index < count(trace_.stages) && !stop_.stop_requested(); ++index) {
+            if (!trace_.stages[index].changed || trace_.stages[index].snapshot->debugLevel != DebugLevel::Full)
                 continue;
-            }
-            if (!inputs_.path.empty() && inputs_.reference == nullptr)
-                placeValues(inputs_, runnable);
-            const stepper::SeedChoice choice = chooseSeeds(runnable, inputs_, kMostSeeds);
-            for (stepper::Inputs inputs = inputs_; const std::uint32_t seed : choice.seeds) {
-                inputs.seed = seed;
-                references_.emplace_back(runnable, inputs);
-            }
-            trace_.runs = {trace_.stages[*stageIndex].number, choice.seeds, choice.unreached};
-            if (!choice.ending.isComplete())
-                trace_.info.remarks.push_back(concat("Every run ends early, and nothing past that point was checked: ",
-                                                     describe(choice.ending, runnable.stage->snapshot), '.'));
-            return stageIndex;
+            last = trace_.stages[index].snapshot.get();
+            if (references_.empty())
+                tryAsReference(index);
+            else
+                compareWithReference(index);
         }
-        skip(kWrongValue, whyNot);
-        skip(kDebuggerMismatch, whyNot);
-        return stageIndices_.end();
+        if (std::string reason = last == nullptr ? "" : whyUnread(stepper::Debugger::RenderDoc, *last); !reason.empty())
+            unmet_[Check::KnownDialect] = std::move(reason);
+        blame_.addTo(trace_);
+        return std::move(unmet_);
     }
 
-    void examine(Index stageIndex, bool isReference) {
-        const Runnable runnable = isReference ? references_.front().runnable : runnables_[stageIndex];
-        std::vector<RunObservation> wrong;
-        std::vector<RunObservation> misread;
-        std::string disagreement;
-        bool hasVerdict = false;
-        for (Reference& reference : references_) {
-            if (!isReference) {
-                const History history(runnable, reference.inputs);
-                if (const std::string difference = reference.disagreementWith(history); !difference.empty()) {
-                    disagreement = concat("with seed ", reference.inputs.seed, ", ", difference);
-                    continue;
-                }
-                std::ranges::move(reference.findWrongValues(*runnable.stage, history), std::back_inserter(wrong));
-            }
-            hasVerdict = true;
-            for (const Debugger debugger : {Debugger::RenderDoc, Debugger::Pix})
-                if (reads(debugger, runnable.stage->snapshot))
-                    std::ranges::move(findMismatches(runnable, reference.inputs, debugger),
-                                      std::back_inserter(misread));
+private:
+    /// The first stage that can be run says what is right.
+    void tryAsReference(Index index) {
+        constexpr Index kMostSeeds = 6;
+        StageRuns stage{runnables_[index]};
+        if (const std::string& whyNot = stage.runnable.executable->whyNot; !whyNot.empty()) {
+            unmet_[Check::Run] = "the interpreter does not support " + whyNot;
+            return;
         }
+        unmet_ = {{Check::EarlierRun, "there is no earlier stage to say what is right"}};
+        if (!inputs_.path.empty() && inputs_.reference == nullptr)
+            placeValues(inputs_, stage.runnable);
+        const stepper::SeedChoice choice = chooseSeeds(stage.runnable, inputs_, kMostSeeds);
+        for (stepper::Inputs inputs = inputs_; const std::uint32_t seed : choice.seeds) {
+            inputs.seed = seed;
+            stage.runs.push_back({references_.emplace_back(stage.runnable, inputs)});
+        }
+        trace_.runs = {trace_.stages[index].number, choice.seeds, choice.unreached};
+        if (!choice.ending.isComplete())
+            trace_.info.remarks.push_back(concat("Every run ends early, and nothing past that point was checked: ",
+                                                 describe(choice.ending, stage.runnable.stage->snapshot), '.'));
+        check(index, stage);
+    }
+
+    void compareWithReference(Index index) {
+        StageRuns stage{runnables_[index]};
+        std::string disagreement;
+        for (Reference& reference : references_) {
+            History history(stage.runnable, reference.inputs);
+            if (const std::string difference = reference.disagreementWith(history); difference.empty())
+                stage.runs.push_back({reference, std::move(history)});
+            else
+                disagreement = concat("with seed ", reference.inputs.seed, ", ", difference);
+        }
+        if (stop_.stop_requested())
+            return;
         if (!disagreement.empty() && !std::exchange(hasRemarked_, true))
             trace_.info.remarks.push_back(
-                concat("The run of ", describe(trace_.stages[stageIndex]), " does not end like that of stage ",
+                concat("The run of ", describe(trace_.stages[index]), " does not end like that of stage ",
                        trace_.runs.value_or(Runs{}).stage, ": ", disagreement, ". Such a run yields no verdict."));
-        // Where the module is wrong, the debugger is not to blame.
-        std::erase_if(misread, [&](const RunObservation& one) {
-            return std::ranges::any_of(wrong, [&](const RunObservation& other) {
-                return one.finding.variableId == other.finding.variableId && one.finding.line == other.finding.line;
-            });
-        });
-        if (hasVerdict) {
-            wrongValues_.add(stageIndex, std::move(wrong), followsGap_);
-            mismatches_.add(stageIndex, std::move(misread), followsGap_);
+        if (!stage.runs.empty()) {
+            unmet_.erase(Check::EarlierRun);
+            check(index, stage);
+        } else if (unmet_.contains(Check::EarlierRun)) {
+            unmet_[Check::EarlierRun] = "no later stage has the same outputs";
         }
-        hasCompared_ = hasCompared_ || (hasVerdict && !isReference);
         followsGap_ = !disagreement.empty();
     }
 
+    void check(Index index, const StageRuns& runs) {
+        const CheckInput input{trace_.stages[index], *inspection_.analyses[index], nullptr, &runs};
+        blame_.observe(index, input, checksThatCanRun(Check::When::OnRun, unmet_), followsGap_);
+        blame_.heal(index, input.stage, input.now);
+    }
+
+    const Inspection& inspection_;
     Trace& trace_;
-    stepper::Inputs inputs_;
     const std::stop_token& stop_;
-    const std::vector<Index> stageIndices_;
-    const Runnables runnables_;
+    Runnables runnables_;
+    stepper::Inputs inputs_;
     std::list<Reference> references_;
-    RunFindings wrongValues_;
-    RunFindings mismatches_;
+    Blame blame_;
+    UnmetNeeds unmet_;
     bool followsGap_ = false;
     bool hasRemarked_ = false;
-    bool hasCompared_ = false;
 };
+
+StageDigest digestOf(const Snapshot& snapshot, Hash debugInfo, Index stageIndex) {
+    std::vector<Index> counts(snapshot.opcodes.size());
+    for (const Instruction& instruction : snapshot.instructions)
+        counts[instruction.opcode] +=
+            static_cast<Index>(!instruction.isDebugOnly() && instruction.role != Instruction::Role::Header);
+    StageDigest digest{stageIndex, debugInfo};
+    for (Index opcode = 0; opcode < count(counts); ++opcode)
+        if (const std::string& name = snapshot.opcodes[opcode];
+            counts[opcode] > 0 && name != "OpUndef" && name != "OpNop")
+            digest.code[name] = counts[opcode];
+    return digest;
+}
+
+bool isCompilersOwn(const Stage& stage) {
+    return (stage.kind == Stage::Kind::Input || stage.kind == Stage::Kind::Pass) &&
+           stage.work == Stage::Work::External && !stage.isRealResult;
+}
+
+/// Empty unless it ran to its end.
+std::vector<StageDigest> rerun(Request request, Pipeline::Mode mode, const std::stop_token& stop) {
+    request.conversion = {};
+    std::vector<StageDigest> digests;
+    StageDigest last;
+    const auto onStage = [&](const Stage& stage) {
+        if (const SharedSnapshot& snapshot = stage.snapshot)
+            last = digestOf(*snapshot, fingerprintOf(*snapshot, SourceKeys(*snapshot)).debugInfo, kNone);
+        if (isCompilersOwn(stage))
+            digests.push_back(last);
+    };
+    return runUnchecked(request, mode, stop, onStage) ? digests : std::vector<StageDigest>{};
+}
+
+std::string whyNotRerun(const Trace& trace, const Request& request) {
+    if (trace.info.kind == RunInfo::InputKind::Log || trace.info.isSaved || trace.info.isComparison)
+        return "saved stages cannot be run again";
+    if (!trace.complete || trace.stages.back().kind == Stage::Kind::Failed)
+        return "the pipeline did not finish";
+    if (request.conversion.stage != kNone || (request.conversion.wanted() && !trace.stages.front().snapshot->isSpirv()))
+        return "a conversion changes the pipeline";
+    return trace.info.compiler.ran() || trace.info.optimiser.ran() ? "" : "no pass ran";
+}
+
+std::string whyNotStripped(const Trace& trace) {
+    const RunInfo& info = trace.info;
+    if (!info.optimiser.ran() || trace.stages.size() == 1)
+        return "no pass ran";
+    if (info.optimiser.name == info.compiler.name)
+        return info.compiler.name + " runs its own passes, and cannot be given a stripped module";
+    return trace.stages.front().snapshot->debugLevel == DebugLevel::None ? "the module has no debug info" : "";
+}
+
+std::pair<Reruns, UnmetNeeds> rerunPipeline(const Inspection& inspection, const Request& request,
+                                            const std::stop_token& stop) {
+    const Trace& trace = inspection.trace;
+    if (std::string whyNot = whyNotRerun(trace, request); !whyNot.empty())
+        return {{}, {{Check::Rerun, std::move(whyNot)}}};
+    Reruns reruns;
+    UnmetNeeds unmet;
+    for (Index index = 0; index < count(trace.stages); ++index)
+        if (isCompilersOwn(trace.stages[index]))
+            reruns.first.push_back(
+                digestOf(*trace.stages[index].snapshot, inspection.analyses[index]->fingerprint.debugInfo, index));
+    const std::string whyNot = whyNotStripped(trace);
+    if (whyNot.empty())
+        reruns.stripped = rerun(request, Pipeline::Mode::WithoutDebugInfo, stop);
+    if (reruns.stripped.empty())
+        unmet[Check::StrippedRerun] = whyNot.empty() ? "the run without debug info did not finish" : whyNot;
+    reruns.again = rerun(request, Pipeline::Mode::EveryStage, stop);
+    if (reruns.again.empty())
+        unmet[Check::PlainRerun] = "a second run did not finish";
+    return {std::move(reruns), std::move(unmet)};
+}
+
+void runDeepChecks(Inspection& inspection, const Request& request, const std::stop_token& stop) {
+    Trace& trace = inspection.trace;
+    const bool reruns = request.checking.depth == Checking::Depth::Reruns;
+    // The reruns mostly wait for the worker, and read a copy that does not change under them.
+    std::future<std::pair<Reruns, UnmetNeeds>> pending;
+    if (reruns)
+        pending =
+            std::async(std::launch::async, [&, given = inspection] { return rerunPipeline(given, request, stop); });
+    UnmetNeeds unmet = StageRunner(inspection, request, stop).run();
+    if (reruns) {
+        auto [digests, lacking] = pending.get();
+        unmet.merge(lacking);
+        Blame blame;
+        blame.observe(0, {trace.stages.front(), *inspection.analyses.front(), nullptr, nullptr, &digests},
+                      checksThatCanRun(Check::When::OnRerun, unmet));
+        blame.addTo(trace);
+    }
+    for (const Check::When when : {Check::When::OnRun, Check::When::OnRerun})
+        for (const Check& check : allChecks())
+            if (std::string reason = whyNotChecked(check, unmet); check.when == when && !reason.empty())
+                trace.skippedChecks.push_back({std::string(check.id), std::move(reason)});
+}
+
+void disableChecks(Trace& trace, const std::vector<std::string>& checks) {
+    if (checks.empty())
+        return;
+    std::erase_if(trace.findings,
+                  [&](const Finding& finding) { return std::ranges::count(checks, finding.check) > 0; });
+    std::erase_if(trace.skippedChecks,
+                  [&](const SkippedCheck& skipped) { return std::ranges::count(checks, skipped.check) > 0; });
+    for (const std::string& check : checks)
+        trace.skippedChecks.push_back({check, "it is switched off"});
+    trace.openingFinding = kNone;
+    trace.groups = groupByCause(trace.findings);
+}
 
 } // namespace
 
-void checkByRunning(Inspection& inspection, const Limits& limits, const stepper::Inputs& inputs,
-                    const std::stop_token& stop) {
-    RunningChecks(inspection, limits, inputs, stop).run();
+void checkFurther(Inspection& inspection, const Request& request, const std::stop_token& stop) {
+    const Checking& checking = request.checking;
+    Trace& trace = inspection.trace;
+    if (const auto& values = checking.values; values && !values->path.empty() && !checking.valuesAreShared)
+        requireKnownNames(*values,
+                          *Runnables(inspection, request.limits, stop).first(trace.lastStageIndex()).executable,
+                          values->path);
+    if (checking.depth != Checking::Depth::Static && !trace.runs)
+        runDeepChecks(inspection, request, stop);
+    disableChecks(trace, checking.disabled);
 }
 
-void runDeepChecks(Inspection& inspection, const Request& request, const stepper::Inputs& inputs,
-                   const std::stop_token& stop) {
-    // The reruns mostly wait for the worker, and read a copy that does not change under them.
-    auto reruns = std::async(std::launch::async, [&request, &stop, given = inspection] {
-        return std::array{std::pair(kDebugChangesCode, checkDebugChangesCode(given, request, stop)),
-                          std::pair(kNondeterministic, checkNondeterministic(given, request, stop))};
-    });
-    checkByRunning(inspection, request.limits, inputs, stop);
-    for (auto& [name, result] : reruns.get()) {
-        if (result.finding)
-            addFinding(inspection.trace, name, std::move(*result.finding));
-        if (!result.whyNot.empty())
-            inspection.trace.skippedChecks.push_back({std::string(name), result.whyNot});
-    }
-}
-
-} // namespace passlens::deep
+} // namespace passlens

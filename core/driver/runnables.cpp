@@ -1,58 +1,40 @@
 #include "core/driver/runnables.h"
 
-#include "core/formats/spirv/executable/lowering.h"
-#include "core/worker/worker_client.h"
+namespace passlens {
 
-namespace passlens::deep {
+Runnables::Runnables(const Inspection& inspection, const Limits& limits, const std::stop_token& stop)
+    : inspection_(inspection), names_(*inspection.analyses.front(), inspection.trace.info.entry),
+      worker_({.limits = limits}, stop) {}
 
-Runnables::Runnables(const Inspection& inspection, const std::vector<Index>& stageIndices, const Limits& limits,
-                     const std::stop_token& stop)
-    : inspection_(inspection), names_(*inspection.analyses.front(), inspection.trace.info.entry) {
-    Job job{.request = {.entry = inspection.trace.info.entry, .limits = limits}};
-    std::vector<Index> sent;
-    for (const Index stageIndex : stageIndices) {
-        const Snapshot& snapshot = *inspection.trace.stages[stageIndex].snapshot;
-        if (snapshot.isSpirv())
-            continue;
-        if (snapshot.isHighLevel || contains(snapshot.listing, "@\"dx.hl.op")) {
-            fromWorker_[stageIndex] = std::make_shared<const Executable>(
-                Executable{.whyNot = "DXC's high-level IR, from before its dxilgen pass"});
-            continue;
-        }
-        sent.push_back(stageIndex);
-        job.modulesToLower.push_back(snapshot.listing);
-    }
-    if (sent.empty())
-        return;
-    Index finished = inspection.trace.lastStageIndex();
-    while (inspection.trace.stages[finished].snapshot->isSpirv())
-        --finished;
-    job.finishedModule = inspection.trace.stages[finished].snapshot->listing;
-    auto next = sent.begin();
-    const auto receive = [&](Message message) {
-        auto* executable = std::get_if<Executable>(&message);
-        if (executable == nullptr || next == sent.end())
-            return;
-        if (executable->whyNot.empty() &&
-            executable->results.size() != inspection.trace.stages[*next].snapshot->instructions.size())
-            *executable = {.whyNot = "a module that does not read back as it was printed"};
-        names_.applyTo(*executable);
-        fromWorker_[*next++] = std::make_shared<const Executable>(std::move(*executable));
-    };
-    trouble_ = runWorker(std::move(job), stop, receive, [] {})
-                   .value_or(WorkerFailure{.description = "was cancelled"})
-                   .description;
-}
-
-stepper::Runnable Runnables::operator[](Index stageIndex) const {
-    const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[stageIndex];
-    if (fromWorker_.contains(stageIndex))
-        return {stage, fromWorker_.at(stageIndex)};
-    Executable executable = stage->snapshot.isSpirv()
-                                ? stepper::lowerSpirv(stage->snapshot, inspection_.trace.info.entry)
-                                : Executable{.whyNot = "this module, on which PassLens's worker " + trouble_};
+Executable Runnables::lower(const SharedSnapshot& snapshot) try {
+    if (snapshot->isHighLevel || contains(snapshot->module.listing, "@\"dx.hl.op"))
+        return {.whyNot = "DXC's high-level IR, from before its dxilgen pass"};
+    const Trace& trace = inspection_.trace;
+    Lower operation{snapshot, {}, trace.info.entry};
+    for (Index index = trace.lastStageIndex(); index >= 0 && !snapshot->isSpirv() && operation.finished.listing.empty();
+         --index)
+        if (!trace.stages[index].snapshot->isSpirv())
+            operation.finished = trace.stages[index].snapshot->module;
+    Executable executable = worker_.run(std::move(operation));
+    if (executable.whyNot.empty() && executable.results.size() != snapshot->instructions.size())
+        return {.whyNot = "a module that does not read back as it was printed"};
     names_.applyTo(executable);
-    return {stage, std::make_shared<const Executable>(std::move(executable))};
+    return executable;
+} catch (const WorkerFailure& failure) {
+    return {.whyNot = concat("this module, on which PassLens's worker ", failure.what())};
 }
 
-} // namespace passlens::deep
+stepper::Runnable Runnables::operator[](Index stageIndex) {
+    const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[stageIndex];
+    return {stage, std::make_shared<const Executable>(lower(stage->shared))};
+}
+
+stepper::Runnable Runnables::first(Index last) {
+    stepper::Runnable runnable = (*this)[0];
+    for (Index index = 1; index <= last && !runnable.executable->whyNot.empty(); ++index)
+        if (index == last || inspection_.trace.stages[index].changed)
+            runnable = (*this)[index];
+    return runnable;
+}
+
+} // namespace passlens

@@ -4,26 +4,26 @@
 #include "core/checks/inspector.h"
 #include "core/debugger/source_names.h"
 #include "core/debugger/watched_run.h"
-#include "core/model/request.h"
+#include "core/worker/worker.h"
 
-#include <stop_token>
-
-namespace passlens::deep {
+namespace passlens {
 
 class Runnables {
 public:
-    /// Blocks while the worker lowers those of `stageIndices` that need LLVM. `inspection` must outlive this.
-    Runnables(const Inspection& inspection, const std::vector<Index>& stageIndices, const Limits& limits,
-              const std::stop_token& stop);
+    /// `inspection` must outlive this.
+    explicit Runnables(const Inspection& inspection, const Limits& limits = {}, const std::stop_token& stop = {});
 
-    /// One of those steps. If it cannot be run, its executable says why.
-    [[nodiscard]] stepper::Runnable operator[](Index stageIndex) const;
+    /// Blocks while the worker lowers the stage. If it cannot be run, its executable says why.
+    stepper::Runnable operator[](Index stageIndex);
+    /// The stage to place values at: the first up to `last` that can be run, since passes remove inputs and members.
+    stepper::Runnable first(Index last);
 
 private:
+    Executable lower(const SharedSnapshot& snapshot);
+
     const Inspection& inspection_;
     stepper::SourceNames names_;
-    std::map<Index, std::shared_ptr<const Executable>> fromWorker_;
-    std::string trouble_;
+    Worker worker_;
 };
 
-} // namespace passlens::deep
+} // namespace passlens

@@ -2,15 +2,14 @@
 
 #include "core/debugger/seeds.h"
 
-namespace passlens::deep {
+namespace passlens {
 
 std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspection, DebugRequest request,
                                                       const std::stop_token& stop) {
     using stepper::Debuggee;
     using stepper::Debugger;
     const auto [before, after] = request.stageIndices;
-    const Runnables runnables(inspection, before == kNone ? std::vector{after} : std::vector{before, after},
-                              request.limits, stop);
+    Runnables runnables(inspection, request.limits, stop);
     const stepper::Runnable runnable = runnables[after];
     if (request.choosesSeed)
         request.inputs.seed = chooseSeeds(runnable, request.inputs, 1).seeds.front();
@@ -21,4 +20,4 @@ std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspecti
         addsExact ? std::make_unique<Debuggee>(runnable, request.inputs, Debugger::Exact) : nullptr);
 }
 
-} // namespace passlens::deep
+} // namespace passlens

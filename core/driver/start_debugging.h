@@ -4,7 +4,7 @@
 #include "core/debugger/debug_session.h"
 #include "core/driver/runnables.h"
 
-namespace passlens::deep {
+namespace passlens {
 
 struct DebugRequest {
     std::array<Index, 2> stageIndices{kNone, kNone}; ///< Before, which may be kNone, and After.
@@ -19,4 +19,4 @@ struct DebugRequest {
 std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspection, DebugRequest request,
                                                       const std::stop_token& stop = {});
 
-} // namespace passlens::deep
+} // namespace passlens

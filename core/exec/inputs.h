@@ -16,7 +16,7 @@ struct BufferData {
     std::uint64_t begin = 0; ///< The bytes ahead of this are not given.
     bool hasLength = true;   ///< The bytes say where an open array ends.
     std::string path;
-    /// The text of the table that `deep::placeValues` makes the bytes from. Null for a raw file.
+    /// The text of the table that `stepper::placeValues` makes the bytes from. Null for a raw file.
     std::shared_ptr<const std::string> table;
     bool operator==(const BufferData&) const = default;
 };

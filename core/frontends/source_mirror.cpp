@@ -17,7 +17,8 @@ constexpr std::string_view kMirrorWorkingFolder = "/w/w/w/w/w/w/w/w/w/w/w/w/w/w/
 
 } // namespace
 
-void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments) {
+void mirrorSourceTree(Compilation& compilation, const std::string& root) {
+    const auto& [files, arguments] = std::tie(compilation.files, compilation.arguments);
     const auto copyOf = [&root](const std::string& path) {
         return root + pathBelow(std::string(kMirrorWorkingFolder), normalPath(path));
     };
@@ -38,6 +39,8 @@ void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& r
         folders.push_back(absolutePath(folder));
     arguments.includeFolders = folders;
     arguments.source = asSeen(files.front().path);
+    compilation.mirrorRoot = root;
+    compilation.mirrorFolder = copyOf(".");
     QDir().mkpath(QString::fromStdString(copyOf(".")));
     QDir::setCurrent(QString::fromStdString(copyOf(".")));
 }

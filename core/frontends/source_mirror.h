@@ -1,14 +1,13 @@
 // A shader's files in the form that a compiler needs: copied to a scratch folder, or joined into one.
 #pragma once
 
-#include "core/frontends/dxc_arguments.h"
-#include "core/source/source_tree.h"
+#include "core/frontends/compilation.h"
 
 namespace passlens {
 
-/// Writes `files` below `root` under their own paths, makes that copy the working folder, and points `arguments` at
+/// Writes the files below `root` under their own paths, makes that copy the working folder, and points the arguments at
 /// it. No path can lead outside `root`. Absolute paths appear to the compiler with `root` before them.
-void mirrorSourceTree(const std::vector<SourceText>& files, const std::string& root, DxcArguments& arguments);
+void mirrorSourceTree(Compilation& compilation, const std::string& root);
 /// After that, throws a `UserError` if an include could lead to a file of this machine's that is not below `trusted`.
 void requireOwnIncludes(const DxcArguments& arguments, const std::string& module,
                         const std::vector<std::string>& trusted);

@@ -120,9 +120,9 @@ json moduleJson(const Snapshot& snapshot) {
     for (Index index = 0; index < count(snapshot.records); ++index)
         if (const Record& record = snapshot.records[index]; !record.piece.repeats.empty())
             strided.push_back({{"record", index}, {"repeats", record.piece.repeats}, {"scalars", record.valueScalars}});
-    return {{"listing", packed(snapshot.listing)},
-            {"binary", packed(snapshot.binary)},
-            {"extension", extensionOf(snapshot.moduleFormat)},
+    return {{"listing", packed(snapshot.module.listing)},
+            {"binary", packed(snapshot.module.binary)},
+            {"extension", extensionOf(snapshot.module.format)},
             {"mainFile", snapshot.pathOf(snapshot.provenance.mainFile)},
             {"strided", strided}};
 }
@@ -238,9 +238,10 @@ decodeTrace(std::string_view text,
     requireSaneSizes(file.at("modules"));
     for (std::size_t stageIndex = 0; stageIndex < stages.size(); ++stageIndex) {
         const json& module = file.at("modules").at(stageIndex);
-        visit({std::min(stages[stageIndex].kind, Stage::Kind::Failed), stages[stageIndex].pass,
-               unpacked(module.value("listing", "")), unpacked(module.value("binary", "")),
-               formatOf(module.value("extension", ""))},
+        visit({std::min(stages[stageIndex].kind, Stage::Kind::Failed),
+               stages[stageIndex].pass,
+               {formatOf(module.value("extension", "")), unpacked(module.value("listing", "")),
+                unpacked(module.value("binary", ""))}},
               [&](Snapshot& snapshot) { restoreSnapshot(module, sources, snapshot); });
     }
     return json(file.at("trace").get<Trace>()).dump();

@@ -20,16 +20,14 @@ bool isSavedTrace(std::string_view text);
 struct SavedModule {
     Stage::Kind kind = Stage::Kind::Pass;
     std::string pass;
-    std::string listing; ///< Empty where the module is as it was.
-    std::string binary;
-    ModuleFormat format = ModuleFormat::Spirv;
+    Module module; ///< With no listing where the module is as it was.
 };
 
 /// Gives each stage's module to `visit`, with a function that restores what its snapshot cannot read from it. Returns
 /// the rest, for `restoreResults`. Both throw a `FormatError`.
 std::string decodeTrace(std::string_view text,
                         const std::function<void(const SavedModule&, const std::function<void(Snapshot&)>&)>& visit);
-/// Puts what was found then in place of what has been found now. The trace has the saved stages.
+/// Adds what was found then to a trace that has the saved stages.
 void restoreResults(std::string_view results, Trace& trace);
 
 } // namespace passlens

@@ -3,7 +3,13 @@
 
 #include "core/model/basics.h"
 
+#include <memory>
+
 namespace passlens {
+
+namespace stepper {
+class Inputs;
+}
 
 inline constexpr std::string_view kNoDxc = "none";
 
@@ -27,6 +33,25 @@ struct Conversion {
 
     [[nodiscard]] bool wanted() const { return *this != Conversion{}; }
     [[nodiscard]] bool isToSource() const { return to == "hlsl" || to == "glsl" || to == "msl"; }
+    [[nodiscard]] bool isThroughSpirv() const { return to == "spirv" || isToSource(); }
+    /// What source must be compiled to for this; empty if either will do.
+    [[nodiscard]] std::string impliedTarget() const {
+        return isThroughSpirv() ? "spirv" : std::string(to.empty() ? "" : "dxil");
+    }
+};
+
+/// How far the checks go.
+struct Checking {
+    enum class Depth : std::uint8_t {
+        Static,
+        Runs,   ///< Each stage is run.
+        Reruns, ///< The pipeline is run again too, as with --deep.
+    };
+    Depth depth = Depth::Static;
+    std::vector<std::string> disabled;
+    std::shared_ptr<const stepper::Inputs> values; ///< For the runs. Without them, all are seeded.
+    bool valuesAreShared = false;                  ///< With other shaders, so they may name what this one lacks.
+    bool operator==(const Checking&) const = default;
 };
 
 /// An empty string leaves the choice to PassLens.
@@ -49,6 +74,7 @@ struct Request {
     bool recompile = false;
     Limits limits;
     Conversion conversion;
+    Checking checking;
     bool operator==(const Request&) const = default;
 };
 

@@ -4,36 +4,14 @@
 // have no cycles. What they had to leave out to keep that promise is in `defects`.
 #pragma once
 
-#include "core/model/types.h"
+#include "core/model/module.h"
 
 #include <span>
-#include <stdexcept>
 
 namespace passlens {
 
-/// The input cannot be read in its format. The message gives the cause.
-class FormatError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
 /// Scopes, inline sites and types are followed this deep.
 inline constexpr int kDeepestNesting = 1000;
-
-struct SourceFile {
-    enum class Origin : std::uint8_t { Missing, Embedded, Rebuilt, Disk };
-    std::string path; ///< As the module spells it.
-    std::string text; ///< Line N of this is what a location means by line N.
-    Origin origin = Origin::Missing;
-    std::string unrenumberedText; ///< The embedded text, when its `#line` directives made `text` differ from it.
-    std::string diskPath;         ///< Where the file was found on this machine, if it was.
-    bool hasSecondText = false;
-    bool differsFromDisk = false;
-
-    /// The compiler's own declarations are in files with names such as "<built-in>".
-    [[nodiscard]] bool isBuiltIn() const { return contains(path, "<"); }
-    [[nodiscard]] bool comesFromModule() const { return origin == Origin::Embedded || origin == Origin::Rebuilt; }
-};
 
 struct Scope {
     enum class Kind : std::uint8_t { Unit, Container, Function, Block };
@@ -76,7 +54,7 @@ struct Location {
     bool lineStated = false; ///< True for an explicit line 0 too.
 };
 
-/// A stretch of `Snapshot::listing`.
+/// A stretch of `Module::listing`.
 struct TextSpan {
     std::uint32_t offset = 0;
     std::uint32_t size = 0;
@@ -115,7 +93,7 @@ struct Instruction {
     Hash operation = 0; ///< What it does and the type that it gives.
     Hash form = 0;      ///< That, its literals and the module values that it uses.
 
-    /// Whether a debugger could stop here.
+    /// Whether it does something that the source asked for, as a mere jump does not.
     [[nodiscard]] bool isExecutable() const { return role == Role::Code || role == Role::Call; }
     [[nodiscard]] bool isDebugOnly() const { return role == Role::Record || role == Role::FunctionLink; }
 };
@@ -196,19 +174,14 @@ struct Provenance {
     std::string target; ///< "spirv" or "dxil"
 };
 
-enum class ModuleFormat : std::uint8_t { Spirv, LlvmText, DxilContainer };
-
-/// "spv", "ll" or "dxil"
-std::string_view extensionOf(ModuleFormat format);
-
 struct Snapshot {
-    ModuleFormat moduleFormat = ModuleFormat::Spirv;
+    Module module;
     bool isHighLevel = false;   ///< DXC's IR, before it has become DXIL.
     bool isNonSemantic = false; ///< Its debug info is in a NonSemantic.Shader.DebugInfo set.
     std::string format;         ///< For people to read, such as "SPIR-V 1.3, NonSemantic.Shader.DebugInfo.100".
     DebugLevel debugLevel = DebugLevel::None;
     bool recordsMayPrecedePhis = false;
-    bool validated = false;
+    Tool validator; ///< If one ran.
     std::string notValidatedBecause = "the validator could not be run";
     std::string debugFlags; ///< How to get full debug info from its compiler.
     Provenance provenance;
@@ -232,12 +205,10 @@ struct Snapshot {
     std::vector<Defect> defects;
 
     Hash declarations = 0; ///< Of everything outside functions, in any order.
-    std::string listing;   ///< The whole module in its own text form.
-    std::string binary;    ///< Empty where the listing is the module.
 
-    [[nodiscard]] bool isSpirv() const { return moduleFormat == ModuleFormat::Spirv; }
+    [[nodiscard]] bool isSpirv() const { return module.format == ModuleFormat::Spirv; }
     [[nodiscard]] std::string_view text(TextSpan span) const {
-        return std::string_view(listing).substr(span.offset, span.size);
+        return std::string_view(module.listing).substr(span.offset, span.size);
     }
     [[nodiscard]] std::span<const Index> operandsOf(Index instruction) const {
         return std::span(operands).subspan(instructions[instruction].firstOperand,
@@ -250,6 +221,11 @@ struct Snapshot {
     /// Whether `scope` lies in a function that the compiler made.
     [[nodiscard]] bool isGenerated(Index scope) const;
     [[nodiscard]] bool isWithin(Index scope, Index ancestor) const;
+    /// Whether a debugger that gives the instruction this location can stop at it.
+    [[nodiscard]] bool canStopAt(const Instruction& instruction, const Location& location) const {
+        return (instruction.isExecutable() || instruction.role == Instruction::Role::Jump) && location.at.line != 0 &&
+               !isGenerated(location.scope);
+    }
 };
 
 /// For readers: ties each defect to the instruction at fault or, for a marker, to the first one that it applies to.

@@ -49,14 +49,6 @@ struct VariableHistory {
     std::vector<float> coverage; ///< For each stage, the share of its stage 0 lines on which it has a location.
 };
 
-struct Tool {
-    std::string name;
-    std::string version;
-    std::string path; ///< Empty when built in.
-
-    [[nodiscard]] bool ran() const { return !name.empty(); }
-};
-
 /// "glslang 16.6.0 (built in)"
 std::string describe(const Tool& tool);
 

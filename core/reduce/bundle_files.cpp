@@ -90,9 +90,9 @@ std::vector<BundleFile> filesOf(const Case& smallest, Inspection inspection, boo
         if (side < 0 || trace.stages[side].kind == Stage::Kind::Failed)
             continue;
         const Snapshot& snapshot = *trace.stages[side].snapshot;
-        files.push_back({concat(name, snapshot.isSpirv() ? ".spvasm" : ".ll"), snapshot.listing});
-        if (!snapshot.binary.empty())
-            files.push_back({concat(name, '.', extensionOf(snapshot.moduleFormat)), snapshot.binary});
+        files.push_back({concat(name, snapshot.isSpirv() ? ".spvasm" : ".ll"), snapshot.module.listing});
+        if (!snapshot.module.binary.empty())
+            files.push_back({concat(name, '.', extensionOf(snapshot.module.format)), snapshot.module.binary});
     }
     return files;
 }

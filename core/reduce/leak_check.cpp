@@ -7,7 +7,7 @@
 //    the control lacks is a leak, and so is any of the user's paths.
 #include "core/reduce/leak_check.h"
 
-#include "core/driver/session.h"
+#include "core/driver/driver.h"
 #include "core/inputs/saved_trace.h"
 #include "core/reduce/module_names.h"
 #include "core/reduce/vocabulary.h"
@@ -31,7 +31,7 @@ std::string textOfBitcode(const std::string& bytes, const std::string& name) {
     if (!std::holds_alternative<Inspection>(result))
         throw UserError(name, "this cannot be read back to be searched for names, so no bundle was written");
     const Snapshot& snapshot = *std::get<Inspection>(result).trace.stages.front().snapshot;
-    std::string text = concat(snapshot.listing, '\n', snapshot.provenance.arguments);
+    std::string text = concat(snapshot.module.listing, '\n', snapshot.provenance.arguments);
     for (const SourceFile& file : snapshot.files)
         text += concat('\n', file.path, '\n', file.text);
     return text;
@@ -49,7 +49,8 @@ std::string withStrings(const std::string& listing, bool isSpirv) {
 std::string decoded(const BundleFile& file) {
     std::string text = concat(file.name, '\n');
     if (isSavedTrace(file.content)) {
-        const std::string results = decodeTrace(file.content, [&](const SavedModule& module, const auto&) {
+        const std::string results = decodeTrace(file.content, [&](const SavedModule& saved, const auto&) {
+            const Module& module = saved.module;
             text += withStrings(module.listing, module.format == ModuleFormat::Spirv) + '\n';
             text += module.binary.empty()
                         ? ""
@@ -137,7 +138,7 @@ void Secrets::addInput(const Request& request, const Trace& trace) {
                         ? path
                         : concat(request.workingFolder, '/', path));
     const Snapshot& first = *trace.stages.front().snapshot;
-    addText(withStrings(first.listing, first.isSpirv()));
+    addText(withStrings(first.module.listing, first.isSpirv()));
     for (const SourceFile& file : first.files)
         addText(concat(file.path, '\n', file.text, '\n', file.unrenumberedText));
 }

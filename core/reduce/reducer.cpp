@@ -5,13 +5,13 @@
 // after it.
 #include "core/reduce/reducer.h"
 
-#include "core/driver/deep_checks.h"
+#include "core/driver/driver.h"
+#include "core/driver/pipeline.h"
 #include "core/reduce/substance.h"
 #include "core/reduce/termination.h"
 #include "core/source/lines.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
-#include "core/worker/worker_client.h"
 
 #include <algorithm>
 
@@ -105,17 +105,9 @@ private:
         listener_(progress_);
     }
 
-    [[nodiscard]] InspectionResult inspectFully(const Request& request, const std::stop_token& stop) const {
-        InspectionResult result = inspect(request, stop);
-        auto* inspection = std::get_if<Inspection>(&result);
-        if (inspection == nullptr || inspection->trace.runs)
-            return result;
-        const Check* const check = findCheck(options_.check);
-        if (check != nullptr && check->when == Check::When::OnRun)
-            deep::checkByRunning(*inspection, request.limits, {}, stop);
-        else if (isDeepCheck(options_.check))
-            deep::runDeepChecks(*inspection, request, {}, stop);
-        return result;
+    [[nodiscard]] InspectionResult inspectFully(Request request, const std::stop_token& stop) const {
+        request.checking = {depthFor(options_.check)};
+        return inspect(request, stop);
     }
 
     [[nodiscard]] const Finding& chosenFinding(const Trace& trace) const {
@@ -141,16 +133,16 @@ private:
     [[nodiscard]] std::vector<Case> startingCases(const Request& request, const Trace& trace) const {
         const RunInfo& info = trace.info;
         const Snapshot& first = *trace.stages.front().snapshot;
-        Case module{{.passes = info.passes, .limits = request.limits}, first.listing + '\n'};
+        Case module{{.passes = info.passes, .limits = request.limits}, first.module.listing + '\n'};
         module.request.spirvOpt =
             fileName(request.spirvOpt) == request.spirvOpt ? request.spirvOpt : absolutePath(request.spirvOpt);
         module.request.input = first.isSpirv() ? "input.spvasm" : "input.ll";
         if (module.isSpirv() && !module.text.starts_with("; SPIR-V"))
-            module.text.insert(0, concat("; SPIR-V\n; Version: 1.", static_cast<int>(first.binary.at(5)), '\n'));
+            module.text.insert(0, concat("; SPIR-V\n; Version: 1.", static_cast<int>(first.module.binary.at(5)), '\n'));
         if (!info.compiler.ran() || info.isSaved)
             return {module};
 
-        GeneratedFile generated = options_.anonymize ? preprocess(request) : flatten(request);
+        GeneratedFile generated = expandSource(request, options_.anonymize);
         Case source{module.request, std::move(generated.content)};
         source.request.input = "shader." + generated.extension;
         source.request.entry = info.entry;

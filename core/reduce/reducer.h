@@ -1,7 +1,7 @@
 // Cuts an input down to the smallest that still has the same finding.
 #pragma once
 
-#include "core/driver/session.h"
+#include "core/driver/driver.h"
 #include "core/reduce/leak_check.h"
 
 #include <chrono>

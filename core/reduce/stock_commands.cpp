@@ -77,7 +77,7 @@ private:
             Words words{"-V",           "-gVS",
                         "-Od",          "--quiet",
                         "--amb",        "--aml",
-                        "--target-env", concat("spirv1.", static_cast<int>(first.binary.at(5))),
+                        "--target-env", concat("spirv1.", static_cast<int>(first.module.binary.at(5))),
                         "-S",           stages.contains(stage) ? stages.at(stage) : stage};
             if (request_.input.ends_with(".hlsl"))
                 words = words + Words{"-D", "-e", request_.entry} +
@@ -89,7 +89,8 @@ private:
             run("GLSLANG", {}, "glslangValidator", words + Words{request_.input, "-o", module});
         } else {
             run("SPIRV_AS", {}, "spirv-as",
-                {"--target-env", concat("spv1.", static_cast<int>(first.binary.at(5))), request_.input, "-o", module});
+                {"--target-env", concat("spv1.", static_cast<int>(first.module.binary.at(5))), request_.input, "-o",
+                 module});
         }
         return module;
     }

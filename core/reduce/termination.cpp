@@ -69,7 +69,7 @@ Endlessness endlessnessOf(const Inspection& inspection, const Limits& limits) {
     }
     if (inAnyLoop.empty())
         return signs;
-    const stepper::Runnable runnable = deep::Runnables(inspection, {0}, limits, {})[0];
+    const stepper::Runnable runnable = Runnables(inspection, limits)[0];
     for (stepper::Inputs inputs; runnable.executable->whyNot.empty() && inputs.seed < kSeeds; ++inputs.seed) {
         stepper::Machine machine(*runnable.executable, inputs);
         while (machine.isRunning())

@@ -107,10 +107,9 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
     return {place, equals};
 }
 
-void RecordHistory::add(std::shared_ptr<const Snapshot> snapshot) {
-    const std::shared_ptr<const StageAnalysis> before =
-        std::exchange(last_, std::make_shared<const StageAnalysis>(std::move(snapshot), last_.get()));
-    if (!before)
+void RecordHistory::add(const std::shared_ptr<const StageAnalysis>& stage) {
+    const std::shared_ptr<const StageAnalysis> before = std::exchange(last_, stage);
+    if (!before || before == stage)
         return;
     const StageAnalysis& now = *last_;
     const Declarations declarations(*before, now);

@@ -29,7 +29,7 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
 class RecordHistory {
 public:
     /// Each stage in turn, and last the one to repair.
-    void add(std::shared_ptr<const Snapshot> snapshot);
+    void add(const std::shared_ptr<const StageAnalysis>& stage);
 
     [[nodiscard]] const StageAnalysis& last() const { return *last_; }
     /// For a record of the last stage; null if the stages do not say.

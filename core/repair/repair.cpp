@@ -1,12 +1,6 @@
 #include "core/repair/repair.h"
 
 #include "core/checks/observe.h"
-#include "core/formats/llvm/reader.h"
-#include "core/formats/llvm/repair.h"
-#include "core/formats/spirv/capabilities.h"
-#include "core/formats/spirv/reader.h"
-#include "core/formats/spirv/repair.h"
-#include "core/formats/spirv/source_text.h"
 #include "core/repair/restore_scope.h"
 
 #include <algorithm>
@@ -133,23 +127,6 @@ void planClones(const StageAnalysis& stage, RepairPlan& repairs) {
     }
 }
 
-RepairPlan planRepair(const RecordHistory& history) {
-    const StageAnalysis& stage = history.last();
-    RepairPlan repairs;
-    planPieces(stage, repairs);
-    planDangling(stage, repairs);
-    std::set<Index> settled;
-    for (const RecordRepair& fix : repairs.records)
-        if (fix.action == Action::Remove)
-            settled.insert(fix.instruction);
-    // First, so that what is emptied or moved takes its new place with it.
-    const std::vector<RecordRepair> retracted = std::exchange(repairs.records, {});
-    planScopeRestoration(history, settled, repairs);
-    repairs.records.insert(repairs.records.end(), retracted.begin(), retracted.end());
-    planClones(stage, repairs);
-    return repairs;
-}
-
 /// What `ModuleEditor` repairs by itself.
 void accountForSpirv(const StageAnalysis& stage, Edits& edits) {
     const Snapshot& snapshot = stage.snapshot;
@@ -172,15 +149,6 @@ void accountForSpirv(const StageAnalysis& stage, Edits& edits) {
     }
 }
 
-/// `snapshot` must have been read from `module` itself, whose listing tells the markers apart.
-void accountForMarkers(const spirv::Module& module, const Snapshot& snapshot, Edits& edits) {
-    for (const Defect& defect : snapshot.defects)
-        if (defect.kind == Defect::Kind::BadOperand && defect.instruction != kNone &&
-            spirv::isDanglingMarker(module, defect.text))
-            edits.push_back(editAt(snapshot, snapshot.instructions[defect.instruction].location.at, Edit::Kind::Dropped,
-                                   defect.message));
-}
-
 } // namespace
 
 RepairPlan planRetractions(const StageAnalysis& stage) {
@@ -191,32 +159,23 @@ RepairPlan planRetractions(const StageAnalysis& stage) {
     return repairs;
 }
 
-spirv::Words repair(const spirv::Module& module, const RecordHistory& history, Edits& edits) {
-    const Snapshot& snapshot = history.last().snapshot;
-    Origins origins;
-    RepairPlan repairs = planRepair(history);
-    accountForMarkers(module, spirv::read(module, std::nullopt, &origins), repairs.edits);
-    accountForSpirv(history.last(), repairs.edits);
-    spirv::ModuleEditor editor(module);
-    spirv::applyRepairs(editor, snapshot, origins, repairs);
-    spirv::repairDescriptions(editor, snapshot, origins, repairs.edits);
-    spirv::fitPositions(editor, repairs.edits);
-    if (repairs.edits.empty())
-        return module.words();
-    edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
-    // Anew, since a record that has been copied needs its capability too.
-    const spirv::Module mended(std::move(editor).write());
-    spirv::ModuleEditor trimmed(mended);
-    spirv::dropDebugOnlyCapabilities(trimmed, mended);
-    return std::move(trimmed).write();
-}
-
-void repair(ir::Module& module, const RecordHistory& history, Edits& edits) {
-    Origins origins;
-    ir::read(module, false, {}, {}, &origins);
-    const RepairPlan repairs = planRepair(history);
-    ir::applyRepairs(module, history.last().snapshot, origins, repairs);
-    edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
+RepairPlan planRepair(const RecordHistory& history) {
+    const StageAnalysis& stage = history.last();
+    RepairPlan repairs;
+    planPieces(stage, repairs);
+    planDangling(stage, repairs);
+    std::set<Index> settled;
+    for (const RecordRepair& fix : repairs.records)
+        if (fix.action == Action::Remove)
+            settled.insert(fix.instruction);
+    // First, so that what is emptied or moved takes its new place with it.
+    const std::vector<RecordRepair> retracted = std::exchange(repairs.records, {});
+    planScopeRestoration(history, settled, repairs);
+    repairs.records.insert(repairs.records.end(), retracted.begin(), retracted.end());
+    planClones(stage, repairs);
+    if (stage.snapshot.isSpirv())
+        accountForSpirv(stage, repairs.edits);
+    return repairs;
 }
 
 } // namespace passlens::convert

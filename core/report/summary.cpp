@@ -40,7 +40,7 @@ std::string validationOf(const Trace& trace) {
         return {};
     const std::string validator = concat(info.validator.name, ' ', info.validator.version);
     const Snapshot& last = *trace.stages.back().snapshot;
-    if (!last.validated)
+    if (!last.validator.ran())
         return ", checked with the validator of " + validator;
     if (const auto defect = std::ranges::find_if(last.defects, &Defect::isValidators); defect != last.defects.end())
         return concat("; the validator of ", validator,

@@ -28,37 +28,74 @@ PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueTex
                 valueScalarBits, valueMembers, isWholeLifetime, mayBePadding);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
 PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target);
-PASSLENS_FIELDS(Snapshot, moduleFormat, isHighLevel, isNonSemantic, format, debugLevel, recordsMayPrecedePhis,
-                validated, notValidatedBecause, debugFlags, provenance, descriptions, files, types, scopes, sites,
-                variables, functions, blocks, instructions, operands, opcodes, decodedTexts, records, writes, defects,
-                declarations, listing, binary);
 PASSLENS_FIELDS(Tool, name, version, path);
-PASSLENS_FIELDS(Shortfall, kind, reason);
-PASSLENS_FIELDS(FileRead, path);
-PASSLENS_FIELDS(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, entryPoints, dependencies,
-                remarks, canRecompile, locals, target, targetEnvironment, compilerArguments, permutation, defines,
-                shortfall, isSaved, isComparison);
-PASSLENS_FIELDS(SavedResults, text);
+PASSLENS_FIELDS(EmbeddedSources, files, arguments);
+PASSLENS_FIELDS(ValidationOptions, environment, layout, beforeLegalisation, versionGuessed, codeIsLegal);
+PASSLENS_FIELDS(IrSideData, original, container, codeIsOriginal, sources, statedLayout, layouts);
+PASSLENS_FIELDS(Module, format, listing, binary, validation, ir);
+PASSLENS_FIELDS(Snapshot, module, isHighLevel, isNonSemantic, format, debugLevel, recordsMayPrecedePhis, validator,
+                notValidatedBecause, debugFlags, provenance, descriptions, files, types, scopes, sites, variables,
+                functions, blocks, instructions, operands, opcodes, decodedTexts, records, writes, defects,
+                declarations);
+PASSLENS_FIELDS(Stage, kind, pass, snapshot, failure, failureOutput, isRealResult, subject, work, edits, number,
+                changed, lines, variables, instances);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
 PASSLENS_FIELDS(Edit, kind, reason, variable, function, file, line);
+PASSLENS_FIELDS(RepairPlan, records, newSites, clones, edits);
 PASSLENS_FIELDS(GeneratedFile, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
-                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion);
-PASSLENS_FIELDS(Job, request, scratchFolder, validate, purpose, modulesToLower, finishedModule, standardInput);
+                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion,
+                checking);
 PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
 PASSLENS_FIELDS(GlobalStorage, name, address);
 PASSLENS_FIELDS(Executable, whyNot, shapes, objects, constants, operations, reasons, registerCount, starts, results,
                 globals, entry, groupSize);
-PASSLENS_FIELDS(StageMessage, kind, pass, hasSnapshot, snapshot, failure, failureOutput, subject, isRealResult, work,
-                edits);
-PASSLENS_FIELDS(LoadedModule, snapshot);
+PASSLENS_FIELDS(Input, kind, content, path);
+PASSLENS_FIELDS(DxcArguments, source, entry, profile, environment, folders, defines, other, dropped, files, spirv);
+PASSLENS_FIELDS(EntryPoint, name, profile, candidates, isGlsl);
+PASSLENS_FIELDS(SourceText, path, text, missingInclude);
+PASSLENS_FIELDS(Compilation, input, compiler, target, arguments, entry, files, root, folder, runsItsOwnPasses);
+PASSLENS_FIELDS(Outcome, kind, description, output);
+PASSLENS_FIELDS(PassesEnded, outcome, printedStages, unfinishedPass, endedInsideModule);
+PASSLENS_FIELDS(OpenInput, request, standardInput);
+PASSLENS_FIELDS(OpenInput::Result, input, command, arguments);
+PASSLENS_FIELDS(LoadModule, input, targetEnvironment, findsPdb, pdbs);
+PASSLENS_FIELDS(LoadModule::Result, snapshot, locals, whyNoLocals, aboutPdb, whyNotRecompilable);
+PASSLENS_FIELDS(ReadModule, module);
+PASSLENS_FIELDS(ReadPassLog, input, targetEnvironment);
+PASSLENS_FIELDS(ResolveSource, request, arguments, embedding);
+PASSLENS_FIELDS(ExpandSource, compilation, preprocesses);
+PASSLENS_FIELDS(Compile, compilation, runsPasses);
+PASSLENS_FIELDS(RunCompilersPasses, compilation, frontEndOutput);
+PASSLENS_FIELDS(RunPasses, module, passes, spirvOpt, targetEnvironment, stripsFirst, givesOnlyResult);
+PASSLENS_FIELDS(Lower, snapshot, finished, entry);
+PASSLENS_FIELDS(Repair, snapshot, plan);
+PASSLENS_FIELDS(EditModule, snapshot, kind, files);
+PASSLENS_FIELDS(CrossCompile, snapshot, language, entry);
+PASSLENS_FIELDS(WriteBitcode, module);
+PASSLENS_FIELDS(WriteDxil, snapshot, conversion, files);
+PASSLENS_FIELDS(FindPassesBeforeBackEnd, module);
+PASSLENS_FIELDS(RunSpirvBackEnd, module, conversion, files, targetEnvironment);
+PASSLENS_FIELDS(WorkerOptions, workingFolder, limits, validates, checksBlockLayout, previews);
+PASSLENS_FIELDS(WorkerCall, operation, options, scratchFolder);
+PASSLENS_FIELDS(NewStage, stage, snapshot);
 PASSLENS_FIELDS(Preview, snapshot);
+PASSLENS_FIELDS(OptimiserChosen, tool);
 PASSLENS_FIELDS(LogText, text);
+PASSLENS_FIELDS(Remark, text);
+PASSLENS_FIELDS(FileRead, path);
 PASSLENS_FIELDS(Activity, description, pass, isReading);
+PASSLENS_FIELDS(Unreadable, cause);
+
+/// The worker checks nothing.
+template <>
+struct Fields<Checking> {
+    static auto of(auto& value) { return std::tie(value.depth); }
+};
 
 #undef PASSLENS_FIELDS
 
@@ -66,56 +103,37 @@ PASSLENS_FIELDS(Activity, description, pass, isReading);
 
 namespace {
 
-struct Header {
-    std::size_t alternative = 0;
-    std::size_t size = 0;
-};
-
-template <std::size_t Alternative = 0>
-Message decodeAlternative(std::size_t alternative, std::string_view bytes) {
-    if constexpr (Alternative == std::variant_size_v<Message>) {
-        throw std::runtime_error("a message from the worker is of no known kind");
-    } else {
-        if (alternative != Alternative)
-            return decodeAlternative<Alternative + 1>(alternative, bytes);
-        std::variant_alternative_t<Alternative, Message> content;
-        wire::read(bytes, content);
-        return content;
-    }
+std::string withLength(const auto& content) {
+    std::string bytes(sizeof(std::size_t), '\0');
+    wire::write(bytes, content);
+    const std::size_t size = bytes.size() - sizeof size;
+    std::memcpy(bytes.data(), &size, sizeof size);
+    return bytes;
 }
 
 } // namespace
 
-std::string encode(const Job& job) {
-    std::string bytes;
-    wire::write(bytes, job);
-    return bytes;
-}
-
-Job decodeJob(std::string_view bytes) {
-    Job job;
-    wire::read(bytes, job);
-    return job;
+std::string encode(const WorkerCall& call) {
+    return withLength(call);
 }
 
 std::string encode(const Message& message) {
-    std::string bytes(sizeof(Header), '\0');
-    std::visit([&bytes](const auto& content) { wire::write(bytes, content); }, message);
-    const Header header{message.index(), bytes.size() - sizeof(Header)};
-    std::memcpy(bytes.data(), &header, sizeof header);
-    return bytes;
+    return withLength(message);
+}
+
+WorkerCall decodeCall(std::string_view bytes) {
+    return wire::read<WorkerCall>(bytes);
 }
 
 std::optional<Message> takeMessage(std::string_view& bytes) {
-    if (bytes.size() < sizeof(Header))
-        return std::nullopt;
     std::string_view rest = bytes;
-    Header header;
-    wire::read(rest, header);
-    if (rest.size() < header.size)
+    if (rest.size() < sizeof(std::size_t))
         return std::nullopt;
-    bytes = rest.substr(header.size);
-    return decodeAlternative(header.alternative, rest.substr(0, header.size));
+    const auto size = wire::read<std::size_t>(rest);
+    if (rest.size() < size)
+        return std::nullopt;
+    bytes = rest.substr(size);
+    return wire::read<Message>(rest);
 }
 
 } // namespace passlens

@@ -1,5 +1,5 @@
 // passlens-benchmark INPUT... PEER: PassLens beside spirv-opt, opt, spirv-dis or dxc, on the same work.
-#include "core/driver/session.h"
+#include "core/driver/driver.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
 #include "tests/benchmark/process_cost.h"
@@ -54,10 +54,11 @@ void measurePipeline(const QString& input, const QString& peer) {
     bool isSpirv = false;
     for (const InspectionResult result = inspect(request);
          const Stage& stage : std::get<Inspection>(result).trace.stages) {
-        changedMegabytes += stage.changed ? static_cast<double>(stage.snapshot->listing.size()) / (1 << 20) : 0;
-        isSpirv = !stage.snapshot->binary.empty();
+        changedMegabytes += stage.changed ? static_cast<double>(stage.snapshot->module.listing.size()) / (1 << 20) : 0;
+        isSpirv = !stage.snapshot->module.binary.empty();
         if (stage.kind == Stage::Kind::Input) // The peer is given this, in today's form.
-            writeScratchFile(module.toStdString(), isSpirv ? stage.snapshot->binary : stage.snapshot->listing);
+            writeScratchFile(module.toStdString(),
+                             isSpirv ? stage.snapshot->module.binary : stage.snapshot->module.listing);
     }
     const QStringList silent =
         QStringList{peer, module, "-o", scratch.filePath("output")} +

@@ -3,7 +3,7 @@
 #include "core/batch/baseline.h"
 #include "core/batch/work_list.h"
 #include "core/debugger/debuggee.h"
-#include "core/driver/values/values_file.h"
+#include "core/debugger/values/values_file.h"
 #include "core/formats/dxil/container.h"
 #include "core/formats/llvm/legacy_form.h"
 #include "core/formats/spirv/assembly_text.h"
@@ -102,9 +102,10 @@ void parseTrace(std::string_view bytes) {
     Inspector inspector;
     bool isFirst = true;
     const std::string results =
-        decodeTrace(decodeText(bytes), [&](const SavedModule& module, const std::function<void(Snapshot&)>& restore) {
+        decodeTrace(decodeText(bytes), [&](const SavedModule& saved, const std::function<void(Snapshot&)>& restore) {
+            const Module& module = saved.module;
             if (module.listing.empty()) {
-                inspector.add({.kind = module.kind});
+                inspector.add({.kind = saved.kind});
                 return;
             }
             Snapshot snapshot =
@@ -131,9 +132,9 @@ void parseManifest(std::string_view bytes) {
 void parseValues(std::string_view bytes) {
     stepper::Inputs inputs;
     if (bytes.starts_with('{'))
-        deep::readValues(saved("values.json", bytes));
+        stepper::readValues(saved("values.json", bytes));
     else
-        deep::readBuffer(inputs, "buffer", saved("buffer.csv", bytes));
+        stepper::readBuffer(inputs, "buffer", saved("buffer.csv", bytes));
 }
 
 void parseText(std::string_view bytes) {

@@ -116,7 +116,7 @@ std::string shader(std::string_view body, std::string_view declarations, std::st
 std::shared_ptr<const Snapshot> snapshotOf(const std::string& assembly, bool validate) {
     if (ir::looksLikeIr(assembly))
         return std::make_shared<const Snapshot>(dxil::read(ir::Module(assembly), validate));
-    spirv::ValidationOptions options;
+    ValidationOptions options;
     options.versionGuessed = true;
     const spirv::Module module(spirv::assemble(assembly, spirv::versionWord(3)), assembly);
     return std::make_shared<const Snapshot>(spirv::read(module, validate ? std::optional(options) : std::nullopt));

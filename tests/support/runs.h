@@ -1,7 +1,7 @@
 // Whole runs, through the real worker.
 #pragma once
 
-#include "core/driver/session.h"
+#include "core/driver/driver.h"
 #include "tests/support/modules.h"
 
 namespace passlens::test {

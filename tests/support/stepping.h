@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/debugger/debuggee.h"
-#include "core/driver/deep_checks.h"
+#include "core/driver/driver.h"
+#include "core/driver/runnables.h"
 #include "tests/support/runs.h"
 
 namespace passlens::test {
@@ -16,13 +17,16 @@ inline Inspection inspectionOf(const Request& request) {
 
 inline stepper::Runnable runnableOf(const Inspection& inspection, Index step = kNone) {
     step = step == kNone ? inspection.trace.lastStageIndex() : step;
-    return deep::Runnables(inspection, {step}, {}, {})[step];
+    return Runnables(inspection)[step];
 }
 
-inline Trace deepTraceFor(const Request& request) {
-    Inspection inspection = inspectionOf(request);
-    deep::runDeepChecks(inspection, request, {});
-    return std::move(inspection.trace);
+inline Trace deepTraceFor(Request request) {
+    request.checking.depth = Checking::Depth::Reruns;
+    return traceFor(request);
+}
+
+inline void checkByRunning(Inspection& inspection) {
+    checkFurther(inspection, {.checking = {Checking::Depth::Runs}});
 }
 
 inline stepper::Inputs inputsOf(const std::vector<std::pair<std::string, std::string>>& values) {

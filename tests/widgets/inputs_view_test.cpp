@@ -53,8 +53,8 @@ TEST_F(InputsList, ATableIsLoadedByNameOrRefused) {
 
 TEST_F(InputsList, ATableMayNameAMemberThatAPassHasRemoved) {
     const std::string shader = dataPath("values/dead.frag");
-    scratchFile("000-input.spv", traceOf(shader, "none").stages.front().snapshot->binary);
-    open(folderOf(scratchFile("001-size.spv", traceOf(shader, "size").stages.back().snapshot->binary)));
+    scratchFile("000-input.spv", traceOf(shader, "none").stages.front().snapshot->module.binary);
+    open(folderOf(scratchFile("001-size.spv", traceOf(shader, "size").stages.back().snapshot->module.binary)));
     click("Passes", "size");
     press("F10");
     waitForRun();

@@ -118,7 +118,7 @@ TEST_F(Window, ACompileErrorLinksToItsLineAndASaveMendsIt) {
     click("Passes", "inline");
     scratchFile("k.h", "\nstatic float k = 0.125;\n");
     waitUntil([this] {
-        return contains(window.workspace().trace().stages[0].snapshot->listing, "0.125") && !window.isBusy();
+        return contains(window.workspace().trace().stages[0].snapshot->module.listing, "0.125") && !window.isBusy();
     });
     EXPECT_THAT(label("After title"), HasSubstr("inline"));
 }

@@ -113,11 +113,11 @@ void DebugPanel::run() {
         return;
     }
     say(tr("Running…"));
-    const deep::DebugRequest request{.stageIndices = {workspace_.stageIndexOn(Before), workspace_.stageIndexOn(After)},
-                                     .inputs = workspace_.debug.inputs,
-                                     .debugger = debugger(),
-                                     .choosesSeed = choosesSeed_,
-                                     .addsExactReading = true};
+    const DebugRequest request{.stageIndices = {workspace_.stageIndexOn(Before), workspace_.stageIndexOn(After)},
+                               .inputs = workspace_.debug.inputs,
+                               .debugger = debugger(),
+                               .choosesSeed = choosesSeed_,
+                               .addsExactReading = true};
     background_.run([inspection = workspace_.inspection(),
                      request](const std::stop_token& stop) { return startDebugging(*inspection, request, stop); },
                     [this](std::unique_ptr<DebugSession> session) { showRun(std::move(session)); });

@@ -1,6 +1,7 @@
 #include "widgets/debugger/inputs_view.h"
 
-#include "core/driver/values/values_file.h"
+#include "core/debugger/values/values_file.h"
+#include "core/driver/runnables.h"
 #include "core/support/files.h"
 #include "widgets/common/text.h"
 #include "widgets/common/workspace.h"
@@ -108,12 +109,12 @@ void InputsView::chooseFile(const QString& buffer) try {
                                  .toStdString();
     if (path.empty() || !workspace_.isOpen())
         return;
-    stepper::Inputs inputs = buffer.isEmpty() ? deep::readValues(path) : inputs_;
+    stepper::Inputs inputs = buffer.isEmpty() ? stepper::readValues(path) : inputs_;
     if (!buffer.isEmpty())
-        deep::readBuffer(inputs, buffer.toStdString(), path);
-    const stepper::Runnable first = deep::firstRunnable(*workspace_.inspection(), workspace_.stageIndexOn(After), {});
-    deep::requireKnownNames(inputs, *first.executable, path);
-    deep::placeValues(inputs, first);
+        stepper::readBuffer(inputs, buffer.toStdString(), path);
+    const stepper::Runnable first = Runnables(*workspace_.inspection()).first(workspace_.stageIndexOn(After));
+    stepper::requireKnownNames(inputs, *first.executable, path);
+    stepper::placeValues(inputs, first);
     inputs_ = std::move(inputs);
     Q_EMIT edited();
 } catch (const UserError& userError) {

@@ -31,7 +31,7 @@ void CrossPanel::refresh() {
         return;
     showText({}, tr("Converting…"));
     background_.run(
-        [wanted = shown_](const std::stop_token& stop) { return crossSourceOf(*wanted.first, wanted.second, stop); },
+        [wanted = shown_](const std::stop_token& stop) { return crossSourceOf(wanted.first, wanted.second, stop); },
         [this](const CrossSource& result) { showText(result.text, toQt(result.whyNot)); });
 }
 

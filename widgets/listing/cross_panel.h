@@ -1,8 +1,8 @@
 // Before and After as SPIRV-Cross writes them, linked to the source like the instructions.
 #pragma once
 
+#include "core/driver/conversion.h"
 #include "core/source/lines.h"
-#include "core/worker/cross_source.h"
 #include "widgets/common/background.h"
 #include "widgets/common/workspace.h"
 

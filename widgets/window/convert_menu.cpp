@@ -1,4 +1,4 @@
-// The Convert menu: each choice runs the open request again, with more stages at its end.
+// The Convert menu: each choice adds stages to the end of the open trace.
 #include "core/support/files.h"
 #include "core/support/output_files.h"
 #include "widgets/common/text.h"

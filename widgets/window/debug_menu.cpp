@@ -1,5 +1,5 @@
 // The Debug menu, whose commands are the debugger's toolbar too, and the deep checks.
-#include "core/driver/deep_checks.h"
+#include "core/driver/driver.h"
 #include "widgets/debugger/debug_panel.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/panel_area.h"
@@ -78,11 +78,13 @@ void MainWindow::runDeepChecks() {
     workspace_.debug.checkedInputs = workspace_.debug.inputs;
     userNavigated_ = false;
     toolbar_->setBusy(true);
+    Request request = shown_;
+    request.checking = {
+        Checking::Depth::Reruns, {}, std::make_shared<const stepper::Inputs>(workspace_.debug.inputs), true};
     jobs_.startWork(
-        [inspection = shallow_, request = shown_, inputs = workspace_.debug.inputs](const std::stop_token& stop) {
+        [inspection = shallow_, request](const std::stop_token& stop) {
             Inspection checked = *inspection;
-            if (!checked.trace.runs)
-                deep::runDeepChecks(checked, request, inputs, stop);
+            checkFurther(checked, request, stop);
             checked.trace.openingFinding = kNone;
             return stop.stop_requested() ? *inspection : checked;
         },

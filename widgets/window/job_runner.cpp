@@ -2,13 +2,15 @@
 
 namespace passlens::ui {
 
-void JobRunner::start(const Request& request) {
+void JobRunner::start(const Request& request, std::shared_ptr<const Checkpoint> checkpoint) {
     const auto onProgress = [this, job = current_ + 1](Inspection inspection) {
         QMetaObject::invokeMethod(
             this,
             [this, job, shared = std::make_shared<const Inspection>(std::move(inspection))] { deliver(job, shared); });
     };
-    startWork([request, onProgress](const std::stop_token& stop) { return inspect(request, stop, onProgress); }, true);
+    startWork([request, onProgress, from = std::move(checkpoint)](
+                  const std::stop_token& stop) { return inspect(request, stop, onProgress, from.get()); },
+              true);
 }
 
 void JobRunner::startWork(const std::function<InspectionResult(const std::stop_token&)>& work, bool isAnother) {

@@ -1,7 +1,7 @@
 // Runs inspections off the window's thread. Jobs are numbered, and what an outdated one sends is dropped.
 #pragma once
 
-#include "core/driver/session.h"
+#include "core/driver/driver.h"
 
 #include "widgets/common/background.h"
 
@@ -12,7 +12,7 @@ class JobRunner : public QObject {
 
 public:
     /// Abandons the job before.
-    void start(const Request& request);
+    void start(const Request& request, std::shared_ptr<const Checkpoint> checkpoint);
     /// Unless it `isAnother` trace, the result arrives as more stages of the open one do.
     void startWork(const std::function<InspectionResult(const std::stop_token&)>& work, bool isAnother);
     /// The job ends with the stages that it has.

@@ -106,7 +106,9 @@ void MainWindow::open(const Request& request) {
     resumeAt_.reset();
     banner_->showError({});
     toolbar_->setBusy(true);
-    jobs_.start(request);
+    // The same request again is a reload, since a file has changed.
+    const bool isConversion = workspace_.isOpen() && !jobs_.isBusy() && request.conversion != shown_.conversion;
+    jobs_.start(request, isConversion ? workspace_.inspection()->checkpoint : nullptr);
 }
 
 void MainWindow::reopen(const Request& request) {

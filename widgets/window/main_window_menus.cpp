@@ -127,8 +127,7 @@ QMenu* MainWindow::makeExportMenu() {
     menu->addSeparator();
     addExport(tr("This stage as a &module…"), [stageSuffix](const Trace& trace, Index stageIndex) {
         const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
-        return std::pair(stageSuffix(trace, stageIndex, extensionOf(snapshot.moduleFormat)),
-                         snapshot.binary.empty() ? snapshot.listing : snapshot.binary);
+        return std::pair(stageSuffix(trace, stageIndex, extensionOf(snapshot.module.format)), snapshot.module.bytes());
     });
     addExport(tr("This stage as a &dump…"), [stageSuffix](const Trace& trace, Index stageIndex) {
         return std::pair(stageSuffix(trace, stageIndex, "txt"), textDump(trace, stageIndex));

@@ -71,7 +71,7 @@ void MainWindow::compareWith(const batch::Configuration& configuration) {
     jobs_.startWork(
         [request = shown_, configuration](const std::stop_token& stop) -> InspectionResult {
             try {
-                return asInspection(batch::compareSides(request, {{}, configuration}, false, {}, stop));
+                return asInspection(batch::compareSides(request, {{}, configuration}, stop));
             } catch (const UserError& userError) {
                 return Failure{userError.error, {}};
             }
@@ -88,14 +88,16 @@ void MainWindow::findFirstToolchain() {
         return;
     }
     toolbar_->setBusy(true);
+    const std::string check = workspace_.trace().findings.at(workspace_.selection().finding).check;
+    Request request = shown_;
+    request.checking.depth = depthFor(check);
     jobs_.startWork(
-        [request = shown_, configurations, inspection = workspace_.inspection(),
-         check = workspace_.trace().findings.at(workspace_.selection().finding).check](
-            const std::stop_token& stop) -> InspectionResult {
+        [request, configurations, inspection = workspace_.inspection(),
+         check](const std::stop_token& stop) -> InspectionResult {
             try {
                 Inspection answered = *inspection;
-                answered.trace.info.remarks.push_back(describeFirstWith(
-                    batch::compareSides(request, configurations, isDeepCheck(check), {}, stop).comparison, check));
+                answered.trace.info.remarks.push_back(
+                    describeFirstWith(batch::compareSides(request, configurations, stop).comparison, check));
                 return answered;
             } catch (const UserError& userError) {
                 return Failure{userError.error, {}};

@@ -1,18 +1,19 @@
 // The debug info gives a variable one value, and a modelled debugger would show another.
-#include "core/checks/running/run_observation.h"
+#include "core/checks/running/stage_runs.h"
 
 #include <unordered_set>
 
-namespace passlens::deep {
+namespace passlens {
+namespace {
 
-std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
-                                           stepper::Debugger debugger) {
+std::vector<Observation> findMismatches(const stepper::Runnable& runnable, const stepper::Inputs& inputs,
+                                        stepper::Debugger debugger) {
     const StageAnalysis& stage = *runnable.stage;
     if (!whyUnread(debugger, stage.snapshot).empty())
         return {};
     stepper::WatchedRun run(runnable, inputs, debugger);
     const std::unique_ptr<stepper::DebuggerModel> exact = makeDebuggerModel(stepper::Debugger::Exact, stage);
-    std::vector<RunObservation> found;
+    std::vector<Observation> found;
     std::unordered_set<Hash> reported;
     std::vector<DisplayedValue> right;
     std::vector<DisplayedValue> shown;
@@ -27,7 +28,7 @@ std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, co
             const std::string reason = run.debuggerModel->whyItDiffers(next, seen.record, right[scalar].record);
             if (!reported.insert(hashOf(stage.variables.instances[instance].variable, run.place(), reason)).second)
                 continue;
-            RunObservation& observation = found.emplace_back(observeAtStop(
+            Observation& observation = found.emplace_back(observeAtStop(
                 stage, instance, path, next, {inputs.seed, run.machine.time(), std::string(nameOf(debugger)), {}},
                 run.machine.memory().inputsRead()));
             Finding& finding = observation.finding;
@@ -39,7 +40,7 @@ std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, co
             finding.consequence =
                 concat("The module is right, and this debugger misreads it: ", reason, ". Report it to ",
                        titleOf(debugger), "'s maintainers, not the compiler's. This is ", describe(debugger), '.');
-            observation.subject = hashOf(observation.subject, reason);
+            observation.group = hashOf(observation.group, reason);
         }
     };
     while (run.machine.isRunning()) {
@@ -49,9 +50,8 @@ std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, co
                                 ? stage.frames.ofInstruction[next]
                                 : kNone;
         if (const Index path = run.pathOf(frame); path != kNone) {
-            const Location& at = stage.snapshot.instructions[next].location;
             for (const Index instance : stage.variables.ofFrame[frame])
-                if (stage.isInScope(stage.variables.instances[instance], {next, next + 1, at.scope, at.at}))
+                if (stage.isInScope(stage.variables.instances[instance], next))
                     compare(instance, next, path);
         }
         run.advance();
@@ -61,4 +61,22 @@ std::vector<RunObservation> findMismatches(const stepper::Runnable& runnable, co
     return found;
 }
 
-} // namespace passlens::deep
+} // namespace
+
+Observations checkDebuggerMismatch(const CheckInput& input) {
+    Observations found;
+    for (const StageRuns::Run& run : input.runs->runs)
+        for (const stepper::Debugger debugger : {stepper::Debugger::RenderDoc, stepper::Debugger::Pix})
+            if (reads(debugger, input.now.snapshot))
+                std::ranges::move(findMismatches(input.runs->runnable, run.reference.inputs, debugger),
+                                  std::back_inserter(found));
+    // Where the module is wrong, the debugger is not to blame.
+    std::erase_if(found, [&](const Observation& one) {
+        return std::ranges::any_of(*input.earlier, [&](const Observation& other) {
+            return one.finding.variableId == other.finding.variableId && one.finding.line == other.finding.line;
+        });
+    });
+    return found;
+}
+
+} // namespace passlens

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace passlens::deep {
+namespace passlens {
 namespace {
 
 using Role = Instruction::Role;
@@ -37,11 +37,8 @@ private:
     Index arriveAt(Index index) {
         const Instruction& instruction = stage_.snapshot.instructions[index];
         const Index frame = stage_.frames.ofInstruction[index];
-        const Index path =
-            (instruction.isExecutable() || instruction.role == Role::Jump) && instruction.location.at.line != 0
-                ? run_.pathOf(frame)
-                : kNone;
-        if (path == kNone || stage_.snapshot.isGenerated(instruction.location.scope))
+        const Index path = stage_.snapshot.canStopAt(instruction, instruction.location) ? run_.pathOf(frame) : kNone;
+        if (path == kNone)
             return kNone;
         if (std::exchange(writesSeen_[path], writes_) != writes_)
             for (const Index instance : stage_.variables.ofFrame[frame])
@@ -145,4 +142,4 @@ History::History(const stepper::Runnable& runnable, const stepper::Inputs& input
     Recorder(*this, runnable, inputs, jitter).record();
 }
 
-} // namespace passlens::deep
+} // namespace passlens

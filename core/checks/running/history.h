@@ -3,7 +3,7 @@
 
 #include "core/debugger/watched_run.h"
 
-namespace passlens::deep {
+namespace passlens {
 
 using stepper::DisplayedValue;
 using stepper::Time;
@@ -55,4 +55,4 @@ struct History {
     std::vector<stepper::NamedNumber> inputsRead;
 };
 
-} // namespace passlens::deep
+} // namespace passlens

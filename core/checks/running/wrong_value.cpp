@@ -15,13 +15,13 @@
 //
 // Terms. A visit is a stretch of a run that stays on one line, and a stop is a visit of the later run. A turn is one
 // execution of an instruction. A timeline is the values that one scalar of a variable shows over time.
-#include "core/checks/running/run_observation.h"
+#include "core/checks/running/stage_runs.h"
 
 #include <algorithm>
 #include <cmath>
 #include <unordered_set>
 
-namespace passlens::deep {
+namespace passlens {
 namespace {
 
 using stepper::nearlyEqual;
@@ -64,18 +64,16 @@ public:
         findLaterWork();
     }
 
-    std::vector<RunObservation> find() {
+    std::vector<Observation> find() {
         const std::vector<Index> globals = globalInstancesOf(stage_);
         for (Index stop = 0; stop < count(later_.visits); ++stop) {
             const Visit& visit = later_.visits[stop];
             const std::span<const Index> candidates = candidatesFor(stop);
-            const Location& at = stage_.snapshot.instructions[visit.instruction].location;
             if (candidates.empty() || candidates.size() > kMostCandidates)
                 continue;
             for (const Index instance : stage_.variables.ofFrame[stage_.calls.paths()[visit.path].frame])
                 if (!stage_.snapshot.variables[stage_.variables.instances[instance].variable].generated &&
-                    stage_.isInScope(stage_.variables.instances[instance],
-                                     {visit.instruction, visit.instruction + 1, at.scope, at.at}))
+                    stage_.isInScope(stage_.variables.instances[instance], visit.instruction))
                     examine(stop, candidates, instance);
             for (const Index instance : globals)
                 if (isVisible(instance, globals, visit.instruction))
@@ -203,7 +201,7 @@ private:
                 const Timeline& truth, const DisplayedValue& shown, bool moved) {
         constexpr std::size_t kMostValues = 3;
         const Visit& visit = later_.visits[stop];
-        RunObservation& observation =
+        Observation& observation =
             found_.emplace_back(observeAtStop(stage_, instance, visit.path, visit.instruction,
                                               {reference_.inputs.seed, visit.begin, "exact", {}}, later_.inputsRead));
         std::vector<std::string> values;
@@ -222,7 +220,7 @@ private:
                   : "The compiler wrote it wrong: any debugger that trusts the debug info will show this, though the "
                     "shader's outputs are right. Report it to the compiler's maintainers.";
         observation.identity = mix(observation.identity, static_cast<Hash>(moved));
-        observation.subject = mix(observation.subject, static_cast<Hash>(moved));
+        observation.group = mix(observation.group, static_cast<Hash>(moved));
     }
 
     Reference& reference_;
@@ -233,7 +231,7 @@ private:
     std::vector<std::size_t> turns_;
     std::vector<Time> earliestToCome_;
     std::unordered_set<Hash> reported_;
-    std::vector<RunObservation> found_;
+    std::vector<Observation> found_;
 };
 
 Reference::Reference(stepper::Runnable runnable, stepper::Inputs inputs)
@@ -256,8 +254,16 @@ std::string Reference::disagreementWith(const History& later) const {
                                                                  : differenceBetween(history.outputs, later.outputs);
 }
 
-std::vector<RunObservation> Reference::findWrongValues(const StageAnalysis& stage, const History& later) {
-    return WrongValueFinder(*this, stage, later).find();
+Observations checkWrongValue(const CheckInput& input) {
+    Observations found;
+    for (const StageRuns::Run& run : input.runs->runs)
+        if (run.history)
+            std::ranges::move(WrongValueFinder(run.reference, input.now, *run.history).find(),
+                              std::back_inserter(found));
+    for (Observation& observation : found)
+        observation.finding.message.insert(0, concat("after ", input.stage.pass, ", "));
+    std::ranges::stable_sort(found, {}, [](const Observation& each) { return each.finding.severity; });
+    return found;
 }
 
 bool Reference::isStable(Hash instance, std::size_t scalar, Time until) {
@@ -277,4 +283,4 @@ bool Reference::isStable(Hash instance, std::size_t scalar, Time until) {
     });
 }
 
-} // namespace passlens::deep
+} // namespace passlens

@@ -181,9 +181,9 @@ bool Container::hashCoversSource() const {
     return has("HASH") && (Cursor(parts_.at("HASH"), "the hash").number() & 1U) != 0;
 }
 
-Sources Container::sources() const {
+EmbeddedSources Container::sources() const {
     enum Section : std::uint8_t { Texts, Names, Arguments };
-    Sources found;
+    EmbeddedSources found;
     if (!has("SRCI"))
         return found;
     std::vector<std::string> texts;

@@ -12,12 +12,6 @@ inline constexpr std::size_t kDigestBytes = 16;
 bool isContainer(std::string_view bytes);
 bool isPdb(std::string_view bytes);
 
-/// What a shader or PDB says about its compilation.
-struct Sources {
-    std::vector<SourceFile> files; ///< The main file first.
-    std::vector<std::string> arguments;
-};
-
 /// Every member throws a `FormatError` that says what is damaged.
 class Container {
 public:
@@ -36,7 +30,7 @@ public:
     [[nodiscard]] std::string hash() const;
     /// Whether the hash covers the source as well as the code (-Zss).
     [[nodiscard]] bool hashCoversSource() const;
-    [[nodiscard]] Sources sources() const;
+    [[nodiscard]] EmbeddedSources sources() const;
 
 private:
     Parts parts_;

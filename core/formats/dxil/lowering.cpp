@@ -16,7 +16,7 @@ namespace {
 namespace dwarf = llvm::dwarf;
 
 /// Why 3.7 cannot say this; empty if it can.
-std::string whyNotChecked(const llvm::DbgVariableRecord& record) {
+std::string whyInexpressible(const llvm::DbgVariableRecord& record) {
     if (record.hasArgList())
         return "it is computed from several values, and LLVM 3.7 has no argument lists";
     for (const llvm::DIExpression::ExprOperand& step : record.getExpression()->expr_ops())
@@ -154,7 +154,7 @@ void reduceDebugInfo(ir::Module& module, Edits& edits) {
     ir::simplifyRecords(module.get(), edits);
     for (llvm::Function& function : module.get()) {
         for (llvm::DbgVariableRecord* record : ir::recordsOf(function)) {
-            const std::string whyNot = whyNotChecked(*record);
+            const std::string whyNot = whyInexpressible(*record);
             if (!whyNot.empty() && !record->isKillLocation())
                 edits.push_back(ir::editOf(*record->getVariable(), record->getDebugLoc(), Edit::Kind::Dropped, whyNot));
             if (!whyNot.empty())
@@ -169,7 +169,7 @@ void reduceDebugInfo(ir::Module& module, Edits& edits) {
         listLostDescriptions(module.get(), edits);
 }
 
-void setSources(ir::Module& module, const Sources& sources) {
+void setSources(ir::Module& module, const EmbeddedSources& sources) {
     llvm::LLVMContext& context = module.get().getContext();
     const auto set = [&](std::string_view name, const std::vector<std::vector<std::string>>& tuples) {
         llvm::NamedMDNode* const list = module.get().getOrInsertNamedMetadata(name);

@@ -15,7 +15,7 @@ namespace passlens::dxil {
 /// All that is lost is lost here. The module is still one of today's, so it can be read and checked as a stage.
 void reduceDebugInfo(ir::Module& module, Edits& edits);
 /// Puts source text where DXC keeps it, unless the module has it there. With no files, takes it out.
-void setSources(ir::Module& module, const Sources& sources);
+void setSources(ir::Module& module, const EmbeddedSources& sources);
 
 /// The links that ran the other way in 3.7.
 struct LegacyLinks {

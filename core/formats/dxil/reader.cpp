@@ -21,8 +21,8 @@ std::vector<std::vector<std::string>> stringTuples(const llvm::Module& module, l
     return tuples;
 }
 
-Sources embeddedSources(const llvm::Module& module) {
-    Sources sources;
+EmbeddedSources embeddedSources(const llvm::Module& module) {
+    EmbeddedSources sources;
     for (std::vector<std::string>& file : stringTuples(module, "dx.source.contents")) {
         if (file.size() != 2 || file[1].empty())
             continue;
@@ -36,10 +36,10 @@ Sources embeddedSources(const llvm::Module& module) {
 
 } // namespace
 
-Snapshot read(const ir::Module& module, bool verify, const Sources& sources) {
+Snapshot read(const ir::Module& module, bool verify, const EmbeddedSources& sources) {
     if (!module.isDxil())
         return ir::read(module, verify);
-    Sources own = sources.files.empty() ? embeddedSources(module.get()) : sources;
+    EmbeddedSources own = sources.files.empty() ? embeddedSources(module.get()) : sources;
     Snapshot snapshot;
     snapshot.provenance = {module.isFromDxc() ? "DXC" : "", "HLSL", joinCommandLine(own.arguments),
                            own.files.empty() ? kNone : 0, "dxil"};

@@ -7,6 +7,6 @@
 namespace passlens::dxil {
 
 /// `sources` stand in for the module's own, which a PDB blanks out.
-Snapshot read(const ir::Module& module, bool verify, const Sources& sources = {});
+Snapshot read(const ir::Module& module, bool verify, const EmbeddedSources& sources = {});
 
 } // namespace passlens::dxil

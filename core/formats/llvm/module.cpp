@@ -3,6 +3,7 @@
 #include "core/formats/llvm/cycles.h"
 #include "core/formats/llvm/legacy_form.h"
 #include "core/formats/llvm/pointees.h"
+#include "core/formats/llvm/records.h"
 #include "core/source/lines.h"
 
 #include <llvm/AsmParser/Parser.h>
@@ -90,7 +91,27 @@ Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMC
     forgetPointeesInDebugInfo(*module_);
 }
 
+Module::Module(const passlens::Module& stored)
+    : Module(stored.ir.original.empty() ? stored.listing : stored.ir.original) {
+    if (!stored.ir.statedLayout.empty())
+        statedLayout_ = stored.ir.statedLayout;
+    auto layout = stored.ir.layouts.begin();
+    for (llvm::Function& function : *module_)
+        for (const llvm::DbgVariableRecord* record : recordsOf(function))
+            if (layout != stored.ir.layouts.end())
+                layouts_.try_emplace({record->getRawVariable(), record->getRawExpression()}, *layout++);
+}
+
 Module::~Module() = default;
+
+std::vector<std::vector<Repeat>> Module::layoutsInOrder() const {
+    std::vector<std::vector<Repeat>> layouts;
+    for (llvm::Function& function : *module_)
+        for (const llvm::DbgVariableRecord* record :
+             layouts_.empty() ? decltype(recordsOf(function))() : recordsOf(function))
+            layouts.push_back(layoutOf(record->getRawVariable(), record->getRawExpression()));
+    return layouts;
+}
 
 void Module::convertHiddenDeclares() {
     llvm::Function* const hidden = module_->getFunction(kHiddenDeclare);

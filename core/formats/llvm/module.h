@@ -23,6 +23,8 @@ class Module {
 public:
     /// From bitcode or text, today's or LLVM 3.7's. Throws a `FormatError`.
     explicit Module(std::string_view content);
+    /// As it was when `stored` was read from it.
+    explicit Module(const passlens::Module& stored);
     ~Module();
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
@@ -34,6 +36,8 @@ public:
     [[nodiscard]] bool isFromDxc() const { return fromDxc_; }
     /// The dimensions of `dx.dbg.varlayout` for a variable and expression, outermost first. Empty if it has none.
     [[nodiscard]] std::vector<Repeat> layoutOf(const llvm::MDNode* variable, const llvm::MDNode* expression) const;
+    /// That of each record in turn; empty if none has one.
+    [[nodiscard]] std::vector<std::vector<Repeat>> layoutsInOrder() const;
 
     /// For a variable that has been cloned.
     void copyLayout(const llvm::MDNode* variable, const llvm::MDNode* copy);

@@ -115,15 +115,18 @@ Snapshot read(const Module& module, bool verify, const Conventions& conventions,
         snapshot.notValidatedBecause = "LLVM 22's verifier does not speak for DXC's IR";
     else if (verify)
         verifyInto(module.get(), listing, snapshot);
-    snapshot.validated = verify && !module.isDxil();
+    if (verify && !module.isDxil())
+        snapshot.validator = {"LLVM", llvmVersion(), {}};
     snapshot.debugLevel = snapshot.scopes.empty() ? DebugLevel::None : DebugLevel::Full;
     if (snapshot.format.empty())
         snapshot.format = concat("LLVM IR", module.get().getTargetTriple().empty() ? "" : " for ",
                                  module.get().getTargetTriple().str());
     if (snapshot.debugFlags.empty())
         snapshot.debugFlags = "-g (Clang)";
-    snapshot.listing = std::move(listing.text);
-    snapshot.moduleFormat = ModuleFormat::LlvmText;
+    snapshot.module.listing = std::move(listing.text);
+    snapshot.module.format = ModuleFormat::LlvmText;
+    snapshot.module.ir.statedLayout = module.statedLayout();
+    snapshot.module.ir.layouts = module.layoutsInOrder();
     rebuildRenumberedFiles(snapshot.files);
     placeDefects(snapshot);
     return snapshot;

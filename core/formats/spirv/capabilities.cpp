@@ -92,7 +92,7 @@ std::vector<Defect> findDebugOnlyCapabilities(const Module& module) {
 }
 
 void dropDebugOnlyCapabilities(ModuleEditor& editor, const Module& module) {
-    constexpr std::size_t kGlobalsStorage = kFirstExtendedOperand + 7;
+    constexpr std::size_t kGlobalsStorage = kFirstExtendedOperand + DebugGlobalVariable::Variable;
     for (const WideType& wide : kWideTypes) {
         const DebugOnlyUse use = debugOnlyUseOf(module, wide);
         if (use.users.empty())
@@ -101,7 +101,7 @@ void dropDebugOnlyCapabilities(ModuleEditor& editor, const Module& module) {
             Entry* const entry = editor.definition(user->result);
             if (entry == nullptr)
                 continue;
-            if (entry->isRecord() && use.declarations.contains(entry->operand(1)))
+            if (entry->isRecord() && use.declarations.contains(entry->operand(DebugRecord::Value)))
                 emptyRecord(editor, *entry);
             for (const std::uint16_t at : entry->idWords) {
                 if (!use.declarations.contains(entry->words[at]))

@@ -39,7 +39,7 @@ std::map<Id, std::string> namesOfValues(const Module& module, const Snapshot& sn
                                [](const Op& each) { return each.text.offset; });
         if (record.variable != kNone && !snapshot.variables[record.variable].generated && record.value >= 0 &&
             record.expression.empty())
-            names.emplace(op->operand(1), identifierFor(pieceName(snapshot, record)));
+            names.emplace(op->operand(DebugRecord::Value), identifierFor(pieceName(snapshot, record)));
     }
     return names;
 }

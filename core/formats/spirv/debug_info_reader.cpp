@@ -139,12 +139,12 @@ void DebugInfoReader::readSources() {
             if (snapshot_.provenance.mainFile == kNone)
                 snapshot_.provenance.mainFile = current;
         } else if (op.debug == DebugOp::Source) {
-            startFile(fileNamed(op, op.operand(0)), module_.string(op.operand(1)));
+            startFile(fileNamed(op, op.operand(DebugSource::File)), module_.string(op.operand(DebugSource::Text)));
             files_[module_.indexOf(op)] = current;
         } else if (op.code == spv::Op::OpSourceContinued) {
             text += op.string(1);
         } else if (op.debug == DebugOp::SourceContinued) {
-            text += module_.string(op.operand(0));
+            text += module_.string(op.operand(DebugSourceContinued::Text));
         }
     }
     startFile(kNone, {});
@@ -164,34 +164,35 @@ Index DebugInfoReader::buildScope(const Op& op) {
     Scope built;
     switch (op.debug) {
     case DebugOp::CompilationUnit:
-        built.declared.file = file(op, op.operand(2));
+        built.declared.file = file(op, op.operand(DebugCompilationUnit::Source));
         built.name = fileName(snapshot_.pathOf(built.declared.file));
         break;
     case DebugOp::Function:
     case DebugOp::FunctionDeclaration:
         built.kind = Scope::Kind::Function;
-        built.name = module_.string(op.operand(0));
+        built.name = module_.string(op.operand(DebugFunction::Name));
         built.signature = signatureOf(op);
         if (module_.isFromLlvm())
-            built.signature = module_.string(op.operand(6));
-        built.declared = position(op, 2);
-        built.parent = scope(op, op.operand(5));
-        built.generated = (module_.number(op, 7) & kFlagArtificial) != 0;
+            built.signature = module_.string(op.operand(DebugFunction::LinkageName));
+        built.declared = position(op, DebugFunction::Source);
+        built.parent = scope(op, op.operand(DebugFunction::Parent));
+        built.generated = (module_.number(op, DebugFunction::Flags) & kFlagArtificial) != 0;
         break;
     case DebugOp::LexicalBlock:
-        built.kind = op.operandCount() > 4 ? Scope::Kind::Container : Scope::Kind::Block; // Named, it is a namespace.
-        built.name = module_.string(op.operand(4));
-        built.declared = position(op, 0);
-        built.parent = scope(op, op.operand(3));
+        built.kind = op.operandCount() > DebugLexicalBlock::Name ? Scope::Kind::Container
+                                                                 : Scope::Kind::Block; // Named, it is a namespace.
+        built.name = module_.string(op.operand(DebugLexicalBlock::Name));
+        built.declared = position(op, DebugLexicalBlock::Source);
+        built.parent = scope(op, op.operand(DebugLexicalBlock::Parent));
         break;
     case DebugOp::LexicalBlockDiscriminator:
-        return scope(op, op.operand(2));
+        return scope(op, op.operand(DebugLexicalBlockDiscriminator::Parent));
     case DebugOp::TypeTemplate:
-        return scope(op, op.operand(0));
+        return scope(op, op.operand(DebugTypeTemplate::Target));
     case DebugOp::TypeComposite:
         built.kind = Scope::Kind::Container;
-        built.name = module_.string(op.operand(0));
-        built.parent = scope(op, op.operand(5));
+        built.name = module_.string(op.operand(DebugTypeComposite::Name));
+        built.parent = scope(op, op.operand(DebugTypeComposite::Parent));
         break;
     default:
         return kWrongKind;
@@ -199,7 +200,7 @@ Index DebugInfoReader::buildScope(const Op& op) {
     origins_.scopes.push_back(&op);
     const Index index = append(snapshot_.scopes, std::move(built));
     if (op.debug == DebugOp::Function && op.set == DebugSet::OpenCl)
-        scopeOfFunction_.emplace(op.operand(9), index);
+        scopeOfFunction_.emplace(op.operand(DebugFunction::Function), index);
     return index;
 }
 
@@ -228,10 +229,11 @@ Index DebugInfoReader::buildSite(const Op& op) {
     if (op.debug != DebugOp::InlinedAt)
         return kWrongKind;
     InlineSite built;
-    built.scope = scope(op, op.operand(1));
-    built.call = {built.scope == kNone ? kNone : snapshot_.scopes[built.scope].declared.file, module_.number(op, 0), 0};
-    if (op.operandCount() > 2)
-        built.parent = site(op, op.operand(2));
+    built.scope = scope(op, op.operand(DebugInlinedAt::Scope));
+    built.call = {built.scope == kNone ? kNone : snapshot_.scopes[built.scope].declared.file,
+                  module_.number(op, DebugInlinedAt::Line), 0};
+    if (op.operandCount() > DebugInlinedAt::Inlined)
+        built.parent = site(op, op.operand(DebugInlinedAt::Inlined));
     origins_.sites.push_back(&op);
     return append(snapshot_.sites, built);
 }
@@ -241,30 +243,33 @@ Index DebugInfoReader::buildVariable(const Op& op) {
         return kWrongKind;
     Variable built;
     const std::size_t earlierDefects = snapshot_.defects.size();
-    built.name = module_.string(op.operand(0));
-    if (module_.definition(op.operand(0), spv::Op::OpString) == nullptr &&
-        module_.definition(op.operand(0), DebugOp::InfoNone) == nullptr)
-        reportOperand(op, "name", op.operand(0), "a string");
-    built.type = type(op, op.operand(1));
-    built.typeOmitted = module_.definition(op.operand(1), DebugOp::InfoNone) != nullptr;
-    built.declared = position(op, 2);
-    built.scope = scope(op, op.operand(5));
+    built.name = module_.string(op.operand(DebugLocalVariable::Name));
+    if (module_.definition(op.operand(DebugLocalVariable::Name), spv::Op::OpString) == nullptr &&
+        module_.definition(op.operand(DebugLocalVariable::Name), DebugOp::InfoNone) == nullptr)
+        reportOperand(op, "name", op.operand(DebugLocalVariable::Name), "a string");
+    built.type = type(op, op.operand(DebugLocalVariable::Type));
+    built.typeOmitted = module_.definition(op.operand(DebugLocalVariable::Type), DebugOp::InfoNone) != nullptr;
+    built.declared = position(op, DebugLocalVariable::Source);
+    built.scope = scope(op, op.operand(DebugLocalVariable::Parent));
     if (op.debug == DebugOp::GlobalVariable) {
         built.kind = Variable::Kind::Global;
-        const Op* storage = module_.definition(op.operand(7));
+        const Op* storage = module_.definition(op.operand(DebugGlobalVariable::Variable));
         if (storage == nullptr)
-            reportOperand(op, "storage", op.operand(7), {});
+            reportOperand(op, "storage", op.operand(DebugGlobalVariable::Variable), {});
         else if (!storage->isDebug())
             built.storage = module_.nameOf(storage->result);
     } else if ((built.scope != kNone && snapshot_.functionScopeOf(built.scope) == kNone) ||
-               (module_.number(op, 6) & (kFlagIsLocal | kFlagIsDefinition)) == kFlagIsDefinition) {
+               (module_.number(op, DebugLocalVariable::Flags) & (kFlagIsLocal | kFlagIsDefinition)) ==
+                   kFlagIsDefinition) {
         // The optimiser keeps a global's scope and flags. A function's static variable is known by the flags alone.
         built.kind = Variable::Kind::GlobalMadeLocal;
     } else {
-        built.kind = op.operandCount() > 7 ? Variable::Kind::Parameter : Variable::Kind::Local;
-        built.generated = ((module_.number(op, 6) & kFlagArtificial) != 0 && built.name != "this") ||
-                          (module_.isFromLlvm() && snapshot_.isGenerated(built.scope)) ||
-                          (snapshot_.provenance.producer == "glslang" && isGlslangTemporary(built.name));
+        built.kind =
+            op.operandCount() > DebugLocalVariable::ArgNumber ? Variable::Kind::Parameter : Variable::Kind::Local;
+        built.generated =
+            ((module_.number(op, DebugLocalVariable::Flags) & kFlagArtificial) != 0 && built.name != "this") ||
+            (module_.isFromLlvm() && snapshot_.isGenerated(built.scope)) ||
+            (snapshot_.provenance.producer == "glslang" && isGlslangTemporary(built.name));
     }
     for (Defect& defect : std::span(snapshot_.defects).subspan(earlierDefects))
         defect.variable = count(snapshot_.variables);

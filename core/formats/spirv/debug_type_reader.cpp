@@ -29,24 +29,25 @@ Index DebugInfoReader::buildType(const Op& op) {
     Type built;
     switch (op.debug) {
     case DebugOp::TypeBasic:
-        built.kind =
-            static_cast<Encoding>(module_.number(op, 2)) == Encoding::Unspecified ? Kind::Opaque : Kind::Scalar;
-        built.name = module_.string(op.operand(0));
-        built.sizeBits = module_.integer(op.operand(1)).value_or(0);
-        built.encoding = encodingOf(module_.number(op, 2));
+        built.kind = static_cast<Encoding>(module_.number(op, DebugTypeBasic::Encoding)) == Encoding::Unspecified
+                         ? Kind::Opaque
+                         : Kind::Scalar;
+        built.name = module_.string(op.operand(DebugTypeBasic::Name));
+        built.sizeBits = module_.integer(op.operand(DebugTypeBasic::Size)).value_or(0);
+        built.encoding = encodingOf(module_.number(op, DebugTypeBasic::Encoding));
         return addType(built);
     case DebugOp::TypeEnum:
         built.kind = Kind::Scalar;
         built.encoding = Type::Encoding::Signed;
-        built.name = module_.string(op.operand(0));
-        built.sizeBits = module_.integer(op.operand(6)).value_or(0);
+        built.name = module_.string(op.operand(DebugTypeEnum::Name));
+        built.sizeBits = module_.integer(op.operand(DebugTypeEnum::Size)).value_or(0);
         return addType(built);
     case DebugOp::TypeQualifier:
-        return type(op, op.operand(0));
+        return type(op, op.operand(DebugTypeDerived::Base));
     case DebugOp::Typedef: {
-        const Index base = type(op, op.operand(1));
+        const Index base = type(op, op.operand(DebugTypedef::Base));
         built = base == kNone ? Type{} : snapshot_.types[base];
-        built.name = module_.string(op.operand(0));
+        built.name = module_.string(op.operand(DebugTypedef::Name));
         return addType(built);
     }
     case DebugOp::TypePointer:
@@ -77,21 +78,21 @@ Index DebugInfoReader::buildType(const Op& op) {
 Index DebugInfoReader::buildPointer(const Op& op) {
     Type built;
     built.kind = Kind::Pointer;
-    const Op* target = module_.definition(op.operand(0));
+    const Op* target = module_.definition(op.operand(DebugTypeDerived::Base));
     for (int steps = 0; steps < 8 && target != nullptr &&
                         (target->debug == DebugOp::TypeQualifier || target->debug == DebugOp::TypeTemplate);
          ++steps)
-        target = module_.definition(target->operand(0));
+        target = module_.definition(target->operand(DebugTypeDerived::Base));
     if (target != nullptr && (target->debug == DebugOp::TypeComposite || target->debug == DebugOp::Typedef)) {
         Type named;
-        named.name = module_.string(target->operand(0));
+        named.name = module_.string(target->operand(DebugTypeComposite::Name));
         built.element = addType(named);
     } else if (target != nullptr && target->code == spv::Op::OpTypeVoid) {
         Type nothing;
         nothing.name = "void";
         built.element = addType(nothing);
     } else {
-        built.element = type(op, op.operand(0));
+        built.element = type(op, op.operand(DebugTypeDerived::Base));
         built.targetOmitted = target != nullptr && target->debug == DebugOp::InfoNone;
     }
     built.name = typeName(snapshot_.types, built.element) + "*";
@@ -99,7 +100,7 @@ Index DebugInfoReader::buildPointer(const Op& op) {
 }
 
 Index DebugInfoReader::buildSequence(const Op& op) {
-    Index element = type(op, op.operand(0));
+    Index element = type(op, op.operand(DebugTypeDerived::Base));
     const std::string elementName = typeName(snapshot_.types, element);
     const auto wrap = [&](Kind kind, std::int64_t length, std::string name) {
         Type built;
@@ -114,7 +115,7 @@ Index DebugInfoReader::buildSequence(const Op& op) {
         return addType(built);
     };
     if (op.debug != DebugOp::TypeArray) {
-        const std::uint32_t length = module_.number(op, 1);
+        const std::uint32_t length = module_.number(op, DebugTypeDerived::Count);
         if (op.debug != DebugOp::TypeMatrix)
             return wrap(Kind::Vector, length, concat(elementName, length));
         if (element == kNone)
@@ -134,15 +135,14 @@ Index DebugInfoReader::buildSequence(const Op& op) {
 }
 
 Index DebugInfoReader::buildComposite(const Op& op) {
-    constexpr std::size_t kFirstMember = 9;
     const std::size_t shift = op.set == DebugSet::OpenCl ? 1 : 0; // That set also names the member's owner.
     Type built;
-    built.name = module_.string(op.operand(0));
+    built.name = module_.string(op.operand(DebugTypeComposite::Name));
     if (built.name.starts_with('@'))
         built.name.erase(0, 1);
-    built.declared = position(op, 2);
-    built.sizeBits = module_.integer(op.operand(7)).value_or(0);
-    for (std::size_t operand = kFirstMember; operand < op.operandCount(); ++operand) {
+    built.declared = position(op, DebugTypeComposite::Source);
+    built.sizeBits = module_.integer(op.operand(DebugTypeComposite::Size)).value_or(0);
+    for (std::size_t operand = DebugTypeComposite::Members; operand < op.operandCount(); ++operand) {
         const Op* part = module_.definition(op.operand(operand));
         Member member;
         std::size_t offsetOperand = 0;
@@ -150,14 +150,15 @@ Index DebugInfoReader::buildComposite(const Op& op) {
             reportOperand(op, "member", op.operand(operand), {});
             continue;
         }
-        if (part->debug == DebugOp::TypeMember && (module_.number(*part, 7 + shift) & kFlagStaticMember) == 0) {
-            member.name = module_.string(part->operand(0));
-            member.type = type(*part, part->operand(1));
-            member.declared = position(*part, 2);
-            offsetOperand = 5 + shift;
+        if (part->debug == DebugOp::TypeMember &&
+            (module_.number(*part, DebugTypeMember::Flags + shift) & kFlagStaticMember) == 0) {
+            member.name = module_.string(part->operand(DebugTypeMember::Name));
+            member.type = type(*part, part->operand(DebugTypeMember::Type));
+            member.declared = position(*part, DebugTypeMember::Source);
+            offsetOperand = DebugTypeMember::Offset + shift;
         } else if (part->debug == DebugOp::TypeInheritance) {
-            member.type = type(*part, part->operand(shift));
-            offsetOperand = 1 + shift;
+            member.type = type(*part, part->operand(DebugTypeInheritance::Parent + shift));
+            offsetOperand = DebugTypeInheritance::Offset + shift;
         } else {
             continue; // A method.
         }
@@ -165,29 +166,30 @@ Index DebugInfoReader::buildComposite(const Op& op) {
         member.sizeBits = module_.integer(part->operand(offsetOperand + 1)).value_or(0);
         built.members.push_back(std::move(member));
     }
-    if (static_cast<CompositeTag>(module_.number(op, 1)) == CompositeTag::Union)
+    if (static_cast<CompositeTag>(module_.number(op, DebugTypeComposite::Tag)) == CompositeTag::Union)
         built.members.clear(); // Overlapping members have no order of scalars.
     built.kind = built.members.empty() ? Kind::Opaque : Kind::Struct;
     return addType(std::move(built));
 }
 
 Index DebugInfoReader::buildTemplate(const Op& op) {
-    if (module_.definition(op.operand(0), DebugOp::Function) != nullptr)
+    if (module_.definition(op.operand(DebugTypeTemplate::Target), DebugOp::Function) != nullptr)
         return kNone;
-    const Index target = type(op, op.operand(0));
+    const Index target = type(op, op.operand(DebugTypeTemplate::Target));
     std::vector<std::string> arguments;
     for (std::size_t operand = 1; operand < op.operandCount(); ++operand)
         if (const Op* parameter = module_.definition(op.operand(operand), DebugOp::TypeTemplateParameter))
-            arguments.push_back(typeName(snapshot_.types, type(*parameter, parameter->operand(1))));
+            arguments.push_back(typeName(snapshot_.types,
+                                         type(*parameter, parameter->operand(DebugTypeTemplateParameter::ActualType))));
     Type built = target == kNone ? Type{} : snapshot_.types[target];
     built.name += concat('<', join(arguments, ", "), '>');
     return addType(std::move(built));
 }
 
 std::string DebugInfoReader::signatureOf(const Op& function) {
-    const Op* signature = module_.definition(function.operand(1), DebugOp::TypeFunction);
-    if (signature == nullptr && module_.definition(function.operand(1), DebugOp::InfoNone) == nullptr)
-        reportOperand(function, "type", function.operand(1), "a function type");
+    const Op* signature = module_.definition(function.operand(DebugFunction::Type), DebugOp::TypeFunction);
+    if (signature == nullptr && module_.definition(function.operand(DebugFunction::Type), DebugOp::InfoNone) == nullptr)
+        reportOperand(function, "type", function.operand(DebugFunction::Type), "a function type");
     std::vector<std::string> names;
     for (std::size_t operand = 1; signature != nullptr && operand < signature->operandCount(); ++operand)
         names.push_back(typeName(snapshot_.types, type(*signature, signature->operand(operand))));

@@ -28,14 +28,15 @@ void nameStorage(ModuleEditor& editor) {
         if (variable != nullptr && target != nullptr && !target->isDebug() &&
             (target->code() == spv::Op::OpVariable || target->code() == spv::Op::OpFunctionParameter) &&
             named.insert(storage).second)
-            editor.setName(storage, editor.textOf(variable->operand(0)));
+            editor.setName(storage, editor.textOf(variable->operand(DebugLocalVariable::Name)));
     };
     for (const Entry& entry : editor[ModuleEditor::Globals])
         if (entry.debug == DebugOp::GlobalVariable)
-            name(entry.operand(7), &entry);
+            name(entry.operand(DebugGlobalVariable::Variable), &entry);
     for (const Entry& entry : editor[ModuleEditor::Code])
-        if (entry.debug == DebugOp::Declare && entry.operand(3) == 0)
-            name(entry.operand(1), editor.definition(entry.operand(0), DebugOp::LocalVariable));
+        if (entry.debug == DebugOp::Declare && entry.operand(DebugRecord::Indexes) == 0)
+            name(entry.operand(DebugRecord::Value),
+                 editor.definition(entry.operand(DebugRecord::Variable), DebugOp::LocalVariable));
 }
 
 } // namespace
@@ -44,7 +45,7 @@ void convertToLines(ModuleEditor& editor, const Module& module, const Snapshot& 
     for (Entry& entry : editor[ModuleEditor::Code]) {
         const LineMark& line = entry.marks.debug;
         if (const Entry* source = editor.definition(line.file, DebugOp::Source))
-            entry.marks.plain = {source->operand(0), line.line, line.line, line.column, line.column};
+            entry.marks.plain = {source->operand(DebugSource::File), line.line, line.line, line.column, line.column};
     }
     nameStorage(editor);
     removeDebugSets(editor, module);

@@ -84,10 +84,10 @@ public:
                 continue;
             if (op.code == spv::Op::OpFunction)
                 beginFunction(op);
-            if (function_ != kNone && (!op.isDebug() || roleOf(op) != Role::Code))
+            if (function_ != kNone && op.isInSnapshot())
                 addInstruction(op);
             else if (roleOf(op) == Role::Record)
-                descriptions_.variable(op, op.operand(0));
+                descriptions_.variable(op, op.operand(DebugRecord::Variable));
         }
         for (Index index = 0; index < count(ops_); ++index)
             connect(index, *ops_[index]);
@@ -101,13 +101,18 @@ private:
         } else if (op.code == spv::Op::OpNoLine) {
             plainLine_ = {};
         } else if (op.debug == DebugOp::Line) {
-            const Position start{descriptions_.file(op, op.operand(0)), module_.number(op, 1), module_.number(op, 3)};
-            debugLine_ = {start, module_.number(op, 2), module_.number(op, 4), kNone, kNone, true};
+            const Position start{descriptions_.file(op, op.operand(DebugLine::Source)),
+                                 module_.number(op, DebugLine::LineStart), module_.number(op, DebugLine::ColumnStart)};
+            debugLine_ = {
+                start, module_.number(op, DebugLine::LineEnd), module_.number(op, DebugLine::ColumnEnd), kNone, kNone,
+                true};
         } else if (op.debug == DebugOp::NoLine) {
             debugLine_ = {};
         } else if (op.debug == DebugOp::Scope) {
-            scope_ = descriptions_.scope(op, op.operand(0));
-            site_ = op.operandCount() > 1 && scope_ != kNone ? descriptions_.site(op, op.operand(1)) : kNone;
+            scope_ = descriptions_.scope(op, op.operand(DebugScope::Scope));
+            site_ = op.operandCount() > DebugScope::InlinedAt && scope_ != kNone
+                        ? descriptions_.site(op, op.operand(DebugScope::InlinedAt))
+                        : kNone;
         } else if (op.debug == DebugOp::NoScope) {
             scope_ = site_ = kNone;
         } else {
@@ -199,9 +204,9 @@ private:
         if (instruction.role == Role::Record) {
             Record record = readRecord(op, module_, values_, descriptions_);
             record.instruction = index;
-            record.value = operandFor(op.operand(1));
+            record.value = operandFor(op.operand(DebugRecord::Value));
             snapshot_.operands.push_back(record.value);
-            instruction.operation = hashOf(instruction.operation, values_.hashOfId(op.operand(0)));
+            instruction.operation = hashOf(instruction.operation, values_.hashOfId(op.operand(DebugRecord::Variable)));
             for (const std::int64_t step : record.piece.path)
                 instruction.operation = hashOf(instruction.operation, step);
             instruction.detail = append(snapshot_.records, std::move(record));
@@ -225,13 +230,15 @@ private:
     }
 
     void linkFunction(Instruction& link, const Op& op) {
-        link.detail = descriptions_.scope(op, op.operand(0));
+        link.detail = descriptions_.scope(op, op.operand(DebugFunctionDefinition::Function));
         if (link.detail != kNone && snapshot_.scopes[link.detail].kind != Scope::Kind::Function) {
-            descriptions_.reportOperand(op, "description", op.operand(0), "a DebugFunction");
+            descriptions_.reportOperand(op, "description", op.operand(DebugFunctionDefinition::Function),
+                                        "a DebugFunction");
             link.detail = kNone;
         }
-        if (functionOf(op.operand(1)) != link.function)
-            descriptions_.reportOperand(op, "function", op.operand(1), "the function that holds it");
+        if (functionOf(op.operand(DebugFunctionDefinition::Definition)) != link.function)
+            descriptions_.reportOperand(op, "function", op.operand(DebugFunctionDefinition::Definition),
+                                        "the function that holds it");
         else if (snapshot_.functions[link.function].description == kNone)
             snapshot_.functions[link.function].description = link.detail;
     }

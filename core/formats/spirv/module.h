@@ -1,6 +1,7 @@
 // A SPIR-V binary split into instructions, with their text and a table of definitions.
 #pragma once
 
+#include "core/formats/spirv/debug_operands.h"
 #include "core/model/snapshot.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
@@ -63,6 +64,11 @@ enum class DebugOp : std::uint16_t {
     NotDebug = 0xffff,
 };
 
+/// Whether it only sets the line or the scope of what follows.
+constexpr bool isMarker(DebugOp op) {
+    return op == DebugOp::Line || op == DebugOp::NoLine || op == DebugOp::Scope || op == DebugOp::NoScope;
+}
+
 /// Older headers lack it.
 inline constexpr auto kExtInstWithForwardRefs = static_cast<spv::Op>(4433);
 
@@ -91,6 +97,11 @@ struct Op {
     [[nodiscard]] std::size_t operandCount() const { return words.size() - kFirstExtendedOperand; }
     [[nodiscard]] std::string_view string(std::size_t position) const { return stringAt(words, position); }
     [[nodiscard]] bool isDebug() const { return set != DebugSet::None; }
+    /// If it stands in a function: markers and descriptions are left out, and records and function links are not.
+    [[nodiscard]] bool isInSnapshot() const {
+        return isDebug() ? debug == DebugOp::Declare || debug == DebugOp::Value || debug == DebugOp::FunctionDefinition
+                         : code != spv::Op::OpLine && code != spv::Op::OpNoLine;
+    }
     [[nodiscard]] bool isConstant() const;
     [[nodiscard]] bool isType() const;
 };

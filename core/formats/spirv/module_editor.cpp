@@ -51,12 +51,13 @@ bool applyMarker(const Module& module, const Op& op, Marks& marks) {
     if (op.code == spv::Op::OpLine || op.code == spv::Op::OpNoLine) {
         marks.plain = {defined(op.word(1)), op.word(2), op.word(2), op.word(3), op.word(3)};
     } else if (op.debug == DebugOp::Line || op.debug == DebugOp::NoLine) {
-        marks.debug = {defined(op.operand(0)), module.number(op, 1), module.number(op, 2), module.number(op, 3),
-                       module.number(op, 4)};
+        marks.debug = {defined(op.operand(DebugLine::Source)), module.number(op, DebugLine::LineStart),
+                       module.number(op, DebugLine::LineEnd), module.number(op, DebugLine::ColumnStart),
+                       module.number(op, DebugLine::ColumnEnd)};
     } else if (op.debug == DebugOp::Scope || op.debug == DebugOp::NoScope) {
         // Without its site, an inlined scope would claim to be the outermost frame.
-        marks.site = defined(op.operand(1));
-        marks.scope = marks.site == op.operand(1) ? defined(op.operand(0)) : 0;
+        marks.site = defined(op.operand(DebugScope::InlinedAt));
+        marks.scope = marks.site == op.operand(DebugScope::InlinedAt) ? defined(op.operand(DebugScope::Scope)) : 0;
     } else {
         return false;
     }

@@ -53,19 +53,22 @@ private:
             take(5);
         } else if (op == DebugOp::Function) {
             descriptionOfFunction.emplace(take(9), entry.result);
-        } else if (const Entry* base =
-                       op == DebugOp::TypeInheritance ? editor_.definition(entry.operand(1)) : nullptr) {
+        } else if (const Entry* base = op == DebugOp::TypeInheritance
+                                           ? editor_.definition(entry.operand(DebugTypeInheritance::Parent + 1))
+                                           : nullptr) {
             // Validators reject this set's own form of it, so a base class becomes a member with no name.
-            const Entry* composite = base->debug == DebugOp::TypeTemplate ? editor_.definition(base->operand(0)) : base;
+            const Entry* composite = base->debug == DebugOp::TypeTemplate
+                                         ? editor_.definition(base->operand(DebugTypeTemplate::Target))
+                                         : base;
             op = DebugOp::TypeMember;
             operands = {editor_.string(""),
                         base->result,
-                        composite == nullptr ? 0 : composite->operand(2),
+                        composite == nullptr ? 0 : composite->operand(DebugTypeComposite::Source),
                         editor_.number(0),
                         editor_.number(0),
-                        entry.operand(2),
-                        entry.operand(3),
-                        editor_.number(entry.operand(4))};
+                        entry.operand(DebugTypeInheritance::Offset + 1),
+                        entry.operand(DebugTypeInheritance::Size + 1),
+                        editor_.number(entry.operand(DebugTypeInheritance::Flags + 1))};
         }
         const Marks marks = entry.marks;
         entry = editor_.makeDebug(op, operands, entry.result);
@@ -93,7 +96,7 @@ public:
         : editor_(editor), snapshot_(snapshot), edits_(edits) {
         for (const Entry& entry : editor[ModuleEditor::Globals])
             if (entry.debug == DebugOp::Source)
-                sourceOfPath_.emplace(normalPath(editor.textOf(entry.operand(0))), entry.result);
+                sourceOfPath_.emplace(normalPath(editor.textOf(entry.operand(DebugSource::File))), entry.result);
     }
 
     void convertLines() {

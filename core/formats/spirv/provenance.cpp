@@ -153,10 +153,10 @@ Provenance provenanceOf(const Module& module) {
         if (op.code == spv::Op::OpSource) {
             provenance.language = languageName(op.word(1));
         } else if (op.debug == DebugOp::CompilationUnit) {
-            provenance.language = languageName(module.number(op, 3));
+            provenance.language = languageName(module.number(op, DebugCompilationUnit::Language));
         } else if (op.debug == DebugOp::EntryPoint && !std::exchange(describesEntryPoint, true)) {
-            signature = module.string(op.operand(2));
-            provenance.arguments = trimmed(module.string(op.operand(3)));
+            signature = module.string(op.operand(DebugEntryPoint::Signature));
+            provenance.arguments = trimmed(module.string(op.operand(DebugEntryPoint::Arguments)));
         } else if (op.code == spv::Op::OpModuleProcessed && op.string(1).starts_with(kDxcOptions)) {
             provenance.arguments = trimmed(op.string(1).substr(kDxcOptions.size()));
         }

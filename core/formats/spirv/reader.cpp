@@ -16,14 +16,15 @@ void describeModule(const Module& module, DebugInfoReader& descriptions, Snapsho
         if (op.code == spv::Op::OpExtInstImport && contains(op.string(2), "DebugInfo."))
             dialect = op.string(2);
         else if (op.debug == DebugOp::CompilationUnit && snapshot.provenance.mainFile == kNone)
-            snapshot.provenance.mainFile = descriptions.file(op, op.operand(2));
+            snapshot.provenance.mainFile = descriptions.file(op, op.operand(DebugCompilationUnit::Source));
         else if (op.debug == DebugOp::BuildIdentifier)
             snapshot.descriptions.emplace_back("the build identifier");
         else if (op.debug == DebugOp::StoragePath)
             snapshot.descriptions.emplace_back("the path of the separate debug info");
         else if (op.debug == DebugOp::EntryPoint)
-            snapshot.descriptions.push_back(concat("the entry point description of ",
-                                                   snapshot.functionNameOf(descriptions.scope(op, op.operand(0)))));
+            snapshot.descriptions.push_back(
+                concat("the entry point description of ",
+                       snapshot.functionNameOf(descriptions.scope(op, op.operand(DebugEntryPoint::Function)))));
         snapshot.recordsMayPrecedePhis = snapshot.recordsMayPrecedePhis || op.set == DebugSet::OpenCl;
     }
     const bool hasFunctions = std::ranges::count(snapshot.scopes, Scope::Kind::Function, &Scope::kind) > 0;
@@ -49,8 +50,8 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
     if (snapshot.provenance.producer == "DXC" || snapshot.provenance.producer == "glslang")
         snapshot.debugFlags =
             snapshot.provenance.producer == "DXC" ? "-fspv-debug=vulkan-with-source (DXC)" : "-gVS (glslang)";
-    snapshot.listing = module.listing();
-    snapshot.binary = bytesOf(module.words());
+    snapshot.module.listing = module.listing();
+    snapshot.module.binary = bytesOf(module.words());
     const Values values(module);
     snapshot.declarations = values.declarations();
     Origins unwanted;
@@ -73,7 +74,9 @@ void addValidation(Snapshot& snapshot, const Module& module, const ValidationOpt
         return;
     }
     std::ranges::move(validate(module, options), std::back_inserter(snapshot.defects));
-    snapshot.validated = true;
+    snapshot.validator = {"SPIRV-Tools", toolsVersion(), {}};
+    snapshot.module.validation = options;
+    snapshot.module.validation.codeIsLegal = std::ranges::none_of(snapshot.defects, &Defect::isValidators);
     placeDefects(snapshot);
 }
 

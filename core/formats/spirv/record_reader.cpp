@@ -18,13 +18,13 @@ bool applyExpression(const Op& expression, const Module& module, DebugInfoReader
             descriptions.reportOperand(expression, "operation", expression.operand(position), "a DebugOperation");
             continue;
         }
-        const std::uint32_t code = module.number(*operation, 0);
+        const std::uint32_t code = module.number(*operation, DebugOperation::OpCode);
         const auto step = static_cast<Operation>(std::min<std::uint32_t>(code, UINT8_MAX));
         if (step == Operation::Deref && position == 0) {
             loads = true;
         } else if (step == Operation::Fragment) {
-            record.piece.offsetBits = module.number(*operation, 1);
-            record.piece.sizeBits = module.number(*operation, 2);
+            record.piece.offsetBits = module.number(*operation, DebugOperation::Offset);
+            record.piece.sizeBits = module.number(*operation, DebugOperation::Size);
         } else if (step != Operation::StackValue) {
             rest.push_back(code < kOperationNames.size() ? std::string(kOperationNames.at(code))
                                                          : concat("operation ", code));
@@ -40,7 +40,7 @@ bool applyExpression(const Op& expression, const Module& module, DebugInfoReader
 
 Record readRecord(const Op& op, const Module& module, const Values& values, DebugInfoReader& descriptions) {
     Record record;
-    record.variable = descriptions.variable(op, op.operand(0));
+    record.variable = descriptions.variable(op, op.operand(DebugRecord::Variable));
     for (std::size_t operand = 3; operand < op.operandCount(); ++operand) {
         if (module.definition(op.operand(operand)) == nullptr)
             descriptions.reportOperand(op, "index", op.operand(operand), {});
@@ -49,12 +49,12 @@ Record readRecord(const Op& op, const Module& module, const Values& values, Debu
 
     const bool declares = op.debug == DebugOp::Declare;
     bool loads = false;
-    if (const Op* expression = module.definition(op.operand(2), DebugOp::Expression))
+    if (const Op* expression = module.definition(op.operand(DebugRecord::Expression), DebugOp::Expression))
         loads = applyExpression(*expression, module, descriptions, record);
-    else if (module.definition(op.operand(2), DebugOp::InfoNone) == nullptr)
-        descriptions.reportOperand(op, "expression", op.operand(2), "a DebugExpression");
+    else if (module.definition(op.operand(DebugRecord::Expression), DebugOp::InfoNone) == nullptr)
+        descriptions.reportOperand(op, "expression", op.operand(DebugRecord::Expression), "a DebugExpression");
 
-    const Op* value = module.definition(op.operand(1));
+    const Op* value = module.definition(op.operand(DebugRecord::Value));
     if (value != nullptr && (value->code == spv::Op::OpUndef || value->debug == DebugOp::InfoNone))
         return record;
     const bool isValue =
@@ -62,7 +62,7 @@ Record readRecord(const Op& op, const Module& module, const Values& values, Debu
     const bool isPointer = isValue && module.pointeeOf(value->result) != 0;
     if (!isValue ||
         (declares && !isPointer && value->code != spv::Op::OpFunctionParameter && value->code != spv::Op::OpVariable)) {
-        descriptions.reportOperand(op, declares ? "storage" : "value", op.operand(1),
+        descriptions.reportOperand(op, declares ? "storage" : "value", op.operand(DebugRecord::Value),
                                    declares ? "a variable" : "a value");
         return record;
     }

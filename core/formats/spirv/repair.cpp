@@ -39,10 +39,10 @@ void keepOperands(Entry& entry, std::size_t operands) {
 void widenToVariable(ModuleEditor& editor, Entry& record) {
     keepOperands(record, kFirstIndexOperand);
     // A copy, since the expression may be shared, and is of the right debug set.
-    if (const Entry* expression = editor.definition(record.operand(2), DebugOp::Expression)) {
+    if (const Entry* expression = editor.definition(record.operand(DebugRecord::Expression), DebugOp::Expression)) {
         Entry plain = copyOf(editor, *expression);
         keepOperands(plain, 0);
-        record.setOperand(2, editor.add(ModuleEditor::Globals, std::move(plain)).result);
+        record.setOperand(DebugRecord::Expression, editor.add(ModuleEditor::Globals, std::move(plain)).result);
     }
 }
 
@@ -107,14 +107,14 @@ void giveOwnDescription(ModuleEditor& editor, Entries::iterator start, Id origin
         at->marks.scope = cloned(at->marks.scope);
         at->marks.site = cloned(at->marks.site);
         if (at->isRecord() || at->debug == DebugOp::FunctionDefinition)
-            at->setOperand(0, cloned(at->operand(0)));
+            at->setOperand(DebugFunctionDefinition::Function, cloned(at->operand(DebugFunctionDefinition::Function)));
         if (at->debug == DebugOp::FunctionDefinition) {
-            at->setOperand(1, start->result);
+            at->setOperand(DebugFunctionDefinition::Definition, start->result);
             linked = true;
         }
     }
     if (Entry* description = editor.definition(cloned(original)); description->set == DebugSet::OpenCl)
-        description->setOperand(9, start->result);
+        description->setOperand(DebugFunction::Function, start->result);
     else if (!linked)
         linkFunction(editor, std::ranges::find(start, end, spv::Op::OpLabel, &Entry::code), cloned(original),
                      start->result);
@@ -129,9 +129,9 @@ void linkFunction(ModuleEditor& editor, Entries::iterator label, Id description,
 
 void emptyRecord(ModuleEditor& editor, Entry& record) {
     record.words[kFirstExtendedOperand - 1] = static_cast<std::uint32_t>(record.debug = DebugOp::Value);
-    record.setOperand(1, editor.nothing());
-    if (editor.definition(record.operand(2), DebugOp::Expression) == nullptr)
-        record.setOperand(2, editor.sharedDebug(DebugOp::Expression, {}));
+    record.setOperand(DebugRecord::Value, editor.nothing());
+    if (editor.definition(record.operand(DebugRecord::Expression), DebugOp::Expression) == nullptr)
+        record.setOperand(DebugRecord::Expression, editor.sharedDebug(DebugOp::Expression, {}));
 }
 
 bool isDanglingMarker(const Module& module, TextSpan text) {
@@ -209,11 +209,13 @@ void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins&
         Entry& record = *instruction(fix.instruction);
         if (fix.action == RecordRepair::Action::Relocate) {
             const Location& at = fix.location;
-            const Entry* source = editor.definition(editor.definition(record.operand(0))->operand(2), DebugOp::Source);
+            const Entry* source = editor.definition(
+                editor.definition(record.operand(DebugRecord::Variable))->operand(DebugLocalVariable::Source),
+                DebugOp::Source);
             LineMark line{0, at.at.line, std::max(at.at.line, at.endLine), at.at.column,
                           std::max(at.at.column, at.endColumn)};
             if (source != nullptr)
-                line.file = record.set == DebugSet::OpenCl ? source->operand(0) : source->result;
+                line.file = record.set == DebugSet::OpenCl ? source->operand(DebugSource::File) : source->result;
             record.marks = {{}, {}, idOf(origins.scopes[at.scope]), at.site == kNone ? 0 : sites[at.site]};
             (record.set == DebugSet::OpenCl ? record.marks.plain : record.marks.debug) = line;
         } else if (fix.action == RecordRepair::Action::Remove || hasUndefinedIndex(editor, record)) {
@@ -245,12 +247,13 @@ void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Or
         if (entry.set != DebugSet::NonSemantic)
             continue;
         if (snapshot.variables[variable].type == kNone && !snapshot.variables[variable].typeOmitted) {
-            entry.setOperand(1, editor.opaqueType("(unknown)"));
+            entry.setOperand(DebugLocalVariable::Type, editor.opaqueType("(unknown)"));
             edits.push_back(
                 editOfVariable(snapshot, variable, Edit::Kind::Changed, "its type was no type, and is now opaque"));
         }
-        if (entry.debug == DebugOp::GlobalVariable && editor.definition(entry.operand(7)) == nullptr) {
-            entry.setOperand(7, editor.sharedDebug(DebugOp::InfoNone, {}));
+        if (entry.debug == DebugOp::GlobalVariable &&
+            editor.definition(entry.operand(DebugGlobalVariable::Variable)) == nullptr) {
+            entry.setOperand(DebugGlobalVariable::Variable, editor.sharedDebug(DebugOp::InfoNone, {}));
             edits.push_back(editOfVariable(snapshot, variable, Edit::Kind::Changed,
                                            "its storage does not exist, so it is now optimised out"));
         }

@@ -59,9 +59,9 @@ public:
     void intoDebugSources() {
         Entries& globals = editor_[ModuleEditor::Globals];
         for (auto at = globals.begin(); at != globals.end(); ++at) {
-            if (at->debug != DebugOp::Source || !editor_.textOf(at->operand(1)).empty())
+            if (at->debug != DebugOp::Source || !editor_.textOf(at->operand(DebugSource::Text)).empty())
                 continue;
-            const Id path = at->operand(0);
+            const Id path = at->operand(DebugSource::File);
             const std::vector<std::string_view> pieces =
                 piecesFor(path, std::max(lastLine_[at->result], lastLine_[path]));
             if (pieces.empty())
@@ -140,10 +140,10 @@ std::map<Id, std::string> debugSourceTexts(ModuleEditor& editor) {
     std::map<Id, std::string> texts;
     Id current = 0;
     for (const Entry& entry : editor[ModuleEditor::Globals]) {
-        if (entry.debug == DebugOp::Source && !editor.textOf(entry.operand(1)).empty())
-            texts[current = entry.result] = editor.textOf(entry.operand(1));
+        if (entry.debug == DebugOp::Source && !editor.textOf(entry.operand(DebugSource::Text)).empty())
+            texts[current = entry.result] = editor.textOf(entry.operand(DebugSource::Text));
         else if (entry.debug == DebugOp::SourceContinued && current != 0)
-            texts[current] += editor.textOf(entry.operand(0));
+            texts[current] += editor.textOf(entry.operand(DebugSourceContinued::Text));
     }
     return texts;
 }
@@ -151,8 +151,9 @@ std::map<Id, std::string> debugSourceTexts(ModuleEditor& editor) {
 spv::SourceLanguage languageOf(ModuleEditor& editor) {
     for (const Entry& entry : editor[ModuleEditor::Globals])
         if (entry.debug == DebugOp::CompilationUnit)
-            return static_cast<spv::SourceLanguage>(entry.set == DebugSet::OpenCl ? entry.operand(3)
-                                                                                  : editor.valueOf(entry.operand(3)));
+            return static_cast<spv::SourceLanguage>(
+                entry.set == DebugSet::OpenCl ? entry.operand(DebugCompilationUnit::Language)
+                                              : editor.valueOf(entry.operand(DebugCompilationUnit::Language)));
     const auto source = std::ranges::find(editor[ModuleEditor::Sources], spv::Op::OpSource, &Entry::code);
     return static_cast<spv::SourceLanguage>(source == editor[ModuleEditor::Sources].end() ? 0 : source->word(1));
 }
@@ -179,7 +180,7 @@ void removeSourceText(ModuleEditor& editor) {
             cut(entry, 4);
     for (Entry& entry : editor[ModuleEditor::Globals])
         if (entry.debug == DebugOp::Source)
-            cut(entry, kFirstExtendedOperand + 1);
+            cut(entry, kFirstExtendedOperand + DebugSource::Text);
 }
 
 void fitPositions(ModuleEditor& editor, Edits& edits) {
@@ -205,7 +206,7 @@ void fitPositions(ModuleEditor& editor, Edits& edits) {
                              concat(what, " lies beyond the source text"),
                              {},
                              {},
-                             std::string(editor.textOf(editor.definition(mark.file)->operand(0))),
+                             std::string(editor.textOf(editor.definition(mark.file)->operand(DebugSource::File))),
                              mark.line});
         };
         if (!fits(mark.line, 0)) {

@@ -69,8 +69,10 @@ PreparedModule prepare(const Module& module, SourceText text) {
         // Empty rather than absent: the validator throws when it wants to quote a source that has no text operand.
         if (op.debug == DebugOp::Source && emptyText != 0 &&
             (op.operandCount() == 1 ||
-             (text == SourceText::Emptied && module.definition(op.operand(1), spv::Op::OpString) != nullptr)))
-            emit(prepared, opcode, std::array{op.word(1), op.word(2), op.word(3), op.word(4), op.operand(0), emptyText},
+             (text == SourceText::Emptied &&
+              module.definition(op.operand(DebugSource::Text), spv::Op::OpString) != nullptr)))
+            emit(prepared, opcode,
+                 std::array{op.word(1), op.word(2), op.word(3), op.word(4), op.operand(DebugSource::File), emptyText},
                  &op);
         else if (prepared.forwardReference != nullptr && module.indexOf(op) < count(module.globals()) &&
                  refersForward(module, op))

@@ -21,10 +21,8 @@ bool equalApartFromMarkerIds(const spirv::Words& one, const spirv::Words& other)
         const auto code = static_cast<spv::Op>(words[0] & spv::OpCodeMask);
         if (code == spv::Op::OpExtInstImport && contains(spirv::stringAt(words, 2), "DebugInfo."))
             debugSets.push_back(words[1]);
-        const bool isMarker =
-            code == spv::Op::OpExtInst && std::ranges::count(debugSets, words[3]) > 0 &&
-            std::ranges::count(std::array{DebugOp::Scope, DebugOp::NoScope, DebugOp::Line, DebugOp::NoLine},
-                               static_cast<DebugOp>(words[4])) > 0;
+        const bool isMarker = code == spv::Op::OpExtInst && std::ranges::count(debugSets, words[3]) > 0 &&
+                              spirv::isMarker(static_cast<DebugOp>(words[4]));
         for (std::size_t word = 0; word < words.size(); ++word, ++at)
             if (words[word] != other[at] && (!isMarker || word != 2))
                 return false;

@@ -17,7 +17,7 @@ QString qt(std::string_view text) {
 class IrMutator {
 public:
     IrMutator(const std::string& listing, std::uint32_t seed)
-        : snapshot_(snapshotOf(listing)), stage_(snapshot_, nullptr), text_(qt(snapshot_->listing)) {
+        : snapshot_(snapshotOf(listing)), stage_(snapshot_, nullptr), text_(qt(snapshot_->module.listing)) {
         std::vector<Index> code;
         std::vector<Index> records;
         for (Index index = 0; index + 1 < count(snapshot_->instructions); ++index) {
@@ -132,7 +132,7 @@ std::string clangModuleWithItsSource() {
     const std::string file = R"(!DIFile(filename: "src/shapes.hlsl", directory: ".")";
     const std::string module = scratchFile("shapes.ll", replaced(readBytes(dataPath("llvm/shapes.dxil.ll")), file,
                                                                  concat(file, ", source: \"", source, '"')));
-    return traceOf(module, "always-inline,function(sroa)").stages.back().snapshot->listing;
+    return traceOf(module, "always-inline,function(sroa)").stages.back().snapshot->module.listing;
 }
 
 class IrMutations : public TestWithParam<std::string> {};
@@ -140,7 +140,7 @@ class IrMutations : public TestWithParam<std::string> {};
 TEST_P(IrMutations, FireTheRightCheckAtTheChosenStage) {
     std::vector<std::string> modules{clangModuleWithItsSource()};
     if (GetParam() != "invalid-module") // No verifier here speaks for DXIL.
-        modules.push_back(traceOf(dataPath("dxil/nested_inline.Od.dxil")).stages[0].snapshot->listing);
+        modules.push_back(traceOf(dataPath("dxil/nested_inline.Od.dxil")).stages[0].snapshot->module.listing);
     for (const std::string& correct : modules) {
         for (std::uint32_t seed = 0; seed < 3; ++seed) {
             std::vector<std::string> stages(seed + 1, correct);

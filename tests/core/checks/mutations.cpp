@@ -22,7 +22,7 @@ Mutator::Mutator(const std::string& assembly, std::uint32_t seed)
 }
 
 std::string Mutator::result() const {
-    std::string text = snapshot_->listing;
+    std::string text = snapshot_->module.listing;
     for (const auto& [offset, edit] : std::views::reverse(edits_))
         text.replace(offset, edit.first, edit.second);
     return text.insert(text.find('\n', text.find("= OpTypeInt 32 0")) + 1, declarations_);
@@ -60,12 +60,12 @@ std::string Mutator::word(TextSpan line, std::size_t position) const {
 }
 
 TextSpan Mutator::definitionOf(const std::string& id) const {
-    const auto start = static_cast<std::uint32_t>(snapshot_->listing.find(concat('\n', id, " = ")) + 1);
-    return {start, static_cast<std::uint32_t>(snapshot_->listing.find('\n', start) - start)};
+    const auto start = static_cast<std::uint32_t>(snapshot_->module.listing.find(concat('\n', id, " = ")) + 1);
+    return {start, static_cast<std::uint32_t>(snapshot_->module.listing.find('\n', start) - start)};
 }
 
 TextSpan Mutator::markerBefore(Index instruction, std::string_view name) const {
-    const std::string& listing = snapshot_->listing;
+    const std::string& listing = snapshot_->module.listing;
     const auto start = static_cast<std::uint32_t>(
         listing.rfind('\n',
                       listing.rfind(concat(" Debug", name, ' '), snapshot_->instructions[instruction].text.offset)) +
@@ -74,7 +74,7 @@ TextSpan Mutator::markerBefore(Index instruction, std::string_view name) const {
 }
 
 std::string Mutator::functionOtherThan(Index scope) const {
-    for (const TextSpan line : spirv::instructionLines(snapshot_->listing)) {
+    for (const TextSpan line : spirv::instructionLines(snapshot_->module.listing)) {
         if (!contains(snapshot_->text(line), " DebugFunction "))
             continue;
         const std::string name = word(definitionOf(word(line, kOperand)), 3);

@@ -29,7 +29,7 @@ void expectSameCodeAndLines(const Trace& trace) {
 TEST(Dialects, OpenClBecomesNonSemanticWithItsChainsAndVariables) {
     const Trace trace = inDialect("nested_inline.dxc-opencl100.spv", "nonsemantic");
     expectSameCodeAndLines(trace);
-    EXPECT_THAT(resultOf(trace).listing,
+    EXPECT_THAT(resultOf(trace).module.listing,
                 AllOf(HasSubstr("NonSemantic.Shader"), Not(HasSubstr("OpenCL.DebugInfo.100\"\n"))));
     EXPECT_EQ(chainsOf(resultOf(trace)), chainsOf(*trace.stages.front().snapshot));
     EXPECT_EQ(locatedVariablesOf(resultOf(trace)), locatedVariablesOf(*trace.stages.front().snapshot));
@@ -62,7 +62,7 @@ TEST(Dialects, StrippingLeavesTheCodeAndNoFinding) {
 TEST(Dialects, SourceTextIsRemovedAndEmbeddedAgain) {
     const Trace bare =
         converted(dataPath("spirv/texture_param.dxc-O3.spv"), {.to = "spirv", .source = Conversion::Source::Omit});
-    EXPECT_THAT(resultOf(bare).listing, Not(HasSubstr("return map")));
+    EXPECT_THAT(resultOf(bare).module.listing, Not(HasSubstr("return map")));
     const Trace whole = traceFor({.input = saved(bare, "bare"),
                                   .sourceFolders = {dataPath("hlsl")},
                                   .conversion = {.to = "spirv", .source = Conversion::Source::Embed}});

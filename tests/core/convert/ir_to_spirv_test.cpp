@@ -19,7 +19,7 @@ protected:
 
 TEST_P(IrToSpirv, TheSavedModuleIsValidAndHasNoError) {
     const Trace reloaded = traceOf(saved(trace));
-    EXPECT_TRUE(resultOf(reloaded).validated);
+    EXPECT_TRUE(resultOf(reloaded).validator.ran());
     EXPECT_THAT(resultOf(reloaded).format, HasSubstr("NonSemantic.Shader.DebugInfo.100"));
     EXPECT_THAT(errorsLeftIn(reloaded), IsEmpty());
     EXPECT_THAT(resultOf(reloaded).files, Contains(Property(&SourceFile::comesFromModule, true)));
@@ -29,7 +29,8 @@ TEST_P(IrToSpirv, DebugInfoChangesNeitherCodeNorCapabilities) {
     const Trace plain = converted(input, {.to = "spirv", .debugInfo = "none"}, passes);
     EXPECT_EQ(resultOf(plain).debugLevel, DebugLevel::None);
     EXPECT_EQ(codeOf(resultOf(trace)), codeOf(resultOf(plain)));
-    EXPECT_EQ(linesWith(resultOf(trace).listing, "OpCapability"), linesWith(resultOf(plain).listing, "OpCapability"));
+    EXPECT_EQ(linesWith(resultOf(trace).module.listing, "OpCapability"),
+              linesWith(resultOf(plain).module.listing, "OpCapability"));
 }
 
 TEST_P(IrToSpirv, LinesAndEveryVariableThatIsNotListedArrive) {
@@ -56,7 +57,7 @@ INSTANTIATE_TEST_SUITE_P(Corpus, IrToSpirv,
 
 TEST(WideConstants, ThoseThatNeedACapabilityAreDroppedAndListed) {
     const Trace trace = toSpirv("wide_constants.vulkan.ll", "optimize");
-    EXPECT_THAT(resultOf(trace).listing, Not(ContainsRegex("OpCapability (Int64|Float64)")));
+    EXPECT_THAT(resultOf(trace).module.listing, Not(ContainsRegex("OpCapability (Int64|Float64)")));
     EXPECT_THAT(locatedVariablesOf(resultOf(trace)),
                 AllOf(IsSupersetOf({"ready", "small"}), Not(Contains("big")), Not(Contains("exact"))));
     EXPECT_THAT(editsOf(trace, Edit::Kind::Dropped),
@@ -67,11 +68,11 @@ TEST(WideConstants, ThoseThatNeedACapabilityAreDroppedAndListed) {
 TEST(Pointers, EachHasTheStorageClassOfItsOwnAddressSpace) {
     const Trace trace = toSpirv("pointers.ll");
     std::set<std::string> storageClasses;
-    for (const std::string& line : linesWith(resultOf(trace).listing, "DebugTypePointer")) {
+    for (const std::string& line : linesWith(resultOf(trace).module.listing, "DebugTypePointer")) {
         std::istringstream operands(line.substr(line.find("DebugTypePointer")));
         std::string word;
         operands >> word >> word >> word;
-        const std::string constant = linesWith(resultOf(trace).listing, word + " = OpConstant").at(0);
+        const std::string constant = linesWith(resultOf(trace).module.listing, word + " = OpConstant").at(0);
         storageClasses.insert(constant.substr(constant.rfind(' ') + 1));
     }
     EXPECT_THAT(storageClasses, IsSupersetOf({"4", "5"})); // Workgroup and CrossWorkgroup.

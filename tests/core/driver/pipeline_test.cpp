@@ -76,7 +76,7 @@ TEST(Pipeline, StrippingOnPurposeIsNoFault) {
 }
 
 TEST(Inputs, AModuleWithoutDebugInfoNamesTheFlags) {
-    std::string bare = traceOf(textureParam(), "strip-nonsemantic strip-debug").stages.back().snapshot->binary;
+    std::string bare = traceOf(textureParam(), "strip-nonsemantic strip-debug").stages.back().snapshot->module.binary;
     bare.replace(8, 4, 4, '\0'); // Its generator.
     EXPECT_THAT(traceOf(scratchFile("bare.spv", bare)).info.remarks,
                 ElementsAre(AllOf(HasSubstr("-fspv-debug=vulkan-with-source"), HasSubstr("-gVS"))));
@@ -170,7 +170,7 @@ TEST(Inputs, IncludesAndDefinesReachTheCompiler) {
     const Trace trace = traceFor({.input = scratchFile("a.ps.hlsl", concat("#include <scale.h>\n", kPixelShader)),
                                   .includeFolders = {scratchPath("lib")},
                                   .defines = {"FACTOR=7.5"}});
-    EXPECT_THAT(trace.stages.back().snapshot->listing, HasSubstr("OpConstant %float 7.5"));
+    EXPECT_THAT(trace.stages.back().snapshot->module.listing, HasSubstr("OpConstant %float 7.5"));
     EXPECT_THAT(trace.info.dependencies, Contains(scratchPath("lib/scale.h")));
 }
 
@@ -240,7 +240,7 @@ TEST(Recompile, SaysWhetherTheResultMatches) {
                                scratchFile("gone/a.ps.hlsl", concat("#include \"../lib/empty.h\"\n", kPixelShader)),
                            .defines = {"SCALE=(1 + 2)"}};
     scratchFile("lib/empty.h", "static const float kUnused = 1;\n");
-    const std::string module = scratchFile("a.spv", traceFor(original).stages.back().snapshot->binary);
+    const std::string module = scratchFile("a.spv", traceFor(original).stages.back().snapshot->module.binary);
     ASSERT_EQ(std::remove(original.input.c_str()), 0);
     EXPECT_TRUE(traceOf(module).info.canRecompile);
     const Trace same = traceFor({.input = module, .recompile = true});
@@ -261,7 +261,7 @@ TEST(Recompile, UsesTheModulesCompilerWithoutItsOutputOptions) {
 TEST(Recompile, KeepsEmbeddedPathsInsideItsOwnFolder) {
     const std::string victim = scratchFile("victim.ps.hlsl", kPixelShader);
     const std::string listing =
-        traceFor({.input = victim, .defines = {"SCALE=2"}, .passes = "none"}).stages[0].snapshot->listing;
+        traceFor({.input = victim, .defines = {"SCALE=2"}, .passes = "none"}).stages[0].snapshot->module.listing;
     scratchFile("victim.ps.hlsl", "precious");
     std::string upwards;
     for (int level = 0; level < 40; ++level)

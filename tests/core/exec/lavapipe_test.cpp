@@ -194,7 +194,7 @@ void expectSameBuffers(const stepper::Runnable& runnable, unsigned seed) {
         std::memcpy(&before[byte], &bits, 4);
     });
     const std::optional<std::string> after =
-        runOnLavapipe(runnable.stage->snapshot.binary, before, kInvocations / kGroupSize);
+        runOnLavapipe(runnable.stage->snapshot.module.binary, before, kInvocations / kGroupSize);
     if (!after)
         GTEST_SKIP() << "needs mesa-vulkan-drivers";
     ASSERT_FALSE(*after == before);

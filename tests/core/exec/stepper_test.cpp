@@ -1,5 +1,5 @@
 #include "core/debugger/seeds.h"
-#include "core/driver/values/values_file.h"
+#include "core/debugger/values/values_file.h"
 #include "core/formats/spirv/executable/lowering.h"
 #include "tests/support/stepping.h"
 
@@ -82,7 +82,7 @@ TEST(Stepper, DxcsStagesRunFromDxilgenOnWithTheLastOnesInterface) {
     const Debuggee finished = runOf(dataPath("dxil/texture_param.O3.dxil"));
     std::vector<Index> steps(inspection.analyses.size());
     std::iota(steps.begin(), steps.end(), 0);
-    const deep::Runnables runnables(inspection, steps, {}, {});
+    Runnables runnables(inspection);
     bool isLowered = false;
     for (const Index step : steps) {
         const Debuggee run(runnables[step], {}, Debugger::Exact);
@@ -190,7 +190,8 @@ TEST(Stepper, NoDamagedWordCrashesIt) {
     std::set<Ending::Kind> endings;
     for (int trial = 0; trial < 400; ++trial) {
         Snapshot snapshot = *inspection.trace.stages[0].snapshot;
-        snapshot.binary[4 * (5 + (random() % ((snapshot.binary.size() / 4) - 5)))] = static_cast<char>(random());
+        snapshot.module.binary[4 * (5 + (random() % ((snapshot.module.binary.size() / 4) - 5)))] =
+            static_cast<char>(random());
         const stepper::Runnable runnable{inspection.analyses[0],
                                          std::make_shared<const Executable>(stepper::lowerSpirv(snapshot))};
         const Inputs inputs;
@@ -213,7 +214,7 @@ TEST(Numbers, EveryHalfSurvivesADouble) {
 
 TEST(UsersValues, RawBytesEndAnOpenArray) {
     Inputs raw;
-    deep::readBuffer(raw, "values", scratchFile("values.bin", std::string("\0\0\0\0\1\0\0\0", 8)));
+    stepper::readBuffer(raw, "values", scratchFile("values.bin", std::string("\0\0\0\0\1\0\0\0", 8)));
     raw.set("id.x", "1");
     EXPECT_EQ(outputOf(runOf(dataPath("dxil/control_flow.O3.dxil"), raw), "values[1]"), "17");
     raw.set("id.x", "4");

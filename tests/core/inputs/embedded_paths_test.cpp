@@ -48,7 +48,8 @@ TEST(EmbeddedPaths, NeverLeadToAnUnrelatedFile) {
 
 TEST(EmbeddedPaths, InIncludesAreNotFollowedByARecompile) {
     const std::string header = scratchFile("far/secret.h", "#define SECRET 1\n");
-    const std::string listing = traceOf(dataPath("hlsl/texture_param.ps.hlsl"), "none").stages[0].snapshot->listing;
+    const std::string listing =
+        traceOf(dataPath("hlsl/texture_param.ps.hlsl"), "none").stages[0].snapshot->module.listing;
     const auto outcome = [&](const std::string& directive, const std::vector<std::string>& folders) {
         const std::string module =
             replaced(listing, "Texture2D<float4> albedoMap", directive + "\nTexture2D<float4> albedoMap");

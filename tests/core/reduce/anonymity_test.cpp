@@ -156,7 +156,7 @@ TEST(LeakCheck, DecodesSavedTracesSpirvAndBitcode) {
         EXPECT_THAT(findLeak({file}, {}, {.words = {secret}}), Optional(FieldsAre(secret, file.name)));
         EXPECT_FALSE(findLeak({file}, {}, {.words = {"zqAbsent"}}).has_value());
     }
-    EXPECT_TRUE(findLeak({{"after.spv", packedOnly->binary}}, {}, secrets).has_value());
+    EXPECT_TRUE(findLeak({{"after.spv", packedOnly->module.binary}}, {}, secrets).has_value());
 }
 
 TEST(LeakCheck, IsStrictAboutTheSmallInput) {

@@ -1,11 +1,15 @@
-#include "core/driver/session.h"
-#include "core/worker/worker_client.h"
+#include "core/driver/driver.h"
+#include "core/driver/pipeline.h"
 #include "tests/support/environment.h"
 
 namespace passlens::test {
 namespace {
 
 using namespace testing;
+
+GeneratedFile preprocess(const Request& request) {
+    return expandSource(request, true);
+}
 
 TEST(Preprocess, PastesTokensAndFollowsIncludesAndDefines) {
     scratchFile("inc/names.h", "#define JOIN(a, b) a##b // remark\n");

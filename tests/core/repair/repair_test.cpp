@@ -160,7 +160,7 @@ TEST(Repairs, AnyFragmentThatIsMovedOutOfItsTypeIsMended) {
     std::mt19937 random(1);
     for (const Trace& sound : {traceOf(dataPath("llvm/shapes.dxil.ll"), "always-inline,function(sroa)"),
                                traceOf(dataPath("dxil/nested_inline.Od.dxil"))}) {
-        const std::string& listing = resultOf(sound).listing;
+        const std::string& listing = resultOf(sound).module.listing;
         const std::vector<std::smatch> pieces(std::sregex_iterator(listing.begin(), listing.end(), fragment), {});
         ASSERT_THAT(pieces, Not(IsEmpty()));
         for (int trial = 0; trial < 4; ++trial) {

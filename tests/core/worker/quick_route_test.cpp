@@ -3,7 +3,7 @@
 #include "core/formats/spirv/quick_listing.h"
 #include "core/formats/spirv/tools.h"
 #include "core/support/child_process.h"
-#include "core/worker/worker_client.h"
+#include "core/worker/worker.h"
 #include "tests/support/runs.h"
 
 #include <filesystem>
@@ -56,7 +56,7 @@ TEST(PackedStages, AreThoseThatTheOptimiserPrints) {
         ASSERT_EQ(trace.stages.back().number, count(printed)) << path;
         for (Index number = 1; number <= count(printed); ++number) {
             const Stage& stage = trace.stages[trace.indexOfStage(number)];
-            const std::string& listing = stage.snapshot->listing;
+            const std::string& listing = stage.snapshot->module.listing;
             EXPECT_EQ(stage.pass, printed[number - 1].first);
             // Until a pass changes something, a stage is the input as it was before loading.
             if (stage.snapshot != trace.stages.front().snapshot) {

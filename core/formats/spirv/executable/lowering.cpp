@@ -211,6 +211,8 @@ Executable lowerSpirv(const Snapshot& snapshot, std::string_view entry) try {
     return executable;
 } catch (const Unsupported& lack) {
     return {.whyNot = lack.what()};
+} catch (const FormatError&) {
+    return {.whyNot = "a damaged module"};
 }
 
 } // namespace passlens::stepper

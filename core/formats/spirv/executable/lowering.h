@@ -6,7 +6,6 @@
 
 namespace passlens::stepper {
 
-/// From the snapshot's binary, with no third-party code, so it is safe outside the worker.
 /// It starts at the entry point of that name, or at the first if there is none.
 Executable lowerSpirv(const Snapshot& snapshot, std::string_view entry = {});
 

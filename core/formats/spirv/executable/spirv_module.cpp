@@ -1,19 +1,12 @@
 #include "core/formats/spirv/executable/spirv_module.h"
 
+#include "core/formats/spirv/tools.h"
+
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace passlens::stepper {
-namespace {
-
-constexpr std::size_t kHeaderWords = 5;
-constexpr Id kHighestId = 1U << 24U;
-constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433); // Older headers lack it.
-constexpr std::array<std::uint32_t, 3> kRecordsAndLink{28, 29, 101};
-
-} // namespace
 
 std::uint32_t SpirvInstruction::operator[](std::size_t at) const {
     if (at >= operands.size())
@@ -28,11 +21,8 @@ std::string SpirvInstruction::text(std::size_t at) const {
 }
 
 SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target)
-    : builder(target), words_(snapshot.binary.size() / 4) {
-    if (words_.size() < kHeaderWords)
-        throw Unsupported("an empty module");
-    std::memcpy(words_.data(), snapshot.binary.data(), words_.size() * 4);
-    parse(snapshot);
+    : builder(target), parsed_(spirv::wordsFromBytes(snapshot.module.binary), snapshot.module.listing) {
+    listInstructions(snapshot);
     chooseEntryPoint(entryName);
     for (const SpirvInstruction& instruction : instructions_) {
         if (instruction.code == Op::OpFunction)
@@ -95,46 +85,34 @@ spv::FPRoundingMode SpirvModule::roundingOf(const SpirvInstruction& conversion) 
     return truncates ? spv::FPRoundingMode::RTZ : spv::FPRoundingMode::RTE;
 }
 
-void SpirvModule::parse(const Snapshot& snapshot) {
+void SpirvModule::listInstructions(const Snapshot& snapshot) {
     Index position = 0;
     bool inFunction = false;
-    for (auto rest = std::span<const std::uint32_t>(words_).subspan(kHeaderWords); !rest.empty();) {
-        SpirvInstruction instruction{static_cast<Op>(rest.front() & spv::OpCodeMask)};
-        const std::size_t size = rest.front() >> spv::WordCountShift;
-        bool hasResult = false;
-        bool hasType = false;
-        spv::HasResultAndType(instruction.code, &hasResult, &hasType);
-        const std::size_t first = 1 + static_cast<std::size_t>(hasType) + static_cast<std::size_t>(hasResult);
-        if (size < first || size > rest.size() || (hasResult && rest[first - 1] > kHighestId))
-            throw Unsupported("a damaged module");
-        instruction.type = hasType ? rest[1] : 0;
-        instruction.result = hasResult ? rest[first - 1] : 0;
-        instruction.operands = std::exchange(rest, rest.subspan(size)).subspan(first, size - first);
-        if (instruction.code == Op::OpExtInstImport)
-            sets_[instruction.result] = instruction.text(0);
-
-        // As in the snapshot: markers are left out, and records and function links are not.
-        inFunction = inFunction || instruction.code == Op::OpFunction;
-        const bool isMarker = isDebug(instruction) ? std::ranges::count(kRecordsAndLink, instruction[1]) == 0
-                                                   : instruction.code == Op::OpLine || instruction.code == Op::OpNoLine;
-        if (inFunction && !isMarker && position < count(snapshot.instructions))
+    definitions_.assign(parsed_.idBound(), kNone);
+    for (const spirv::Op& op : parsed_.ops()) {
+        SpirvInstruction instruction{
+            op.code, op.type, op.result,
+            op.words.subspan(1 + static_cast<std::size_t>(op.type != 0) + static_cast<std::size_t>(op.result != 0))};
+        if (op.code == Op::OpExtInstImport)
+            sets_[op.result] = op.string(2);
+        inFunction = inFunction || op.code == Op::OpFunction;
+        if (inFunction && !op.isInSnapshot())
+            continue;
+        if (inFunction && position < count(snapshot.instructions))
             instruction.name = snapshot.opcodes[snapshot.instructions[position].opcode];
-        if (inFunction && !isMarker)
+        if (inFunction)
             instruction.position = position++;
-        inFunction = inFunction && instruction.code != Op::OpFunctionEnd;
-        if (definitions_.size() <= instruction.result)
-            definitions_.resize(instruction.result + 1, kNone);
-        if (!isMarker || !inFunction)
-            definitions_[instruction.result] = append(instructions_, instruction);
+        inFunction = inFunction && op.code != Op::OpFunctionEnd;
+        definitions_[op.result] = append(instructions_, instruction);
     }
-    if (definitions_.empty() || position != count(snapshot.instructions))
+    if (position != count(snapshot.instructions))
         throw Unsupported("a damaged module");
     definitions_[0] = kNone;
     values_.resize(definitions_.size());
 }
 
 std::string_view SpirvModule::setOf(const SpirvInstruction& instruction) const {
-    const bool isExtended = instruction.code == Op::OpExtInst || instruction.code == kExtInstWithForwardRefs;
+    const bool isExtended = instruction.code == Op::OpExtInst || instruction.code == spirv::kExtInstWithForwardRefs;
     const auto set = isExtended ? sets_.find(instruction[0]) : sets_.end();
     return set == sets_.end() ? std::string_view() : set->second;
 }

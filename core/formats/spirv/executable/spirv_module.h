@@ -2,14 +2,11 @@
 #pragma once
 
 #include "core/exec/builder.h"
-#include "core/model/snapshot.h"
-
-#define SPV_ENABLE_UTILITY_CODE
-#include <spirv/unified1/spirv.hpp11>
+#include "core/formats/spirv/module.h"
 
 namespace passlens::stepper {
 
-using Id = std::uint32_t;
+using spirv::Id;
 using spv::Op;
 
 struct SpirvInstruction {
@@ -67,7 +64,7 @@ private:
         auto operator<=>(const MatrixLayout&) const = default;
     };
 
-    void parse(const Snapshot& snapshot);
+    void listInstructions(const Snapshot& snapshot);
     void chooseEntryPoint(std::string_view name);
     void declare(const SpirvInstruction& instruction);
     void applyDecorationGroup(const SpirvInstruction& application);
@@ -85,7 +82,7 @@ private:
                                                           std::uint32_t member = kWhole) const;
     [[nodiscard]] std::string nameOf(Id id, std::uint32_t member = kWhole) const;
 
-    std::vector<std::uint32_t> words_;
+    const spirv::Module parsed_;
     std::vector<SpirvInstruction> instructions_;
     std::vector<Index> definitions_;
     std::vector<Operand> values_;

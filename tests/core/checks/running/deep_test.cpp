@@ -7,7 +7,7 @@ using namespace testing;
 
 Trace checked(const std::vector<std::string>& stages) {
     Inspection inspection = inspectStages(stages);
-    deep::checkByRunning(inspection, {}, {});
+    checkByRunning(inspection);
     return inspection.trace;
 }
 
@@ -69,7 +69,7 @@ TEST(WrongValue, IsQuietWhereRoundingAloneCouldExplainIt) {
 }
 
 TEST(WrongValue, DebugInfoIsNotBlamedWhenTheOutputsDiffer) {
-    const std::string right = traceOf(dataPath("spirv/texture_param.glslang.spv")).stages[0].snapshot->listing;
+    const std::string right = traceOf(dataPath("spirv/texture_param.glslang.spv")).stages[0].snapshot->module.listing;
     const Trace trace = checked({right, replaced(right, "OpConstant %float 2\n", "OpConstant %float 3\n")});
     EXPECT_THAT(found(trace, "wrong-value"), IsEmpty());
     EXPECT_THAT(trace.info.remarks,
@@ -78,7 +78,7 @@ TEST(WrongValue, DebugInfoIsNotBlamedWhenTheOutputsDiffer) {
 }
 
 TEST(WrongValue, IsFoundInDxilToo) {
-    const std::string right = traceOf(dataPath("dxil/nested_inline.Od.dxil")).stages[0].snapshot->listing;
+    const std::string right = traceOf(dataPath("dxil/nested_inline.Od.dxil")).stages[0].snapshot->module.listing;
     const Snapshot snapshot = *snapshotOf(right);
     const auto recordOf = [&](std::string_view piece) -> const Record& {
         return *std::ranges::find(snapshot.records, piece,
@@ -96,7 +96,7 @@ TEST(WrongValue, TheCorpusHasNoneAndEveryLineIsReached) {
          {"aggregates", "control_flow", "discard", "modern", "nested_inline", "reduction", "texture_param"}) {
         Inspection inspection =
             inspectionOf({.input = dataPath(concat("spirv/", name, ".dxc-fcgl.spv")), .passes = "optimize"});
-        deep::checkByRunning(inspection, {}, {});
+        checkByRunning(inspection);
         EXPECT_THAT(found(inspection.trace, "wrong-value"), IsEmpty()) << name;
         EXPECT_THAT(inspection.trace.runs, Optional(Field(&Runs::unreached, IsEmpty()))) << name;
         EXPECT_THAT(inspection.trace.info.remarks, IsEmpty()) << name;

@@ -59,7 +59,7 @@ private:
         return std::string(snapshot_.text(snapshot_.instructions[record.instruction].text)) + '\n';
     }
     [[nodiscard]] std::string edited(const Record& record, const std::string& text) const {
-        return replaced(snapshot_.listing, textOf(record), text + '\n');
+        return replaced(snapshot_.module.listing, textOf(record), text + '\n');
     }
     [[nodiscard]] std::string wordOf(const Record& record, std::size_t position) const {
         return splitCommandLine(textOf(record)).at(position);
@@ -86,7 +86,7 @@ private:
 
     /// The marker that is in force, without its result.
     [[nodiscard]] std::string scopeBefore(const Record& record) const {
-        const std::string& listing = snapshot_.listing;
+        const std::string& listing = snapshot_.module.listing;
         const std::size_t begin =
             listing.rfind(" = ", listing.rfind(" DebugScope ", snapshot_.instructions[record.instruction].text.offset));
         return listing.substr(begin, listing.find('\n', begin) - begin);
@@ -135,7 +135,7 @@ void mutateEveryStage(const Request& request, std::mt19937& random, std::array<T
             Inspector mutated = inspector;
             mutated.add({.pass = "mutation", .snapshot = snapshotOf(text)});
             Inspection inspection = mutated.inspection();
-            deep::checkByRunning(inspection, {}, {});
+            checkByRunning(inspection);
             std::vector<Finding> findings = found(inspection.trace, "wrong-value");
             EXPECT_THAT(findings, Each(Field(&Finding::pass, "mutation")));
             if (!showsAnotherValue(inspection))

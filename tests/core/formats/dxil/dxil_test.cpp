@@ -215,7 +215,7 @@ TEST(Pdb, EachReasonForNoLocalsHasItsVerdictAndRemedy) {
     EXPECT_THAT(verdict({.input = shader}), StartsWith("present"));
 
     std::string withoutRecords;
-    for (const std::string listing = inputOf(shader)->listing; const std::string_view line : splitLines(listing))
+    for (const std::string listing = inputOf(shader)->module.listing; const std::string_view line : splitLines(listing))
         withoutRecords += contains(line, "#dbg_") ? "" : concat(line, '\n');
     EXPECT_THAT(verdict({.input = scratchFile("bare.ll", withoutRecords)}),
                 AllOf(StartsWith("optimised-out"), HasSubstr("-Od")));

@@ -72,7 +72,7 @@ TEST(Llvm, UnderstandsIntrinsicsAndAssignments) {
     EXPECT_THAT(recordsOf(*snapshotOf(text)), ElementsAre("base = %base"));
 
     const Trace tracked = traceOf(sample("shapes.dxil.ll"), "declare-to-assign");
-    EXPECT_THAT(tracked.stages.back().snapshot->listing, HasSubstr("#dbg_assign"));
+    EXPECT_THAT(tracked.stages.back().snapshot->module.listing, HasSubstr("#dbg_assign"));
     EXPECT_THAT(recordsOf(*tracked.stages.back().snapshot), Contains("total = constant 0"));
     EXPECT_THAT(traceOf(sample("shapes.dxil.ll"), "declare-to-assign,sroa").findings, IsEmpty());
 }

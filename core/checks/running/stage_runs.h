@@ -1,0 +1,48 @@
+// What the checks that run a stage are given, and how they report a stop of a run.
+#pragma once
+
+#include "core/checks/observe.h"
+#include "core/checks/running/history.h"
+
+namespace passlens {
+
+/// Fills in the where and the what, and how to get there. The caller adds severity, cause and words.
+Observation observeAtStop(const StageAnalysis& stage, Index instance, Index path, Index instruction,
+                          Reproduction reproduction, const std::vector<stepper::NamedNumber>& inputs);
+/// "'hit.depth'"
+std::string quotedScalar(const StageAnalysis& stage, Index instance, std::size_t scalar);
+
+/// A run of the stage that says what the source means.
+class Reference {
+public:
+    Reference(stepper::Runnable runnable, stepper::Inputs inputs);
+
+    const stepper::Runnable runnable;
+    const stepper::Inputs inputs;
+    const History history;
+
+    /// Why a later stage's run cannot be held against this; empty if it can.
+    [[nodiscard]] std::string disagreementWith(const History& later) const;
+
+private:
+    friend class WrongValueFinder;
+
+    /// Whether other rounding leaves this scalar as it is up to then.
+    bool isStable(Hash instance, std::size_t scalar, Time until);
+
+    std::unordered_map<Hash, std::vector<Index>> visitsOfPlace_;
+    std::unordered_map<Hash, std::size_t> turnsOfPlace_; // How often its most frequent instruction ran.
+    std::vector<History> jittered_;
+};
+
+/// One stage, run with each seed that gives the reference's outputs.
+struct StageRuns {
+    struct Run {
+        Reference& reference;
+        std::optional<History> history; ///< Absent at the reference's own stage.
+    };
+    stepper::Runnable runnable;
+    std::vector<Run> runs;
+};
+
+} // namespace passlens

@@ -1,0 +1,77 @@
+#include "core/debugger/values/values_file.h"
+
+#include "core/debugger/values/table.h"
+#include "core/model/keywords.h"
+#include "core/support/files.h"
+#include "core/support/json_text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace passlens::stepper {
+namespace {
+
+using nlohmann::json;
+
+/// A table that was taken for bytes would give numbers too, so text is a table unless its name says otherwise.
+bool isTable(const std::string& path, std::string_view bytes) {
+    constexpr std::size_t kSampleBytes = 4096;
+    const std::string extension = lowered(std::filesystem::path(path).extension().string());
+    const std::string text = decodeText(bytes.substr(0, kSampleBytes));
+    const auto isPrintable = [](char each) { return (each >= ' ' && each <= '~') || each == '\n' || each == '\t'; };
+    return isAmong(extension, " .csv .tsv .txt ") || hasExportHeading(text) ||
+           (extension != ".bin" && text.find_first_of(",\n") != std::string::npos &&
+            std::ranges::all_of(text, isPrintable));
+}
+
+void addValues(Inputs& inputs, const std::string& name, const json& value) {
+    if (value.is_structured() && !value.empty()) {
+        for (const auto& item : value.items())
+            addValues(inputs, value.is_array() ? concat(name, '[', item.key(), ']') : concat(name, '.', item.key()),
+                      item.value());
+        return;
+    }
+    if (inputs.isSet(name) || inputs.buffers.contains(name))
+        throw UserError(inputs.path, concat('\'', name, "' is given twice"));
+    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    if (inputs.set(name, text))
+        return;
+    if (!value.is_string() || text.empty())
+        throw UserError(inputs.path, concat('\'', name, "' is neither a number nor the name of a file"));
+    readBuffer(inputs, name, (std::filesystem::path(folderOf(inputs.path)) / text).string());
+}
+
+} // namespace
+
+void readBuffer(Inputs& inputs, const std::string& name, const std::string& path) {
+    BufferData data{.bytes = readBytes(path), .path = path};
+    if (data.bytes.empty())
+        throw UserError(path, "this buffer is empty");
+    if (isTable(path, data.bytes)) {
+        data.bytes = {};
+        data.table = std::make_shared<const std::string>(readSource(path));
+        parseTable(*data.table, path); // What is wrong for any shader is said before one is compiled.
+    }
+    inputs.buffers[name] = std::move(data);
+}
+
+Inputs readValues(const std::string& path) try {
+    const std::string text = readSource(path);
+    const json values = parseJson(text);
+    if (!values.is_object())
+        throw UserError(path, R"(values are a JSON object, such as {"uv": [0.5, 0.25], "bones": "bones.csv"})");
+    Inputs inputs;
+    inputs.path = path;
+    for (const auto& item : values.items())
+        addValues(inputs, item.key(), item.value());
+    for (const auto& [name, number] : inputs.values())
+        if (name == "seed" && whyUnfit(number, kUint).empty())
+            inputs.seedInFile = inputs.seed = inputs.given(name, kUint).value_or(Number{}).bits;
+    return inputs;
+} catch (const json::exception& error) {
+    throw UserError(path, concat("this is not JSON: ", causeOf(error)));
+}
+
+} // namespace passlens::stepper
