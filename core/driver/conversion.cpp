@@ -11,7 +11,6 @@ namespace {
 using enum EditModule::Kind;
 using Generated = std::optional<GeneratedFile>;
 
-/// Throws a `FormatError` that says why the module cannot be made into what is wanted.
 class Converter {
 public:
     explicit Converter(Pipeline& pipeline)
@@ -31,6 +30,8 @@ public:
     Generated convert() { return current_->isSpirv() ? convertSpirv() : convertIr(); }
 
 private:
+    [[nodiscard]] UserError refusal(std::string_view cause) const { return {pipeline_.state.info.input, cause}; }
+
     void edit(EditModule::Kind kind) {
         worker_.run(EditModule{current_, kind, kind == EmbedSource ? embeddableFiles() : std::vector<SourceFile>{}});
     }
@@ -48,8 +49,8 @@ private:
 
     Generated convertSpirv() {
         if (wanted_.to == "dxil" || wanted_.to == "llvm")
-            throw FormatError(concat("SPIR-V cannot be converted to ", wanted_.to == "dxil" ? "DXIL" : "LLVM IR",
-                                     "; convert it --to hlsl, and compile that"));
+            throw refusal(concat("SPIR-V cannot be converted to ", wanted_.to == "dxil" ? "DXIL" : "LLVM IR",
+                                 "; convert it --to hlsl, and compile that"));
         const DebugLevel level = current_->debugLevel;
         if (wanted_.debugInfo == "none")
             edit(Strip);
@@ -71,7 +72,7 @@ private:
         return {wanted_.to == "msl" ? "metal" : wanted_.to,
                 worker_.run(CrossCompile{current_, wanted_.to, pipeline_.state.info.entry})};
     } catch (const FormatError& error) {
-        throw FormatError(concat("SPIRV-Cross cannot convert this: ", error.what()));
+        throw refusal(concat("SPIRV-Cross cannot convert this: ", error.what()));
     }
 
     Generated convertIr() {
@@ -86,9 +87,9 @@ private:
         if (keepsItAll && side.container.empty() && !pipeline_.state.info.compiler.ran())
             return GeneratedFile{"ll", side.original, "bc", worker_.run(WriteBitcode{current_->module})};
         if (wanted_.isThroughSpirv() && isDxil)
-            throw FormatError(wanted_.isToSource()
-                                  ? "SPIRV-Cross takes SPIR-V, and this is DXIL"
-                                  : "DXIL cannot be converted to SPIR-V; compile its source with --target spirv");
+            throw refusal(wanted_.isToSource()
+                              ? "SPIRV-Cross takes SPIR-V, and this is DXIL"
+                              : "DXIL cannot be converted to SPIR-V; compile its source with --target spirv");
         if (wanted_.isThroughSpirv())
             return throughBackEnd();
         const bool isToDxil = wanted_.to == "dxil" ||
@@ -143,7 +144,7 @@ Generated runConversion(Pipeline& pipeline, const std::vector<std::shared_ptr<co
 CrossSource crossSourceOf(const SharedSnapshot& snapshot, const std::string& language,
                           const std::stop_token& stop) try {
     CrossSource result;
-    PipelineState state{.request = {.conversion = {.to = language}}, .last = snapshot};
+    PipelineState state{.request = {.conversion = {.to = language}}, .info = {"This stage"}, .last = snapshot};
     Pipeline pipeline(state, stop, [&result](const Stage& stage) {
         if (stage.kind == Stage::Kind::Failed)
             result.whyNot = concat(stage.pass, ' ', stage.failure, ": ", stage.failureOutput);

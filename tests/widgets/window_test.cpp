@@ -1,5 +1,7 @@
 #include "tests/widgets/window_fixture.h"
 
+#include <QMenu>
+
 namespace passlens::test {
 namespace {
 
@@ -121,6 +123,27 @@ TEST_F(Window, ACompileErrorLinksToItsLineAndASaveMendsIt) {
         return contains(window.workspace().trace().stages[0].snapshot->module.listing, "0.125") && !window.isBusy();
     });
     EXPECT_THAT(label("After title"), HasSubstr("inline"));
+}
+
+TEST_F(Window, RepairingAndConvertingDoNotRunTheCompilerAgain) {
+    window.open({.input = dataPath("hlsl/texture_param.ps.hlsl"), .dxc = recordedDxc()});
+    waitForJob();
+    const std::string runs = readBytes(scratchPath("dxc-arguments"));
+    const std::size_t stages = window.workspace().trace().stages.size();
+    const auto passesAddedBy = [&](const char* choice) {
+        for (QAction* action : child<QMenu>("Convert")->actions())
+            if (action->text().contains(choice))
+                action->trigger();
+        waitForJob();
+        std::vector<std::string> passes;
+        for (const Stage& stage : std::span(window.workspace().trace().stages).subspan(stages))
+            passes.push_back(stage.pass);
+        return passes;
+    };
+    EXPECT_THAT(passesAddedBy("Repair"), ElementsAre("repair"));
+    EXPECT_THAT(passesAddedBy("OpLine"), ElementsAre("repair", "to-opline"));
+    EXPECT_THAT(passesAddedBy("Repair"), ElementsAre("to-opline"));
+    EXPECT_EQ(readBytes(scratchPath("dxc-arguments")), runs);
 }
 
 TEST_F(Window, StagesShowAsTheyArriveAndCancelKeepsThem) {
