@@ -14,7 +14,7 @@ endif()
 passlens_layer(test_support support
     PUBLIC passlens_compare passlens_reduce passlens_operations GTest::gmock Qt6::Core)
 
-passlens_layer(fuzz_targets fuzz PUBLIC passlens_batch passlens_spirv_executable passlens_dxil Qt6::Core)
+passlens_layer(fuzz_targets fuzz PUBLIC passlens_batch passlens_reduce passlens_spirv_executable passlens_dxil Qt6::Core)
 add_library(passlens_fuzz_main OBJECT fuzz/libfuzzer/main.cpp)
 if(PASSLENS_FUZZ)
     add_executable(passlens-fuzz)

@@ -13,6 +13,7 @@ struct ComparedSide {
     std::vector<Finding> findings; ///< Those that last to the end.
     bool gaveModule = true;
     std::string notInspected;
+    std::string notCompared; ///< Why --deep could not hold its values against those of the side before.
 };
 
 struct VariableChange {

@@ -3,29 +3,6 @@
 #include <algorithm>
 
 namespace passlens {
-namespace {
-
-std::vector<bool> reachableFunctions(const Snapshot& snapshot) {
-    std::vector<Index> pending;
-    for (Index function = 0; function < count(snapshot.functions); ++function)
-        if (!snapshot.functions[function].entryName.empty())
-            pending.push_back(function);
-    std::vector<bool> reachable(snapshot.functions.size(), pending.empty());
-    while (!pending.empty()) {
-        const Index function = pending.back();
-        pending.pop_back();
-        if (reachable[function])
-            continue;
-        reachable[function] = true;
-        for (Index index = snapshot.functions[function].begin; index < snapshot.functions[function].end; ++index)
-            if (const Instruction& call = snapshot.instructions[index];
-                call.role == Instruction::Role::Call && call.detail != kNone)
-                pending.push_back(call.detail);
-    }
-    return reachable;
-}
-
-} // namespace
 
 std::unordered_set<Hash> linesWithCode(const StageAnalysis& stage) {
     const std::vector<bool> reachable = reachableFunctions(stage.snapshot);
@@ -63,6 +40,9 @@ CoverageBaseline::CoverageBaseline(const StageAnalysis& first) : lines_(linesWit
     const Snapshot& snapshot = first.snapshot;
     std::vector<std::shared_ptr<const LineShares>> sharesOfInstance(first.variables.instances.size());
     std::unordered_set<Hash> seen;
+    const bool isFinished = snapshot.debugLevel == DebugLevel::Full && looksOptimised(snapshot);
+    if (isFinished)
+        addLinesOfSource(first);
     for (Index path = 0; path < count(first.calls.paths()); ++path) {
         if (!first.calls.paths()[path].reachable)
             continue;
@@ -74,6 +54,7 @@ CoverageBaseline::CoverageBaseline(const StageAnalysis& first) : lines_(linesWit
             return std::pair(variableOf(instance).declared.line, variableOf(instance).declared.column);
         });
         const std::string calls = describePath(snapshot, first.frames, first.calls, path);
+        const std::size_t firstRow = instances_.size();
         for (const Index instance : locals) {
             const Hash id = first.instanceId(instance, path);
             if (variableOf(instance).generated || !seen.insert(id).second)
@@ -90,6 +71,75 @@ CoverageBaseline::CoverageBaseline(const StageAnalysis& first) : lines_(linesWit
                                   variable.declared.line,
                                   {}});
             shares_.push_back(sharesOfInstance[instance]);
+        }
+        if (isFinished)
+            addVariablesOfSource(first, path, firstRow);
+    }
+}
+
+/// The statements that have no code, in the functions that have some.
+void CoverageBaseline::addLinesOfSource(const StageAnalysis& first) {
+    const SyntaxTree& tree = first.source.tree();
+    const CodeByLine code(first.snapshot, first.source);
+    std::set<const Declaration*> functions;
+    for (const CallPath& path : first.calls.paths())
+        if (path.reachable)
+            functions.insert(first.source.functionOf(first.frames.all[path.frame].scope));
+    for (const Statement& statement : tree.statements) {
+        const LineRange lines = tree.linesOf(statement.expression);
+        if (statement.owner != kNone && functions.contains(&tree.declarations[statement.owner]) &&
+            first.source.isEmbedded(lines.file) && !tree.isUncertain({lines.file, lines.first}) &&
+            code.on(lines).empty())
+            lines_.insert(first.keys.line(first.source.inSnapshot({lines.file, lines.first})));
+    }
+}
+
+/// Each variable that the source reads counts whole, on every line with code from where it is first set.
+void CoverageBaseline::addVariablesOfSource(const StageAnalysis& first, Index path, std::size_t firstRow) {
+    const SyntaxTree& tree = first.source.tree();
+    const Frame& frame = first.frames.all[first.calls.paths()[path].frame];
+    const Declaration* const function = first.source.functionOf(frame.scope);
+    if (function == nullptr || !first.source.isEmbedded(tree.positionOf(*function).file))
+        return;
+    const std::size_t endRow = instances_.size();
+    for (const Index child : function->children) {
+        const Declaration& variable = tree.declarations[child];
+        const std::span<const Index> uses = tree.usesOf(variable);
+        if (!variable.isVariable() || variable.isUncertain || uses.empty() ||
+            tree.mentions(variable.specifiers, "static"))
+            continue;
+        const bool startsSet = variable.kind == Declaration::Kind::Parameter
+                                   ? !tree.mentions(variable.specifiers, "out")
+                                   : !variable.initialiser.empty();
+        const LineRange setting =
+            tree.linesOf(startsSet ? variable.tokens : tree.statements[tree.uses[uses.front()].statement].expression);
+        const LineRange scope = tree.linesOf(variable.scope);
+        auto shares = std::make_shared<LineShares>();
+        for (const CodeRun& run : frame.runs)
+            if (scope.holds(first.source.inTree(run.at)) && run.at.line > setting.last)
+                shares->emplace_back(first.keys.line(run.at), 1.0F);
+        std::ranges::sort(*shares);
+        shares->erase(std::ranges::unique(*shares).begin(), shares->end());
+        const Position declared = first.source.inSnapshot(tree.positionOf(variable));
+        std::size_t row = firstRow;
+        while (
+            row < endRow &&
+            first.source.declarationOf(
+                first.snapshot.variables[first.variables.instances[first.findInstance(instances_[row].id)].variable]) !=
+                &variable)
+            ++row;
+        if (row < endRow) {
+            shares_[row] = std::move(shares);
+        } else if (std::ranges::count(std::span(instances_).subspan(firstRow, endRow - firstRow), variable.name,
+                                      &VariableHistory::name) == 0) {
+            instances_.push_back({hashOf(first.calls.paths()[path].id, variable.name, declared.line, declared.column),
+                                  std::string(variable.name),
+                                  first.snapshot.functionNameOf(frame.scope),
+                                  describePath(first.snapshot, first.frames, first.calls, path),
+                                  first.snapshot.pathOf(declared.file),
+                                  declared.line,
+                                  {}});
+            shares_.push_back(std::move(shares));
         }
     }
 }

@@ -1,4 +1,4 @@
-// How much of what a debugger could show at stage 0 it can still show at a later stage.
+// How much of what a debugger could show at stage 0, or of what the source has, it can still show at a stage.
 #pragma once
 
 #include "core/analysis/stage_analysis.h"
@@ -20,6 +20,7 @@ std::unordered_set<Hash> linesWithCode(const StageAnalysis& stage);
 
 class CoverageBaseline {
 public:
+    /// A module that has been optimised already is no measure, so its source is.
     explicit CoverageBaseline(const StageAnalysis& first);
 
     /// Without any coverage filled in.
@@ -30,6 +31,9 @@ private:
     /// For each line, the share of the variable that has a location on arriving there. Sorted.
     using LineShares = std::vector<std::pair<Hash, float>>;
     static LineShares sharesOf(const StageAnalysis& stage, const Instance& instance);
+
+    void addLinesOfSource(const StageAnalysis& first);
+    void addVariablesOfSource(const StageAnalysis& first, Index path, std::size_t firstRow);
 
     std::unordered_set<Hash> lines_;
     std::vector<VariableHistory> instances_;

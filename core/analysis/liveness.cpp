@@ -16,33 +16,6 @@ bool hasEffect(const Snapshot& snapshot, const Instruction& instruction) {
            (instruction.role == Role::Code && (!text.starts_with('%') || contains(text, "atomic")));
 }
 
-/// What follows a variable's name: the member that it selects first, if any, and whether it is only assigned to.
-struct Access {
-    std::string_view member;
-    bool isAssignment = false;
-    bool isUpdate = false; ///< As by += or ++.
-};
-
-Access accessAt(std::string_view rest) {
-    Access access;
-    for (rest = trimmed(rest); rest.starts_with('.') || rest.starts_with('['); rest = trimmed(rest)) {
-        std::size_t size = 1;
-        if (rest.starts_with('[')) {
-            for (int depth = 1; size < rest.size() && depth > 0; ++size)
-                depth += static_cast<int>(rest[size] == '[') - static_cast<int>(rest[size] == ']');
-        } else if (const std::vector<std::string_view> words = identifiersIn(rest.substr(0, rest.find(';')));
-                   !words.empty()) {
-            access.member = access.member.empty() ? words.front() : access.member;
-            size = static_cast<std::size_t>(words.front().data() - rest.data()) + words.front().size();
-        }
-        rest.remove_prefix(size);
-    }
-    access.isAssignment = rest.starts_with('=') && !rest.starts_with("==");
-    access.isUpdate =
-        isAmong(rest.substr(0, 2), " += -= *= /= %= &= |= ^= ++ -- ") || isAmong(rest.substr(0, 3), " <<= >>= ");
-    return access;
-}
-
 /// False only if `member` is a member of the struct that lies wholly outside the piece.
 bool mayTouch(const Types& types, Index type, std::string_view member, ScalarRange piece) {
     if (type == kNone || types[type].kind != Type::Kind::Struct)
@@ -89,29 +62,20 @@ std::vector<bool> valuesThatAreRead(const Snapshot& snapshot) {
 }
 
 bool isReadInSource(const StageAnalysis& stage, Index variable, ScalarRange piece) {
-    const Variable& declaration = stage.snapshot.variables[variable];
-    const SourceOutline* source = stage.outline(declaration.declared.file);
-    const SourceFunction* function = source == nullptr ? nullptr : source->functionAt(declaration.declared.line);
-    if (function == nullptr)
-        return false;
-    std::string code;
-    for (std::uint32_t line = function->firstLine; line <= function->lastLine; ++line)
-        code += concat(source->codeLine(line), ' ');
-    bool isDeclared = false;
-    // What a statement reads only to work out the same member's next value goes nowhere.
-    std::pair<std::string_view, std::size_t> assignedUntil;
-    for (const std::string_view word : identifiersIn(code)) {
-        const auto begin = static_cast<std::size_t>(word.data() - code.data());
-        if (word != declaration.name || (begin > 0 && code[begin - 1] == '.') || !std::exchange(isDeclared, true))
-            continue;
-        const Access access = accessAt(std::string_view(code).substr(begin + word.size()));
-        const std::string_view before = trimmed(std::string_view(code).substr(0, begin));
-        const bool startsStatement = before.ends_with("else") || contains(";{})", before.substr(before.size() - 1));
-        if (startsStatement && (access.isAssignment || access.isUpdate))
-            assignedUntil = {access.member, code.find(';', begin)};
-        if (begin < assignedUntil.second && access.member == assignedUntil.first)
-            continue;
-        if (!access.isAssignment && mayTouch(stage.snapshot.types, declaration.type, access.member, piece))
+    const SyntaxTree& tree = stage.source.tree();
+    const Variable& described = stage.snapshot.variables[variable];
+    const Declaration* const declaration = stage.source.declarationOf(described);
+    const Use* assignment = nullptr;
+    for (const Index each : declaration == nullptr ? std::span<const Index>() : tree.usesOf(*declaration)) {
+        const Use& use = tree.uses[each];
+        if (use.kind != Use::Kind::Read && tree.statements[use.statement].kind == Statement::Kind::Expression &&
+            use.token == tree.statements[use.statement].expression.begin)
+            assignment = &use;
+        // What a statement reads only to work out the same member's next value goes nowhere.
+        const bool isOwnUpdate =
+            assignment != nullptr && assignment->statement == use.statement && assignment->member == use.member;
+        if (!isOwnUpdate && use.kind != Use::Kind::Assigned &&
+            mayTouch(stage.snapshot.types, described.type, use.member, piece))
             return true;
     }
     return false;

@@ -33,9 +33,8 @@ bool isKnownAt(const Snapshot& snapshot, const Variable& variable, Index scope, 
 StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
     : shared(std::move(analysed)), snapshot(*shared), keys(snapshot), fingerprint(fingerprintOf(snapshot, keys)),
       matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)),
-      flow(snapshot), frames(snapshot), calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow),
-      linesWithCode(linesOf(snapshot)) {
-    outlineSources(previous);
+      source(snapshot, previous == nullptr ? nullptr : &previous->source), flow(snapshot), frames(snapshot),
+      calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow), linesWithCode(linesOf(snapshot)) {
     indexInstances();
     std::unordered_set<Hash> looks;
     for (Index index = 0; previous != nullptr && index < count(snapshot.instructions); ++index)
@@ -50,19 +49,6 @@ StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const Sta
         lineages_.push_back(survives ? previous->lineage(matching.before[index])
                                      : append(instructionOfLineage_, kNone));
         instructionOfLineage_[lineages_.back()] = index;
-    }
-}
-
-void StageAnalysis::outlineSources(const StageAnalysis* previous) {
-    for (const SourceFile& file : snapshot.files) {
-        std::shared_ptr<const SourceOutline> outline;
-        if (previous != nullptr)
-            for (const auto& earlier : previous->outlines_)
-                if (earlier && earlier->text() == file.text)
-                    outline = earlier;
-        if (!outline && !file.text.empty())
-            outline = std::make_shared<const SourceOutline>(file.text);
-        outlines_.push_back(std::move(outline));
     }
 }
 

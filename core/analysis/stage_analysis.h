@@ -1,8 +1,8 @@
 // Everything derived from one snapshot, and its ties to the stage before. Immutable, so any thread may read it.
 #pragma once
 
+#include "core/analysis/stage_source.h"
 #include "core/analysis/variable_locations.h"
-#include "core/source/outline.h"
 
 #include <algorithm>
 #include <memory>
@@ -20,16 +20,12 @@ public:
     const SourceKeys keys;
     const Fingerprint fingerprint;
     const Matching matching; ///< With the previous stage; empty at stage 0.
+    const StageSource source;
     const ControlFlow flow;
     const Frames frames;
     const CallTree calls;
     const VariableLocations variables;
     const std::vector<Position> linesWithCode; ///< Each once, without a column.
-
-    /// Null when the file has no text.
-    [[nodiscard]] const SourceOutline* outline(Index file) const {
-        return file == kNone ? nullptr : outlines_[file].get();
-    }
 
     /// The trace-wide name of an instance as reached by one call path.
     [[nodiscard]] Hash instanceId(Index instance, Index path) const;
@@ -57,10 +53,8 @@ public:
     }
 
 private:
-    void outlineSources(const StageAnalysis* previous);
     void indexInstances();
 
-    std::vector<std::shared_ptr<const SourceOutline>> outlines_;
     std::vector<std::pair<Hash, Index>> instanceOfId_; // Sorted.
     std::vector<bool> ambiguous_;
     std::vector<Hash> looks_; // Sorted.

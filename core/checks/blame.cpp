@@ -31,6 +31,10 @@ void Blame::observe(Index stageIndex, CheckInput input, const std::vector<const 
             std::ranges::stable_sort(observations, {}, sourceOrder);
         std::map<Hash, Index> findingOfGroup;
         for (const Observation& observation : observations) {
+            if (std::ranges::any_of(causes_, [&](const auto& cause) {
+                    return !findings_[cause.first].finding.healedAt && cause.second(check->id, observation.finding);
+                }))
+                continue;
             const auto [known, isNew] = findingOfIdentity_.try_emplace({check, observation.identity}, count(findings_));
             if (isNew && observation.group != 0)
                 known->second = findingOfGroup.try_emplace(observation.group, known->second).first->second;
@@ -40,7 +44,10 @@ void Blame::observe(Index stageIndex, CheckInput input, const std::vector<const 
             }
             Finding& finding =
                 findings_.emplace_back(Tracked{check, observation.finding, observation.persists, stageIndex}).finding;
+            if (observation.explains)
+                causes_.emplace_back(count(findings_) - 1, observation.explains);
             finding.check = check->id;
+            finding.revision = std::max(finding.revision, check->revision);
             finding.priority = static_cast<Index>(check - allChecks().data());
             finding.stageIndex = observation.since.value_or(stageIndex);
             finding.mayBeOlder = finding.mayBeOlder || followsGap;
@@ -59,9 +66,10 @@ void Blame::heal(Index stageIndex, const Stage& stage, const StageAnalysis& anal
     // What was removed on request takes its faults with it.
     const UnmetNeeds removed = stage.work == Stage::Work::Removes ? unmetNeedsOf(analysis.snapshot) : UnmetNeeds{};
     for (Tracked& tracked : findings_) {
+        const bool mayPersist = !tracked.finding.healedAt && whyNotChecked(*tracked.check, removed).empty();
         if (tracked.lastSeen == stageIndex ||
-            (tracked.persists && !tracked.finding.healedAt && whyNotChecked(*tracked.check, removed).empty() &&
-             tracked.persists(analysis)))
+            (mayPersist &&
+             (tracked.persists ? tracked.persists(analysis) : tracked.check->when == Check::When::AtInput)))
             tracked.finding.healedAt.reset();
         else if (!tracked.finding.healedAt)
             tracked.finding.healedAt = stageIndex;

@@ -23,6 +23,7 @@ private:
     };
 
     std::vector<Tracked> findings_;
+    std::vector<std::pair<Index, decltype(Observation::explains)>> causes_; // Each with its finding.
     std::map<std::pair<const Check*, Hash>, Index> findingOfIdentity_;
 };
 

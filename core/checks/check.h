@@ -23,6 +23,8 @@ struct Observation {
     Hash group = 0;
     /// For a check of the whole pipeline: the index of the stage to blame.
     std::optional<Index> since;
+    /// Whether a finding of this check, here or at a later stage, is a mere symptom of this one.
+    std::function<bool(std::string_view check, const Finding&)> explains;
 };
 
 using Observations = std::vector<Observation>;
@@ -42,11 +44,13 @@ struct CheckInput {
 struct Check {
     enum class When : std::uint8_t {
         EveryStage,
+        AtInput, ///< It judges the front end, so what it finds lasts.
         AfterPass,
         AfterReload,
         AfterFailure,
-        OnRun,   ///< With --deep, at each stage that has been run.
-        OnRerun, ///< With --deep, once the pipeline has been run again.
+        OnRun,        ///< With --deep, at each stage that has been run.
+        OnRerun,      ///< With --deep, once the pipeline has been run again.
+        OnComparison, ///< With `compare --deep`, on a run of each side.
     };
     enum Need : std::uint16_t {
         Nothing = 0,
@@ -70,9 +74,10 @@ struct Check {
     When when;
     unsigned needs;
     IfHealed ifHealed;
+    Index revision;               ///< The `kChecksRevision` that brought it.
     std::string_view expectation; ///< What holds where it finds nothing, as a sentence for a bug report.
 
-    [[nodiscard]] bool isDeep() const { return when == When::OnRun || when == When::OnRerun; }
+    [[nodiscard]] bool isDeep() const { return when >= When::OnRun; }
 };
 
 /// Why each need that is not met is not.

@@ -26,7 +26,7 @@ Checking::Depth depthFor(std::string_view id) {
     const Check* const check = findCheck(id);
     if (check == nullptr || !check->isDeep())
         return Checking::Depth::Static;
-    return check->when == Check::When::OnRun ? Checking::Depth::Runs : Checking::Depth::Reruns;
+    return check->when != Check::When::OnRerun ? Checking::Depth::Runs : Checking::Depth::Reruns;
 }
 
 UnmetNeeds unmetNeedsOf(const Snapshot& snapshot) {

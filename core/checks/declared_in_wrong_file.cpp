@@ -4,41 +4,33 @@
 #include "core/checks/observe.h"
 
 namespace passlens {
-namespace {
-
-/// The last line before `end` on which a struct or a block of this name opens, or 0.
-std::uint32_t lineThatOpens(const SourceOutline& source, std::string_view name, std::uint32_t end) {
-    const std::string_view code = source.code();
-    std::uint32_t found = 0;
-    for (std::uint32_t line = 1; line < end && line <= source.lineCount(); ++line) {
-        const std::string_view text = source.codeLine(line);
-        for (const std::string_view word :
-             contains(text, name) ? identifiersIn(text) : std::vector<std::string_view>{}) {
-            const std::string_view rest = trimmed({word.end(), code.end()});
-            if (word == name && (rest.starts_with('{') || (rest.starts_with(':') && !rest.starts_with("::"))))
-                found = line;
-        }
-    }
-    return found;
-}
-
-} // namespace
 
 Index fileThatDeclares(const StageAnalysis& stage, const Type& type, const Member& member) {
-    const std::vector<SourceFile>& files = stage.snapshot.files;
-    const Position& stated = member.declared;
+    const SyntaxTree& tree = stage.source.tree();
+    const Position stated = stage.source.inTree(member.declared);
     // Text that #line has renumbered, or that comes from disk, may have gaps or be out of date.
-    const auto isEmbedded = [&](Index file) { return files[file].origin == SourceFile::Origin::Embedded; };
-    if (files.size() < 2 || stated.file == kNone || stated.line == 0 || type.name.empty() || !isEmbedded(stated.file))
+    const auto isEmbedded = [&](Index file) {
+        return file != kNone && stage.snapshot.files[file].origin == SourceFile::Origin::Embedded;
+    };
+    // A type of that name in the stated file may have the member after all.
+    if (std::ranges::any_of(tree.named(unqualified(type.name)), [&](Index each) {
+            return tree.declarations[each].kind < Declaration::Kind::Function &&
+                   tree.positionOf(tree.declarations[each]).file == stated.file;
+        }))
         return kNone;
-    for (Index file = 0; file < count(files); ++file) {
-        if (file == stated.file || !isEmbedded(file) ||
-            !mentions(stage.outline(file)->codeLine(stated.line), member.name) ||
-            lineThatOpens(*stage.outline(file), type.name, stated.line + 1) == 0)
+    Index found = kNone;
+    for (const Index each : isEmbedded(member.declared.file) ? tree.named(member.name) : std::span<const Index>()) {
+        const Declaration& declaration = tree.declarations[each];
+        if (declaration.kind != Declaration::Kind::Member ||
+            tree.declarations[declaration.parent].name != unqualified(type.name))
             continue;
-        return lineThatOpens(*stage.outline(stated.file), type.name, UINT32_MAX) == 0 ? file : kNone;
+        const Position& at = tree.positionOf(declaration);
+        if (at.file == stated.file || tree.text.tokens[declaration.nameToken].isFromMacro)
+            return kNone;
+        if (at.line == stated.line && isEmbedded(stage.source.inSnapshot(at).file))
+            found = stage.source.inSnapshot(at).file;
     }
-    return kNone;
+    return found;
 }
 
 Observations checkDeclaredInWrongFile(const CheckInput& input) {
@@ -52,12 +44,12 @@ Observations checkDeclaredInWrongFile(const CheckInput& input) {
             Observation& observation =
                 found.emplace_back(observeAt(snapshot, {file, member.declared.line, 0}, Severity::Error));
             Finding& finding = observation.finding;
-            finding.revision = 2;
             finding.variable = concat(type.name, '.', member.name);
             observation.identity = hashOf(finding.file, finding.variable);
-            finding.message = concat("member ", quote(member.name), " of ", quote(type.name), " is declared in ",
-                                     fileName(finding.file), ':', finding.line, ", but its description names ",
-                                     fileName(snapshot.pathOf(member.declared.file)));
+            finding.message =
+                concat("member ", quote(member.name), " of ", quote(type.name), " is declared in ",
+                       fileName(finding.file), ':', finding.line, ", but its ", snapshot.memberDescription, " names ",
+                       fileName(snapshot.pathOf(member.declared.file)));
             finding.consequence =
                 "A debugger will open the wrong file for it. For SPIR-V, validators from 2026.2 reject "
                 "the module whenever that file happens to have no such line and column.";

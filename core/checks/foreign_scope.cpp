@@ -33,6 +33,18 @@ void findSharedDescriptions(const StageAnalysis& stage, Observations& found) {
     }
 }
 
+/// A function that is not linked to its description is still known by its name.
+std::vector<Index> descriptionsOf(const StageAnalysis& stage) {
+    const Snapshot& snapshot = stage.snapshot;
+    std::vector<Index> descriptions(snapshot.functions.size());
+    std::ranges::transform(snapshot.functions, descriptions.begin(), &Function::description);
+    for (const Frame& frame : stage.frames.all)
+        if (descriptions[frame.function] == kNone && frame.site == kNone &&
+            snapshot.scopes[frame.scope].name == snapshot.functions[frame.function].name)
+            descriptions[frame.function] = frame.scope;
+    return descriptions;
+}
+
 } // namespace
 
 Observations checkForeignScope(const CheckInput& input) {
@@ -40,10 +52,11 @@ Observations checkForeignScope(const CheckInput& input) {
     const Snapshot& snapshot = stage.snapshot;
     Observations found;
     findSharedDescriptions(stage, found);
+    const std::vector<Index> descriptions = descriptionsOf(stage);
     std::vector<bool> reported(stage.frames.all.size());
     for (Index index = 0; index < count(snapshot.instructions); ++index) {
         const Instruction& instruction = snapshot.instructions[index];
-        const Index own = snapshot.functions[instruction.function].description;
+        const Index own = descriptions[instruction.function];
         Index outermost = stage.frames.ofInstruction[index];
         while (outermost != kNone && stage.frames.all[outermost].parent != kNone)
             outermost = stage.frames.all[outermost].parent;
@@ -55,11 +68,14 @@ Observations checkForeignScope(const CheckInput& input) {
                                                   claimed.name == snapshot.functions[instruction.function].entryName);
         const Index variable =
             instruction.role == Instruction::Role::Record ? snapshot.records[instruction.detail].variable : kNone;
-        if (wrapsIt || (variable != kNone && !snapshot.variables[variable].isLocal()))
+        const bool isLinked = snapshot.functions[instruction.function].description != kNone;
+        if (wrapsIt || (!isLinked && claimed.generated) ||
+            (variable != kNone && !snapshot.variables[variable].isLocal()))
             continue;
         reported[outermost] = true;
         Observation& observation = found.emplace_back(observeInstruction(stage, index, Severity::Error));
         observation.identity = stage.keys.scope(stage.frames.all[outermost].scope);
+        observation.finding.revision = isLinked ? 1 : 3;
         observation.finding.message = concat("code inside ", quote(holder.name), " claims to be in ",
                                              quote(claimed.name), ", with no inlined call that leads there");
         observation.finding.consequence =

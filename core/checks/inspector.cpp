@@ -13,6 +13,7 @@ std::vector<const Check*> checksFor(const CheckInput& input) {
     std::vector<const Check*> checks;
     for (const Check& check : allChecks()) {
         const bool isItsKind = (check.when == EveryStage && kind != Stage::Kind::Failed) ||
+                               (check.when == AtInput && input.before == nullptr) ||
                                (check.when == AfterPass && kind == Stage::Kind::Pass && !input.stage.isRealResult) ||
                                (check.when == AfterReload && kind == Stage::Kind::Reload) ||
                                (check.when == AfterFailure && kind == Stage::Kind::Failed);
@@ -73,7 +74,7 @@ Inspection Inspector::inspection() const {
         if (check.isDeep())
             continue;
         std::string reason = whyNotChecked(check, check.needs == Check::Validator ? last : first);
-        if (reason.empty() && check.when != Check::When::EveryStage && stages_.size() == 1)
+        if (reason.empty() && check.when > Check::When::AtInput && stages_.size() == 1)
             reason = "no pass ran";
         if (!reason.empty())
             trace.skippedChecks.push_back({std::string(check.id), reason});

@@ -13,7 +13,7 @@ Observation observeRejectedPosition(const StageAnalysis& stage, const Defect& de
     Finding& finding = observation.finding;
     finding.revision = 2;
     finding.message = "the validator rejects the module: a line or a column lies beyond the embedded source text";
-    finding.cause = finding.message;
+    finding.cause = kRejectedPosition;
     finding.detail = defect.detail;
     finding.consequence = "The validator does not follow #line directives in embedded text, and a debugger that does "
                           "not either will show the wrong lines. Tools that validate will refuse the module.";

@@ -74,8 +74,19 @@ private:
         return !lackedBefore_.contains(snapshot_.instructions[index].operation); // It may be a copy.
     }
 
+    /// Stepping out of a function should stop at its closing brace.
+    [[nodiscard]] bool isFrontEndsReturn(Index index) const {
+        const Instruction& instruction = snapshot_.instructions[index];
+        return input_.before == nullptr && snapshot_.debugLevel == DebugLevel::Full &&
+               !instruction.location.lineStated && instruction.block != kNone &&
+               snapshot_.blocks[instruction.block].end == index + 1 &&
+               snapshot_.blocks[instruction.block].successors.empty() &&
+               input_.now.flow.rank(instruction.block) != kNone &&
+               snapshot_.functions[instruction.function].description != kNone && !looksOptimised(snapshot_);
+    }
+
     void endRun() {
-        if (run_.size() >= kShortestRun)
+        if (run_.size() >= kShortestRun || (run_.size() == 1 && isFrontEndsReturn(run_.front())))
             report();
         run_.clear();
     }
@@ -102,6 +113,12 @@ private:
         observation.persists = whileItStaysPut(input_.now, run_.front());
         finding.cause = kLostLocation;
         finding.message = concat(run_.size(), " instructions", where, " have ", lacking);
+        if (run_.size() == 1) {
+            finding.revision = 3;
+            finding.message = concat("the return of ",
+                                     quote(snapshot_.functionNameOf(snapshot_.functions[first.function].description)),
+                                     where, " has ", lacking);
+        }
         finding.consequence =
             "A debugger cannot say where it is while they run: it skips them, keeps the last line, or shows no locals.";
     }

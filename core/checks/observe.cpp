@@ -53,6 +53,26 @@ Observation observeVariable(const Snapshot& snapshot, Index variable, Severity s
     return observation;
 }
 
+std::string describeLine(const SyntaxTree& tree, const Position& at, const Position& other) {
+    return at.file == other.file || at.file == kNone ? concat("line ", at.line)
+                                                     : concat(fileName(tree.unit.files[at.file].path), ':', at.line);
+}
+
+Observation observeDeclaration(const StageAnalysis& stage, const Declaration& declaration, Severity severity) {
+    const SyntaxTree& tree = stage.source.tree();
+    Observation observation =
+        observeAt(stage.snapshot, stage.source.inSnapshot(tree.positionOf(declaration)), severity);
+    Finding& finding = observation.finding;
+    if (declaration.kind == Declaration::Kind::Function)
+        finding.function = declaration.name;
+    else
+        finding.variable = declaration.name;
+    if (declaration.parent != kNone && tree.declarations[declaration.parent].kind == Declaration::Kind::Function)
+        finding.function = tree.declarations[declaration.parent].name;
+    observation.identity = hashOf(finding.file, finding.line, finding.column, declaration.name);
+    return observation;
+}
+
 Observation observeDefect(const StageAnalysis& stage, const Defect& defect, Severity severity) {
     Observation observation = observeAt(stage.snapshot, {}, severity);
     if (defect.instruction != kNone)
@@ -91,6 +111,23 @@ void compareWithEarlierRecord(const CheckInput& input, Finding& finding) {
             before.snapshot.records[before.variables.instances[instance].records.front()].instruction;
     if (finding.instructionBefore != kNone)
         finding.before = placeOf(before.snapshot, before.snapshot.instructions[finding.instructionBefore].location);
+}
+
+bool holdsBitFields(const StageAnalysis& stage, Index type, int depth) {
+    constexpr int kDeepest = 8;
+    const SyntaxTree& tree = stage.source.tree();
+    const Types& types = stage.snapshot.types;
+    if (type == kNone || depth > kDeepest)
+        return false;
+    return holdsBitFields(stage, types[type].element, depth + 1) ||
+           std::ranges::any_of(types[type].members, [&](const Member& member) {
+               if (member.type == kNone || types[member.type].kind != Type::Kind::Scalar)
+                   return holdsBitFields(stage, member.type, depth + 1);
+               if (member.sizeBits != 0 && member.sizeBits < types[member.type].sizeBits)
+                   return true;
+               return std::ranges::any_of(tree.named(member.name),
+                                          [&](Index each) { return tree.declarations[each].isBitField; });
+           });
 }
 
 bool stripsDebugInfo(const CheckInput& input) {

@@ -2,29 +2,9 @@
 #include "core/checks/observe.h"
 
 #include <algorithm>
-#include <regex>
 
 namespace passlens {
 namespace {
-
-/// Producers list bit fields as whole members while the code packs them, so shapes and indexes say nothing there.
-bool holdsBitFields(const StageAnalysis& stage, Index type, int depth = 0) {
-    constexpr int kDeepest = 8;
-    static const std::regex kWidth(R"(\w\s*:\s*\d)");
-    const Types& types = stage.snapshot.types;
-    if (type == kNone || depth > kDeepest)
-        return false;
-    return holdsBitFields(stage, types[type].element, depth + 1) ||
-           std::ranges::any_of(types[type].members, [&](const Member& member) {
-               if (member.type == kNone || types[member.type].kind != Type::Kind::Scalar)
-                   return holdsBitFields(stage, member.type, depth + 1);
-               if (member.sizeBits != 0 && member.sizeBits < types[member.type].sizeBits)
-                   return true;
-               const SourceOutline* source = stage.outline(member.declared.file);
-               const std::string line(source == nullptr ? "" : source->codeLine(member.declared.line).substr(0, 1000));
-               return std::regex_search(line, kWidth);
-           });
-}
 
 std::string shapeMismatch(const Types& types, const ResolvedPiece& piece, const Record& record) {
     // A later pass numbers pieces by the value's members, so the fault is here and not in that pass.

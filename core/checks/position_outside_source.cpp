@@ -10,7 +10,9 @@ std::string overrun(const StageAnalysis& stage, const Position& position, std::s
     if (position.file == kNone || position.line == 0 ||
         stage.snapshot.files[position.file].origin != SourceFile::Origin::Embedded)
         return {};
-    const SourceOutline& source = *stage.outline(position.file);
+    if (stage.source.lexed(position.file) == nullptr)
+        return {};
+    const LexedFile& source = *stage.source.lexed(position.file);
     const std::string_view name = fileName(stage.snapshot.files[position.file].path);
     if (position.line > source.lineCount())
         return concat(which, "line ", position.line, " is past the end of ", name);

@@ -81,6 +81,24 @@ private:
     /// What a record could still have named.
     enum class Remains : std::uint8_t { Nothing, Constant, Computed };
 
+    /// An `out` parameter holds nothing until the source sets it. An entry point's is stored, though nothing reads it.
+    struct Output {
+        std::uint32_t unsetUntil = 0;
+        bool isEntryPoints = false;
+    };
+
+    [[nodiscard]] Output outputOf(const Instance& old) const {
+        const SyntaxTree& tree = before_.source.tree();
+        const Variable& variable = before_.snapshot.variables[old.variable];
+        const Declaration* const declared =
+            variable.kind == Variable::Kind::Parameter ? before_.source.declarationOf(variable) : nullptr;
+        if (declared == nullptr || !tree.mentions(declared->specifiers, "out") ||
+            tree.mentions(declared->specifiers, "in") || tree.usesOf(*declared).empty())
+            return {};
+        return {tree.text.tokens[tree.uses[tree.usesOf(*declared).front()].token].at.line,
+                before_.snapshot.functions[old.function].entryName == tree.declarations[declared->parent].name};
+    }
+
     void compare(const Instance& old, Hash id, Index frame) {
         const Index index = now_.findInstance(id);
         const Instance* instance = index == kNone ? nullptr : &now_.variables.instances[index];
@@ -147,11 +165,12 @@ private:
     void compareRange(const Instance& old, const Slot& was, const Slot& is, Loss& kept, Loss& dead) const {
         const std::int64_t first = std::max(was.range.first, is.range.first);
         const ScalarRange range{first, std::min(was.range.end(), is.range.end()) - first};
+        const Output output = outputOf(old);
         for (const CodeRun& run : before_.frames.all[old.frame].runs) {
             Index stop = run.end - 1;
             while (stop >= run.begin && !survivesInPlace(stop))
                 --stop;
-            if (stop < run.begin || !before_.isInScope(old, run))
+            if (stop < run.begin || !before_.isInScope(old, run) || run.at.line <= output.unsetUntil)
                 continue;
             const PieceState earlier = was.at(stop);
             const PieceState state = is.at(now_.matching.after[stop]);
@@ -163,7 +182,9 @@ private:
             // Where paths meet, one dead value makes the whole unreliable; that says nothing against the others.
             const bool dependsOnPath =
                 state.dependsOnPath || (earlier.dependsOnPath && state.kind == PieceState::Kind::OptimisedOut);
-            const Remains remains = dependsOnPath ? Remains::Nothing : remainsOf(old, earlier, range);
+            Remains remains = dependsOnPath ? Remains::Nothing : remainsOf(old, earlier, range);
+            if (output.isEntryPoints && !is.hasLocation && was.hasMemory)
+                remains = Remains::Computed;
             kept.isComputed = kept.isComputed || remains == Remains::Computed;
             (remains == Remains::Nothing ? dead : kept).add(range, run, now_.matching.after[stop], earlier.record);
         }
@@ -230,6 +251,7 @@ private:
             finding.line = location.at.line;
             finding.column = location.at.column;
         }
+        finding.revision = outputOf(old).isEntryPoints ? 3 : 1;
         finding.variableId = id;
         finding.instruction = loss.instruction;
         finding.instructionBefore = record;

@@ -59,21 +59,33 @@ Inspection inspectSide(const Request& request, const std::stop_token& stop) {
 ComparedRuns compareSides(const Request& request, const std::vector<Configuration>& configurations,
                           const std::stop_token& stop) {
     ComparedRuns runs;
-    std::vector<SideResult> results;
-    for (const Configuration& configuration : configurations) {
-        Inspection& side = runs.sides.emplace_back(inspectSide(configuration.applyTo(request), stop));
-        results.push_back(resultOf(side.trace, *side.analyses.front(), *side.analyses.back()));
-        // Only the ends are compared, and a long pipeline's stages are large.
+    const bool isDeep = request.checking.depth != Checking::Depth::Static;
+    // Only the ends are compared, and a long pipeline's stages are large.
+    const auto keepEnds = [](Inspection& side) {
         for (Index stageIndex = 1; stageIndex < side.trace.lastStageIndex(); ++stageIndex)
             std::tie(side.analyses[stageIndex], side.trace.stages[stageIndex].snapshot) =
                 std::pair(side.analyses.front(), side.analyses.front()->shared);
-    }
+    };
+    for (const Configuration& configuration : configurations)
+        if (Inspection& side = runs.sides.emplace_back(inspectSide(configuration.applyTo(request), stop)); !isDeep)
+            keepEnds(side);
     const std::vector<std::string> labels = labelsOf(runs.sides, configurations);
+    std::vector<SideResult> results;
+    for (std::size_t at = 0; at < runs.sides.size(); ++at) {
+        Inspection& side = runs.sides[at];
+        if (isDeep && at > 0)
+            checkAgainstEachOther(runs.sides[at - 1], side, {labels[at - 1], labels[at]}, request, stop);
+        results.push_back(resultOf(side.trace, *side.analyses.front(), *side.analyses.back()));
+    }
     runs.comparison = compare(results);
     runs.comparison.input = runs.sides.front().trace.info.input;
     for (std::size_t side = 0; side < labels.size(); ++side) {
         runs.comparison.sides[side].label = labels[side];
         runs.comparison.sides[side].tools = toolsOf(runs.sides[side].trace);
+        for (const SkippedCheck& skipped : runs.sides[side].trace.skippedChecks)
+            if (const Check* check = findCheck(skipped.check);
+                check != nullptr && check->when == Check::When::OnComparison)
+                runs.comparison.sides[side].notCompared = skipped.reason;
     }
     return runs;
 }

@@ -25,9 +25,18 @@ ShaderDrop compareItem(const WorkItem& item, const std::array<Configuration, 2>&
     ShaderDrop shader{.input = item.request.input.empty() ? item.request.command : item.request.input,
                       .permutation = item.permutation};
     std::array<SideResult, 2> sides;
+    std::vector<Inspection> deep; // Those are held against each other, so nothing of them is cached.
     for (std::size_t side = 0; side < 2; ++side) {
         try {
-            sides.at(side) = cachedResultOf(configurations.at(side).applyTo(item.request), options, stop);
+            const Request request = configurations.at(side).applyTo(item.request);
+            if (request.checking.depth == Checking::Depth::Static) {
+                sides.at(side) = cachedResultOf(request, options, stop);
+                continue;
+            }
+            Inspection& own = deep.emplace_back(inspectSide(request, stop));
+            if (deep.size() == 2)
+                checkAgainstEachOther(deep.front(), own, {"the first toolchain", "the second"}, request, stop);
+            sides.at(side) = resultOf(own.trace, *own.analyses.front(), *own.analyses.back());
         } catch (const UserError& userError) {
             shader.errors.at(side) = userError.error.message;
         }

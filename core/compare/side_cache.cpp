@@ -95,9 +95,7 @@ std::string defaultCacheFolder() {
 }
 
 SideResult cachedResultOf(const Request& request, const TreeOptions& options, const std::stop_token& stop) {
-    // The deep checks run the toolchain again, and what they find is not in the key.
-    const std::string key =
-        options.cacheFolder.empty() || request.checking.depth != Checking::Depth::Static ? "" : keyOf(request, stop);
+    const std::string key = options.cacheFolder.empty() ? "" : keyOf(request, stop);
     const std::string path = concat(options.cacheFolder, '/', key);
     if (std::optional<SideResult> known = key.empty() ? std::nullopt : recall(path))
         return std::move(*known);

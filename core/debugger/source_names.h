@@ -18,10 +18,10 @@ public:
     void applyTo(Executable& executable) const;
 
 private:
-    void addDeclarations(std::string_view list, char separator, const std::string& prefix, int direction, int depth);
+    void add(const SyntaxTree& tree, const Declaration& variable, const std::string& name, bool isOutput, int depth);
 
-    std::map<std::string, std::string, std::less<>> bodiesOfStructs_;
     std::array<std::map<std::string, std::string>, 2> names_; // Of inputs and of outputs, by semantic.
+    int visits_ = 0;
 };
 
 } // namespace passlens::stepper

@@ -224,6 +224,43 @@ void disableChecks(Trace& trace, const std::vector<std::string>& checks) {
 
 } // namespace
 
+void checkAgainstEachOther(const Inspection& first, Inspection& second, const std::array<std::string, 2>& labels,
+                           const Request& request, const std::stop_token& stop) {
+    constexpr Index kMostSeeds = 3;
+    const stepper::Runnable theirs = Runnables(first, request.limits, stop).first(first.trace.lastStageIndex());
+    std::list<Reference> references;
+    for (stepper::Inputs inputs; const std::uint32_t seed : theirs.executable->whyNot.empty()
+                                                                ? chooseSeeds(theirs, {}, kMostSeeds).seeds
+                                                                : std::vector<std::uint32_t>{}) {
+        inputs.seed = seed;
+        references.emplace_back(theirs, inputs);
+    }
+    Runnables runnables(second, request.limits, stop);
+    const Index last = second.trace.lastStageIndex();
+    std::string whyNot = theirs.executable->whyNot;
+    Blame blame;
+    bool hasCompared = false;
+    for (const stepper::Runnable& runnable : {runnables.first(last), runnables[last]}) {
+        StageRuns own{runnable, {}, labels};
+        whyNot = whyNot.empty() ? runnable.executable->whyNot : whyNot;
+        for (Reference& reference : references)
+            if (History history(runnable, reference.inputs);
+                reference.history.ending.isComplete() && reference.disagreementWith(history).empty())
+                own.runs.push_back({reference, std::move(history)});
+        const auto index =
+            static_cast<Index>(std::ranges::find(second.analyses, runnable.stage) - second.analyses.begin());
+        blame.observe(index, {second.trace.stages[index], *runnable.stage, nullptr, &own},
+                      checksThatCanRun(Check::When::OnComparison, {}), hasCompared);
+        hasCompared = hasCompared || !own.runs.empty();
+    }
+    blame.addTo(second.trace);
+    if (!hasCompared)
+        second.trace.skippedChecks.push_back(
+            {"front-ends-disagree", whyNot.empty() ? "the two sides do not end with the same outputs"
+                                                   : "the interpreter does not support " + whyNot});
+    disableChecks(second.trace, request.checking.disabled);
+}
+
 void checkFurther(Inspection& inspection, const Request& request, const std::stop_token& stop) {
     const Checking& checking = request.checking;
     Trace& trace = inspection.trace;

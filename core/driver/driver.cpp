@@ -98,7 +98,7 @@ public:
         trace.generated = generated_;
         trace.complete = info_.shortfall.kind != Shortfall::Kind::RunEndedEarly;
         if (state_.pipeline.recompiled && trace.complete)
-            compareWithLoaded(*state_.pipeline.recompiled, result);
+            compareWithLoaded(state_.pipeline.recompiled, result);
         if (!state_.validatorTrouble.empty())
             remarks.push_back(state_.validatorTrouble + ", so it was run again without the validator.");
         if (!trace.complete)
@@ -162,7 +162,7 @@ private:
         Inspection result = state_.inspector.inspection();
         result.trace.info = info_;
         result.trace.log = state_.pipeline.log;
-        remarkOnInput(result.trace);
+        remarkOnInput(result);
         if (state_.replayDiffers)
             result.trace.info.remarks.push_back(concat("The replay of ", info_.compiler.name,
                                                        "'s passes does not end exactly as the real "

@@ -30,4 +30,9 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop = {
 /// more `checking`. Blocks, and throws a `UserError` for values that do not fit.
 void checkFurther(Inspection& inspection, const Request& request, const std::stop_token& stop = {});
 
+/// Runs the first stage of each that can be run and the last of `second`, and adds to `second` where they show a
+/// variable differently, or why they could not be held together. `labels` are what the two are called. Blocks.
+void checkAgainstEachOther(const Inspection& first, Inspection& second, const std::array<std::string, 2>& labels,
+                           const Request& request, const std::stop_token& stop);
+
 } // namespace passlens

@@ -43,6 +43,17 @@ void chooseEntryPoint(const Snapshot& snapshot, const std::string& wanted, RunIn
     info.entry = wanted;
 }
 
+/// Only DXC is known to record all of its defines.
+void noteDefines(Provenance& provenance, const RunInfo& info) try {
+    DxcArguments recorded;
+    if (!info.compiler.ran())
+        recorded.parse(splitCommandLine(provenance.arguments), DxcArguments::Origin::Module);
+    provenance.defines = info.compiler.ran() ? info.defines : recorded.defines;
+    provenance.hasAllDefines = info.compiler.ran() || (provenance.producer == "DXC" && !provenance.arguments.empty());
+} catch (const UserError&) {
+    provenance.hasAllDefines = false;
+}
+
 } // namespace
 
 Pipeline::Pipeline(PipelineState& state, const std::stop_token& stop, std::function<void(Stage)> onStage)
@@ -89,6 +100,7 @@ void Pipeline::add(Stage stage, std::optional<Snapshot> snapshot) {
     state.hasFailed = stage.kind == Stage::Kind::Failed;
     if (snapshot) {
         state.locator.locate(*snapshot, state.info.dependencies);
+        noteDefines(snapshot->provenance, state.info);
         if (snapshot->validator.ran())
             state.info.validator = snapshot->validator;
         state.last = stage.snapshot = std::make_shared<const Snapshot>(std::move(*snapshot));
@@ -187,9 +199,9 @@ bool holdsOnePipeline(const std::string& folder, std::set<std::string> sourceNam
            sourceNames.empty();
 }
 
-GeneratedFile expandSource(const Request& request, bool preprocesses) try {
+GeneratedFile expandSource(const Request& request, ExpandSource::Form form) try {
     PipelineState state{request};
-    return Pipeline(state, {}, {}).expandSource(preprocesses);
+    return Pipeline(state, {}, {}).expandSource(form);
 } catch (const WorkerFailure& failure) {
     throw UserError(request.input, failure.sentence());
 }

@@ -39,7 +39,7 @@ public:
     // These block, and throw a `UserError` or a `WorkerFailure`.
     /// From the input to the end of its passes.
     void run(Mode mode = Mode::EveryStage);
-    GeneratedFile expandSource(bool preprocesses);
+    GeneratedFile expandSource(ExpandSource::Form form);
     void runPasses(const std::string& passes);
 
     /// The pass is blamed, unless it was killed from outside.
@@ -72,8 +72,7 @@ std::optional<RunInfo> runUnchecked(const Request& request, Pipeline::Mode mode,
 /// Whether the numbered modules in a folder are, beyond doubt, stages of one shader, which has all the source
 /// files of these names. Blocks.
 bool holdsOnePipeline(const std::string& folder, std::set<std::string> sourceNames);
-/// The request's source as one file, with its includes and defines in it. After the compiler's own preprocessor no
-/// macro, condition or comment is left, but `#line` is. Blocks, and throws a `UserError`.
-GeneratedFile expandSource(const Request& request, bool preprocesses);
+/// The request's source as one text, with its includes and defines in it. Blocks, and throws a `UserError`.
+GeneratedFile expandSource(const Request& request, ExpandSource::Form form);
 
 } // namespace passlens

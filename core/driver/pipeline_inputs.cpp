@@ -233,7 +233,7 @@ void Pipeline::runSource(DxcArguments arguments) {
         runPasses(state.info.passes);
 }
 
-GeneratedFile Pipeline::expandSource(bool preprocesses) {
+GeneratedFile Pipeline::expandSource(ExpandSource::Form form) {
     OpenInput::Result opened = open();
     if (isModule(opened.input.kind) && state.request.recompile)
         state.recompiled = std::make_shared<const Snapshot>(
@@ -241,7 +241,7 @@ GeneratedFile Pipeline::expandSource(bool preprocesses) {
     else if (opened.input.kind != Input::Kind::Source)
         throw UserError(state.info.input, "this is not source");
     const Compilation compilation = resolve(std::move(opened.arguments));
-    return {compilation.entry.isGlsl ? "glsl" : "hlsl", worker.run(ExpandSource{compilation, preprocesses})};
+    return {compilation.entry.isGlsl ? "glsl" : "hlsl", worker.run(ExpandSource{compilation, form})};
 }
 
 } // namespace passlens

@@ -5,9 +5,9 @@
 
 namespace passlens {
 
-/// On missing locals and missing source.
-void remarkOnInput(Trace& trace);
-/// After a recompile: whether any stage has the code of the module that was loaded.
-void compareWithLoaded(const Snapshot& loaded, Inspection& inspection);
+/// On missing locals, and on source that is missing or uncertain.
+void remarkOnInput(Inspection& inspection);
+/// After a recompile: whether any stage has the code of the module that was loaded, and how their debug info differs.
+void compareWithLoaded(const std::shared_ptr<const Snapshot>& snapshot, Inspection& inspection);
 
 } // namespace passlens

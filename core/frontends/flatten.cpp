@@ -1,6 +1,6 @@
 #include "core/frontends/source_mirror.h"
 
-#include "core/source/outline.h"
+#include "core/source/syntax_tree.h"
 #include "core/support/files.h"
 
 #include <algorithm>
@@ -15,8 +15,11 @@ public:
 
     /// Conditions are left to the compiler, so a file goes wherever it is included, unless that is inside itself.
     void add(const std::string& path) {
-        const SourceOutline source(readSource(path));
-        const bool isOnce = contains(source.text(), "#pragma once");
+        const LexedFile source(readSource(path));
+        const auto isPragmaOnce = [](const Directive& each) {
+            return each.keyword == "pragma" && !each.operands.empty() && each.operands.front().text == "once";
+        };
+        const bool isOnce = std::ranges::any_of(source.directives, isPragmaOnce);
         const std::string guard =
             concat("INCLUDED_", guards_.try_emplace(absolutePath(normalPath(path)), guards_.size()).first->second);
         open_.push_back(guard);
@@ -24,16 +27,13 @@ public:
         text += isOnce ? concat("#ifndef ", guard, "\n#define ", guard, '\n') : "";
         for (std::uint32_t number = 1; number <= source.lineCount(); ++number) {
             const std::string_view line = source.line(number);
-            const std::vector<std::string_view> words =
-                source.isDirective(number) ? identifiersIn(line) : std::vector<std::string_view>{};
-            const std::size_t begin = line.find_first_of("\"<") + 1;
+            const Directive* const directive = source.directiveAt(number);
             const std::string included =
-                words.empty() || words.front() != "include" || begin == 0
+                directive == nullptr || directive->included.empty() || directive->line != number
                     ? ""
-                    : findInclude(std::string(line.substr(begin, line.find_first_of("\">", begin) - begin)),
-                                  line[begin - 1] == '<', includers_, folders_);
+                    : findInclude(std::string(directive->included), directive->isAngled, includers_, folders_);
             if (included.empty())
-                text += isOnce && contains(line, "#pragma once") ? "" : concat(line, '\n');
+                text += directive != nullptr && isPragmaOnce(*directive) ? "" : concat(line, '\n');
             else if (const auto known = guards_.find(absolutePath(normalPath(included)));
                      known == guards_.end() || std::ranges::count(open_, concat("INCLUDED_", known->second)) == 0)
                 add(included);
@@ -55,11 +55,7 @@ private:
     std::vector<std::string> includers_;
 };
 
-} // namespace
-
-std::string flattened(const DxcArguments& arguments) {
-    Flattener flattener(arguments);
-    flattener.add(arguments.source);
+std::string withDefines(std::string text, const DxcArguments& arguments) {
     std::string defines;
     for (const std::string& define : arguments.defines) {
         const std::size_t equals = define.find('=');
@@ -67,8 +63,62 @@ std::string flattened(const DxcArguments& arguments) {
                           equals == std::string::npos ? "1" : define.substr(equals + 1), '\n');
     }
     // Nothing may come before GLSL's version.
-    const std::size_t version = flattener.text.find("#version");
-    return flattener.text.insert(version == std::string::npos ? 0 : flattener.text.find('\n', version) + 1, defines);
+    const std::size_t version = text.find("#version");
+    return text.insert(version == std::string::npos ? 0 : text.find('\n', version) + 1, defines);
+}
+
+/// Includes are numbered, since two folders may each have a file of one name.
+class Packer {
+public:
+    explicit Packer(const DxcArguments& arguments) : folders_(arguments.includeFolders) {}
+
+    std::string textOf(const std::string& path) {
+        const LexedFile source(readSource(path));
+        includers_.push_back(path);
+        std::string text;
+        for (std::uint32_t number = 1; number <= source.lineCount(); ++number) {
+            const Directive* const directive = source.directiveAt(number);
+            const std::string included =
+                directive == nullptr || directive->included.empty()
+                    ? ""
+                    : findInclude(std::string(directive->included), directive->isAngled, includers_, folders_);
+            text +=
+                included.empty() ? concat(source.line(number), '\n') : concat("#include \"", nameOf(included), "\"\n");
+        }
+        includers_.pop_back();
+        return text;
+    }
+
+    std::string includes;
+
+private:
+    std::string nameOf(const std::string& path) {
+        const auto [entry, isNew] =
+            names_.try_emplace(absolutePath(normalPath(path)), concat("include", names_.size() + 1, ".h"));
+        if (isNew) {
+            const std::string text = textOf(path);
+            includes += concat(kFileMark, entry->second, '\n', text);
+        }
+        return entry->second;
+    }
+
+    std::vector<std::string> folders_;
+    std::map<std::string, std::string> names_;
+    std::vector<std::string> includers_;
+};
+
+} // namespace
+
+std::string flattened(const DxcArguments& arguments) {
+    Flattener flattener(arguments);
+    flattener.add(arguments.source);
+    return withDefines(std::move(flattener.text), arguments);
+}
+
+std::string packed(const DxcArguments& arguments) {
+    Packer packer(arguments);
+    const std::string main = withDefines(packer.textOf(arguments.source), arguments);
+    return main + packer.includes;
 }
 
 } // namespace passlens

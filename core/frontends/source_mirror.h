@@ -14,4 +14,9 @@ void requireOwnIncludes(const DxcArguments& arguments, const std::string& module
 /// The source as one file, with its includes in their places and its defines at the top. Throws a `UserError`.
 std::string flattened(const DxcArguments& arguments);
 
+/// Opens each file of a text that holds several.
+inline constexpr std::string_view kFileMark = "// File: ";
+/// The same with each include as a file of its own, in one folder, after the main file's text.
+std::string packed(const DxcArguments& arguments);
+
 } // namespace passlens

@@ -1,8 +1,8 @@
 #include "core/inputs/source_locator.h"
 
 #include "core/source/lines.h"
-#include "core/source/outline.h"
 #include "core/source/source_tree.h"
+#include "core/source/syntax_tree.h"
 #include "core/support/files.h"
 
 #include <QString>
@@ -21,7 +21,7 @@ struct Fit {
 };
 
 Fit fitOf(const Snapshot& snapshot, Index file, const std::string& text) {
-    const SourceOutline outline(text);
+    const SyntaxTree tree({.files = {{"", std::make_shared<const LexedFile>(text)}}});
     const std::vector<std::string_view> all = identifiersIn(text);
     const std::set words(all.begin(), all.end());
     Fit fit;
@@ -36,7 +36,7 @@ Fit fitOf(const Snapshot& snapshot, Index file, const std::string& text) {
         if (scope.kind != Scope::Kind::Function || !add(scope))
             continue;
         ++fit.functions;
-        fit.definedThere += static_cast<Index>(outline.definition(scope.name, scope.declared.line) != nullptr);
+        fit.definedThere += static_cast<Index>(tree.definition(scope.name, {0, scope.declared.line}) != nullptr);
     }
     return fit;
 }

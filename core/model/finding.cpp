@@ -39,7 +39,10 @@ std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings) {
             std::ranges::all_of(group.findings, [&](Index index) { return findings[index].healedAt.has_value(); });
     }
     std::ranges::stable_sort(groups, {}, [&](const FindingGroup& group) {
-        return std::tuple(group.severity, group.healed, findings[group.findings.front()].priority);
+        const Finding& first = findings[group.findings.front()];
+        // Of errors the earliest leads, since later ones may follow from it.
+        return std::tuple(group.severity, group.healed, group.severity == Severity::Error ? first.stageIndex : 0,
+                          first.priority);
     });
     return groups;
 }

@@ -7,7 +7,11 @@ namespace passlens {
 
 /// `words` has a space on either side of each: " if else ".
 inline bool isAmong(std::string_view word, std::string_view words) {
-    return contains(words, concat(' ', word, ' '));
+    for (std::size_t at = words.find(word, 1); !word.empty() && at != std::string_view::npos;
+         at = words.find(word, at + 1))
+        if (words[at - 1] == ' ' && words.substr(at + word.size()).starts_with(' '))
+            return true;
+    return false;
 }
 
 /// Only ASCII letters change, since keywords have no others.

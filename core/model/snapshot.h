@@ -41,6 +41,7 @@ struct Variable {
     bool typeOmitted = false;       ///< The producer said that it has no type to give.
     bool livesInItsRecords = false; ///< Nothing else lists it, so it goes when they do.
     std::string storage;            ///< Where a global lives; empty once it is optimised out.
+    Index codeType = kNone;         ///< Of that storage, in `Snapshot::codeTypes`.
 
     [[nodiscard]] bool isLocal() const { return kind == Kind::Local || kind == Kind::Parameter; }
 };
@@ -132,6 +133,7 @@ struct Record {
     /// It speaks for the variable's whole life wherever it stands. Emptied, it does not end what other records say.
     bool isWholeLifetime = false;
     bool mayBePadding = false; ///< The format splits storage by bytes, and describes the gaps like the rest.
+    Index codeType = kNone; ///< Of the value or of the memory, in `Snapshot::codeTypes`, if that is the piece as it is.
 };
 
 /// An instruction that writes, or may write, local memory.
@@ -150,6 +152,7 @@ struct Defect {
         NeedsLaxerRules,  ///< Valid only before legalisation, or with laxer block layouts. That is no finding.
         BadOperand,
         DebugOnlyCapability,
+        Malformed, ///< A description that its format does not allow.
     };
     Kind kind = Kind::Invalid;
     std::string message; ///< Free of ids, so that it reads the same at every stage.
@@ -172,6 +175,8 @@ struct Provenance {
     std::string arguments; ///< In DXC's spelling, whichever compiler it was.
     Index mainFile = kNone;
     std::string target; ///< "spirv" or "dxil"
+    std::vector<std::string> defines;
+    bool hasAllDefines = false; ///< The compiler was given no others.
 };
 
 struct Snapshot {
@@ -183,13 +188,15 @@ struct Snapshot {
     bool recordsMayPrecedePhis = false;
     Tool validator; ///< If one ran.
     std::string notValidatedBecause = "the validator could not be run";
-    std::string debugFlags; ///< How to get full debug info from its compiler.
+    std::string debugFlags;                        ///< How to get full debug info from its compiler.
+    std::string memberDescription = "description"; ///< What the format calls that of a member.
     Provenance provenance;
     /// Facts that describe the whole module, such as "the build identifier".
     std::vector<std::string> descriptions;
 
     std::vector<SourceFile> files;
     Types types;
+    Types codeTypes; ///< The code's own, with whatever names it gives their members.
     std::vector<Scope> scopes;
     std::vector<InlineSite> sites;
     std::vector<Variable> variables;

@@ -81,10 +81,13 @@ std::vector<BundleFile> filesOf(const Case& smallest, Inspection inspection, boo
     if (isAnonymous)
         removeWhatDescribesTheMachine(trace);
     const std::string commands = stockCommands(smallest, trace);
-    std::vector<BundleFile> files{
-        {smallest.request.input, smallest.text},  {"reproduce.sh", commands},
-        {"versions.txt", versionsOf(trace.info)}, {"issue.md", issueText(smallest, trace, commands)},
-        {"report.html", htmlReport(inspection)},  {std::string(kBundleTrace), encodeTrace(trace)}};
+    std::vector<BundleFile> files{{"reproduce.sh", commands},
+                                  {"versions.txt", versionsOf(trace.info)},
+                                  {"issue.md", issueText(smallest, trace, commands)},
+                                  {"report.html", htmlReport(inspection)},
+                                  {std::string(kBundleTrace), encodeTrace(trace)}};
+    for (auto& [name, text] : smallest.files())
+        files.push_back({std::move(name), std::move(text)});
     const Index stageIndex = trace.findings[trace.openingFinding].stageIndex;
     for (const auto& [name, side] : {std::pair("before", stageIndex - 1), {"after", stageIndex}}) {
         if (side < 0 || trace.stages[side].kind == Stage::Kind::Failed)

@@ -1,15 +1,18 @@
 // What the reducer works on.
 #pragma once
 
-#include "core/model/request.h"
+#include "core/frontends/source_mirror.h"
 
 namespace passlens::repro {
 
-/// One file, and how to compile it.
+/// One text, and how to compile it.
 struct Case {
     Request request; ///< Its input is the file's name.
     std::string text;
+    bool isPacked = false;
 
+    /// Names and texts: the input's, and those of any includes that the text holds after it.
+    [[nodiscard]] std::vector<std::pair<std::string, std::string>> files() const;
     [[nodiscard]] bool isSource() const { return request.input.starts_with("shader."); }
     [[nodiscard]] bool isSpirv() const { return request.input.ends_with(".spvasm"); }
 };

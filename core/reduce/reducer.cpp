@@ -14,6 +14,7 @@
 #include "core/support/scratch_folder.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace passlens::repro {
 namespace {
@@ -82,7 +83,7 @@ public:
         tell("shortening the list of passes");
         if (std::ranges::none_of(starts, [&](const Case& start) { return startFrom(start, original); }))
             throw UserError(original.info.input,
-                            concat("its finding of ", options_.check, " does not show again from one file",
+                            concat("its finding of ", options_.check, " does not show again from a copy of it",
                                    lastError_ ? concat(" (", lastError_->message, ')') : "",
                                    original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
                                        ? "; name the optimiser that caused it with --spirv-opt"
@@ -129,7 +130,7 @@ private:
                                others.empty() ? "none at all" : join({others.begin(), others.end()}, ", ")));
     }
 
-    /// The input as one file, in the forms to try: source where there is any, and otherwise stage 0 as text.
+    /// The input in the forms to try: source where there is any, and otherwise stage 0 as text.
     [[nodiscard]] std::vector<Case> startingCases(const Request& request, const Trace& trace) const {
         const RunInfo& info = trace.info;
         const Snapshot& first = *trace.stages.front().snapshot;
@@ -142,7 +143,8 @@ private:
         if (!info.compiler.ran() || info.isSaved)
             return {module};
 
-        GeneratedFile generated = expandSource(request, options_.anonymize);
+        GeneratedFile generated = expandSource(request, options_.anonymize ? ExpandSource::Form::Preprocessed
+                                                                           : ExpandSource::Form::Flattened);
         Case source{module.request, std::move(generated.content)};
         source.request.input = "shader." + generated.extension;
         source.request.entry = info.entry;
@@ -153,7 +155,7 @@ private:
         source.request.targetEnvironment =
             info.targetEnvironment.empty() && !info.compiler.path.empty() ? "vulkan1.0" : info.targetEnvironment;
         if (!options_.anonymize)
-            return {source};
+            return {source, {source.request, expandSource(request, ExpandSource::Form::Packed).content, true}};
         // A finding may depend on a #line, or on a macro, which is left only in the module's embedded text.
         return {{source.request, withoutLineDirectives(source.text)}, source, module};
     }
@@ -161,7 +163,11 @@ private:
     InspectionResult inspectCase(const Case& candidate, const ScratchFolder& folder, const std::stop_token& stop) {
         Request request = candidate.request;
         request.workingFolder = folder.path();
-        writeScratchFile(concat(request.workingFolder, '/', request.input), candidate.text);
+        // An include of an earlier trial's must not stand in for one that this has lost.
+        for (const auto& stale : std::filesystem::directory_iterator(folder.path()))
+            std::filesystem::remove(stale);
+        for (const auto& [name, text] : candidate.files())
+            writeScratchFile(concat(request.workingFolder, '/', name), text);
         ++progress_.trials;
         return inspectFully(request, stop);
     }

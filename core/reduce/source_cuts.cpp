@@ -1,5 +1,6 @@
 #include "core/reduce/cuts.h"
 
+#include "core/reduce/case.h"
 #include "core/reduce/source_layout.h"
 #include "core/source/lines.h"
 
@@ -25,9 +26,9 @@ Cuts unused(const SourceLayout& source, const std::string& entry) {
         else if (item.depth == 0)
             pending.push_back(source.code(item.span));
     }
-    for (std::uint32_t line = 1; line <= source.outline.lineCount(); ++line)
-        if (source.outline.isDirective(line))
-            pending.push_back(source.outline.line(line));
+    for (std::uint32_t line = 1; line <= source.file.lineCount(); ++line)
+        if (source.file.directiveAt(line) != nullptr)
+            pending.push_back(source.file.line(line));
     while (!pending.empty()) {
         const std::vector<std::string_view> words = identifiersIn(pending.back());
         pending.pop_back();
@@ -150,11 +151,11 @@ Cuts arguments(const SourceLayout& source) {
 Cuts directives(const SourceLayout& source) {
     Cuts cuts;
     std::vector<std::vector<Span>> open;
-    const Cuts lines = lineCuts(source.outline.text());
+    const Cuts lines = lineCuts(source.file.text);
     for (std::uint32_t line = 1; line <= lines.size(); ++line) {
         const Span span{lines[line - 1].front().begin, lines[line - 1].front().end};
-        const std::vector<std::string_view> words = identifiersIn(source.outline.line(line));
-        if (!source.outline.isDirective(line) || words.empty())
+        const std::vector<std::string_view> words = identifiersIn(source.file.line(line));
+        if (source.file.directiveAt(line) == nullptr || words.empty())
             continue;
         if (words.front().starts_with("if"))
             open.emplace_back();
@@ -176,16 +177,17 @@ Cuts directives(const SourceLayout& source) {
     return cuts;
 }
 
-/// Comments and blank lines.
+/// Comments and blank lines, but for the comments that mean something.
 Cuts blanks(const SourceLayout& source) {
     Cut cut;
-    const Cuts lines = lineCuts(source.outline.text());
+    const Cuts lines = lineCuts(source.file.text);
     for (std::uint32_t line = 1; line <= lines.size(); ++line) {
         const Splice& whole = lines[line - 1].front();
-        const std::string_view code = trimmed(source.outline.codeLine(line));
+        const std::string_view code = trimmed(source.code({whole.begin, whole.end}));
         const std::size_t comment = code.empty() ? whole.begin : source.spanOf(code).end;
-        if (source.outline.isDirective(line) ||
-            contains(source.outline.line(line), "/*") != contains(source.outline.line(line), "*/"))
+        if (source.file.directiveAt(line) != nullptr || contains(source.file.line(line), "expect:") ||
+            source.file.line(line).starts_with(kFileMark) ||
+            contains(source.file.line(line), "/*") != contains(source.file.line(line), "*/"))
             continue;
         cut.push_back({comment, whole.end, code.empty() ? "" : "\n"});
     }

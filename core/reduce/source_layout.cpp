@@ -3,36 +3,80 @@
 #include <algorithm>
 
 namespace passlens::repro {
-namespace {
 
-constexpr int kDeepestBlocks = 64;
-constexpr std::string_view kSpace = " \t\n";
+SourceLayout::SourceLayout(const std::string& text)
+    : tree(parseVerbatim(text)), file(*tree->unit.files.front().lexed), code_(text) {
+    std::ranges::replace_if(code_, [](char character) { return character != '\n'; }, ' ');
+    for (const Token& token : tree->text.tokens)
+        code_.replace(token.text.data() - file.text.data(), token.text.size(),
+                      token.kind == Token::Kind::String ? std::string(token.text.size(), '"')
+                                                        : std::string(token.text));
+    const auto inside = [this](TokenRange braces) { return Span{spanOf(braces).begin + 1, spanOf(braces).end - 1}; };
+    // What is declared together is cut together.
+    std::map<Index, Item> byStart;
+    for (const Declaration& declaration : tree->declarations) {
+        const Declaration* const parent =
+            declaration.parent == kNone ? nullptr : &tree->declarations[declaration.parent];
+        if (parent != nullptr && parent->kind == Declaration::Kind::Function)
+            continue;
+        const auto [entry, isFirst] = byStart.try_emplace(declaration.tokens.begin);
+        Item& item = entry->second;
+        item.span = spanOf(declaration.tokens);
+        item.name = isFirst && parent == nullptr && declaration.kind != Declaration::Kind::Buffer &&
+                            declaration.kind != Declaration::Kind::Namespace
+                        ? declaration.name
+                        : "";
+        if (!declaration.body.empty())
+            item.bodies = {inside(declaration.body)};
+        if (declaration.isDefinedFunction() && parent == nullptr)
+            item.parameters = inside({declaration.parameters.begin - 1, declaration.parameters.end + 1});
+    }
+    for (const TokenRange range : tree->skipped)
+        byStart.try_emplace(range.begin, Item{spanOf(range)});
+    // A branch or a loop is one item with its bodies, however many arms it has.
+    std::vector<Index> itemOf;
+    for (const Statement& statement : tree->statements) {
+        const bool isOwn =
+            statement.parent != kNone && tree->statements[statement.parent].kind == Statement::Kind::Block;
+        itemOf.push_back(isOwn ? statement.tokens.begin : kNone);
+        if (isOwn)
+            byStart[statement.tokens.begin].span = spanOf(statement.tokens);
+        else if (statement.parent != kNone)
+            itemOf.back() = itemOf[statement.parent];
+        if (statement.kind == Statement::Kind::Block && itemOf.back() != kNone)
+            byStart[itemOf.back()].bodies.push_back(inside(statement.tokens));
+    }
+    std::vector<std::size_t> ends;
+    for (auto& [start, item] : byStart) {
+        std::erase_if(ends, [&item](std::size_t end) { return end <= item.span.begin; });
+        item.depth = count(ends);
+        ends.push_back(item.span.end);
+        items.push_back(std::move(item));
+    }
+}
 
-} // namespace
-
-SourceLayout::SourceLayout(const std::string& text) : outline(text) {
-    addItems({0, outline.code().size()}, 0);
+Span SourceLayout::spanOf(TokenRange tokens) const {
+    const std::string_view first = tree->text.tokens[tokens.begin].text;
+    const std::string_view last = tree->text.tokens[std::max(tokens.end - 1, tokens.begin)].text;
+    return {static_cast<std::size_t>(first.data() - file.text.data()),
+            static_cast<std::size_t>(last.data() - file.text.data()) + last.size()};
 }
 
 Span SourceLayout::spanOf(std::string_view part) const {
-    const auto begin = static_cast<std::size_t>(part.data() - outline.code().data());
+    const auto begin = static_cast<std::size_t>(part.data() - code_.data());
     return {begin, begin + part.size()};
 }
 
 std::size_t SourceLayout::closingOf(std::size_t open) const {
-    const std::string& all = outline.code();
-    int depth = 0;
-    for (std::size_t at = open; at < all.size(); ++at) {
-        depth += static_cast<int>(contains("([{", {&all[at], 1})) - static_cast<int>(contains(")]}", {&all[at], 1}));
-        if (depth == 0)
-            return at;
-    }
-    return all.size();
+    const auto token = std::ranges::lower_bound(tree->text.tokens, file.text.data() + open, {},
+                                                [](const Token& each) { return each.text.data(); });
+    return token == tree->text.tokens.end() || token->partner == kNone ? code_.size()
+                                                                       : spanOf(TokenRange{token->partner}).begin;
 }
 
 std::size_t SourceLayout::find(Span span, std::string_view characters) const {
     for (std::size_t at = span.begin; at < span.end; ++at) {
-        const std::string_view character(&outline.code()[at], 1);
+        const std::string_view character(&code_[at], 1);
         if (contains(characters, character))
             return at;
         at = contains("([{", character) ? closingOf(at) : at;
@@ -49,60 +93,11 @@ std::vector<Span> SourceLayout::splitAtCommas(Span span) const {
 
 std::vector<Span> SourceLayout::argumentsOf(std::string_view name) const {
     std::vector<Span> lists;
-    for (const std::string_view word : identifiersIn(outline.code()))
-        if (const std::size_t open = outline.code().find_first_not_of(kSpace, spanOf(word).end);
-            (name.empty() || word == name) && open != std::string::npos && outline.code()[open] == '(')
-            lists.push_back({open + 1, closingOf(open)});
+    const std::vector<Token>& tokens = tree->text.tokens;
+    for (Index at = 1; at < count(tokens); ++at)
+        if (tokens[at].text == "(" && tokens[at - 1].isWord() && (name.empty() || tokens[at - 1].text == name))
+            lists.push_back({spanOf(TokenRange{at}).end, closingOf(spanOf(TokenRange{at}).begin)});
     return lists;
-}
-
-Item SourceLayout::itemAt(std::size_t begin, std::size_t limit) const {
-    Item item{.span = {begin, begin}};
-    const std::vector<std::string_view> head = identifiersIn(code({begin, find({begin, limit}, ";{(")}));
-    const bool needsSemicolon = std::ranges::any_of(head, [](std::string_view word) {
-        return word == "struct" || word == "class" || word == "enum" || word == "do" || word == "uniform" ||
-               word == "buffer";
-    });
-    while (item.span.end < limit) {
-        const std::size_t from = item.span.end;
-        const std::size_t stop = find({from, limit}, ";{");
-        const bool isBrace = stop < limit && outline.code()[stop] == '{';
-        const bool isValue = isBrace && find({from, stop}, "=") < stop;
-        item.span.end = std::min((isBrace ? closingOf(stop) : stop) + 1, limit);
-        if (isBrace && !isValue && item.span.end > stop + 1)
-            item.bodies.push_back({stop + 1, item.span.end - 1});
-        const std::string_view next = trimmed(code({item.span.end, limit}));
-        if (!next.starts_with("else") && (!isBrace || (!isValue && !needsSemicolon && !next.starts_with(';'))))
-            break;
-    }
-    return item;
-}
-
-void SourceLayout::nameItem(Item& item) const {
-    std::size_t begin = item.span.begin;
-    while (begin < item.span.end && outline.code()[begin] == '[')
-        begin = std::min(outline.code().find_first_not_of(kSpace, closingOf(begin) + 1), item.span.end);
-    const std::size_t stop = find({begin, item.span.end}, "(;{=:[");
-    const std::vector<std::string_view> words = identifiersIn(code({begin, stop}));
-    if (words.size() < 2 || words.front() == "cbuffer" || words.front() == "namespace" || stop == item.span.end)
-        return;
-    item.name = words.back();
-    if (outline.code()[stop] == '(' && !item.bodies.empty())
-        item.parameters = {stop + 1, closingOf(stop)};
-}
-
-void SourceLayout::addItems(Span region, int depth) {
-    for (std::size_t at = outline.code().find_first_not_of(kSpace, region.begin);
-         at < region.end && depth < kDeepestBlocks;) {
-        Item item = itemAt(at, region.end);
-        item.depth = depth;
-        if (depth == 0)
-            nameItem(item);
-        items.push_back(item);
-        for (const Span body : item.bodies)
-            addItems(body, depth + 1);
-        at = outline.code().find_first_not_of(kSpace, item.span.end);
-    }
 }
 
 } // namespace passlens::repro

@@ -1,7 +1,7 @@
-// The declarations and statements of a C-like source, by their brackets alone. A wrong guess costs only a failed trial.
+// The declarations and statements of a syntax tree as stretches of text, for cutting.
 #pragma once
 
-#include "core/source/outline.h"
+#include "core/source/syntax_tree.h"
 
 namespace passlens::repro {
 
@@ -24,13 +24,15 @@ class SourceLayout {
 public:
     explicit SourceLayout(const std::string& text);
 
-    const SourceOutline outline;
+    const std::unique_ptr<const SyntaxTree> tree;
+    const LexedFile& file;
     std::vector<Item> items; ///< Each before those inside it.
 
     /// Without comments, strings and directives.
     [[nodiscard]] std::string_view code(Span span) const {
-        return std::string_view(outline.code()).substr(span.begin, span.end - span.begin);
+        return std::string_view(code_).substr(span.begin, span.end - span.begin);
     }
+    /// Of a part of what `code` gave.
     [[nodiscard]] Span spanOf(std::string_view part) const;
     /// Of the bracket at `open`; the end of the text if it has none.
     [[nodiscard]] std::size_t closingOf(std::size_t open) const;
@@ -41,9 +43,9 @@ public:
     [[nodiscard]] std::vector<Span> argumentsOf(std::string_view name) const;
 
 private:
-    void addItems(Span region, int depth);
-    [[nodiscard]] Item itemAt(std::size_t begin, std::size_t limit) const;
-    void nameItem(Item& item) const;
+    [[nodiscard]] Span spanOf(TokenRange tokens) const;
+
+    std::string code_;
 };
 
 } // namespace passlens::repro

@@ -86,6 +86,8 @@ Index Substance::findIn(const Inspection& inspection, const Translation& origina
     const auto found = std::ranges::find_if(findings, [&](const Finding& other) {
         return std::tie(other.check, other.pass, other.cause, other.severity) ==
                    std::tie(finding_.check, finding_.pass, finding_.cause, finding_.severity) &&
+               // Any cut that takes the variable's value away would leave an expectation unmet.
+               (other.check != "unmet-expectation" || other.detail == finding_.detail) &&
                (finding_.variable.empty() ||
                 (originalOf(other.variable) == finding_.variable && originalOf(other.function) == finding_.function &&
                  hasSamePieces(piecesOf(inspection, other), originalOf)));

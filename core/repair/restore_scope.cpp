@@ -84,7 +84,7 @@ private:
         const Variable& variable = snapshot_.variables[record.variable];
         const Hash line = stage_.keys.line(at.at);
         return variable.kind == Variable::Kind::Parameter && at.site != kNone && at.at.line != 0 &&
-               variable.declared.line != 0 && stage_.outline(at.at.file) == nullptr &&
+               variable.declared.line != 0 && (at.at.file == kNone || snapshot_.files[at.at.file].text.empty()) &&
                line == stage_.keys.line(snapshot_.sites[at.site].call) &&
                !linesOfScope_.contains({snapshot_.functionScopeOf(at.scope), line});
     }
@@ -161,9 +161,9 @@ private:
         const Position& at = instructionOf(record).location.at;
         if (lineOfCall(stage_.frames.ofInstruction[record.instruction], frame) == at.line)
             return false;
-        const SourceOutline* source = stage_.outline(at.file);
+        const LexedFile* source = stage_.source.lexed(at.file);
         return source == nullptr || stage_.frames.all[frame].lastInstruction < record.instruction ||
-               mentions(source->codeLine(at.line), unqualified(snapshot_.scopes[stage_.frames.all[frame].scope].name));
+               source->mentions(at.line, unqualified(snapshot_.scopes[stage_.frames.all[frame].scope].name));
     }
 
     const RecordHistory& history_;

@@ -87,7 +87,8 @@ std::string countsOf(const std::vector<Finding>& findings) {
 }
 
 std::string gapOf(const ComparedSide& side) {
-    return side.notInspected.empty() ? "" : "; not inspected: " + side.notInspected;
+    return (side.notInspected.empty() ? "" : "; not inspected: " + side.notInspected) +
+           (side.notCompared.empty() ? "" : "; values not compared, because " + side.notCompared);
 }
 
 std::string asJson(const Comparison& comparison, const std::string& check) {
@@ -96,6 +97,7 @@ std::string asJson(const Comparison& comparison, const std::string& check) {
         sides.push_back({{"label", side.label}, {"tools", side.tools}});
         sides.back().update(coveredJson(side.covered));
         sides.back()["not_inspected"] = orNull(side.notInspected);
+        sides.back()["values_not_compared"] = orNull(side.notCompared);
         sides.back()["findings"] = findingsJson(side.findings);
     }
     Json changes = Json::array();

@@ -85,6 +85,9 @@ std::string describeRun(const Trace& trace) {
         if (last.lineCoverage)
             text += concat(" Coverage at the end: lines ", percent(last.lineCoverage), ", variables ",
                            percent(last.variableCoverage), ".");
+    } else if (last.lineCoverage.value_or(1) < 1 || last.variableCoverage.value_or(1) < 1) {
+        text += concat(" Coverage of its source: lines ", percent(last.lineCoverage), ", variables ",
+                       percent(last.variableCoverage), ".");
     }
     return text;
 }

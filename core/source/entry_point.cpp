@@ -1,15 +1,13 @@
 #include "core/source/entry_point.h"
 
 #include "core/model/keywords.h"
-#include "core/source/outline.h"
+#include "core/source/syntax_tree.h"
 #include "core/support/files.h"
 
 #include <QRegularExpression>
 
 #include <algorithm>
 #include <array>
-#include <list>
-#include <map>
 
 namespace passlens {
 namespace {
@@ -28,12 +26,6 @@ constexpr auto kStageNames = std::to_array<NamePair>({
     {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"}, {"vsh", "vs"},
     {"psh", "ps"},      {"fsh", "ps"},      {"csh", "cs"},
 });
-
-bool matches(std::string_view text, const QString& pattern) {
-    return QRegularExpression(pattern, QRegularExpression::MultilineOption)
-        .match(QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())))
-        .hasMatch();
-}
 
 std::string stageNamed(std::string_view name) {
     const auto* const found = std::ranges::find(kStageNames, name, &NamePair::first);
@@ -55,101 +47,107 @@ std::string stageByCustom(std::string_view name) {
     return kCustom.match(QString::fromStdString(std::string(name))).captured(1).toLower().toStdString();
 }
 
+/// The defines are not known yet, so the functions of every arm of a conditional count.
 class Sources {
 public:
-    explicit Sources(const std::vector<SourceText>& files) {
-        for (const SourceText& file : files)
-            for (const SourceFunction& function : outlines_.emplace_back(file.text).functions())
-                functions.push_back(&function);
-        static const QRegularExpression kStruct(R"(\bstruct\s+(\w+)[^{;]*\{([^}]*))");
-        for (const SourceOutline& outline : outlines_)
-            for (const QRegularExpressionMatch& match : kStruct.globalMatch(QString::fromStdString(outline.code())))
-                membersOfStruct_[match.captured(1).toStdString()] += match.captured(2).toStdString();
+    explicit Sources(const std::vector<SourceText>& files) : tree(unitOf(files)) {
+        for (const Declaration& declaration : tree.declarations)
+            if (declaration.isDefinedFunction())
+                functions.push_back(&declaration);
     }
 
     /// Empty if the function says nothing certain.
-    [[nodiscard]] std::string stageOf(const SourceFunction& function) const {
-        const std::string attributes = lowered(function.attributes);
-        const std::vector<std::string_view> words = identifiersIn(attributes);
-        if (const auto shader = std::ranges::find(words, "shader");
-            shader != words.end() && shader + 1 != words.end() && contains(attributes, "\""))
-            return stageNamed(*(shader + 1)).empty() ? "lib" : stageNamed(*(shader + 1));
+    [[nodiscard]] std::string stageOf(const Declaration& function) const {
+        const std::span<const Token> tokens = tree.tokensOf(function.specifiers);
+        const auto find = [&](std::string_view word) {
+            return std::ranges::find(tokens, word, [](const Token& each) { return lowered(each.text); });
+        };
+        if (const auto shader = find("shader"); tokens.end() - shader > 2 && shader[2].kind == Token::Kind::String) {
+            const std::string stage = stageNamed(lowered(shader[2].text.substr(1, shader[2].text.size() - 2)));
+            return stage.empty() ? "lib" : stage;
+        }
         for (const auto& [attribute, stage] : std::to_array<NamePair>(
                  {{"patchconstantfunc", "hs"}, {"domain", "ds"}, {"maxvertexcount", "gs"}, {"outputtopology", "ms"}}))
-            if (mentions(attributes, attribute))
+            if (find(attribute) != tokens.end())
                 return std::string(stage);
-        if (mentions(attributes, "numthreads"))
+        if (find("numthreads") != tokens.end())
             return anyMentions("DispatchMesh") ? "" : "cs";
-        const std::string outputs = lowered(outputsOf(function));
+        const std::string outputs = semanticsOf(function, true);
         if (contains(outputs, "sv_target") || contains(outputs, "sv_depth") ||
-            mentions(attributes, "earlydepthstencil"))
+            find("earlydepthstencil") != tokens.end())
             return "ps";
         // A helper may return the vertex shader's struct too, but has no semantics on its way in.
-        return contains(outputs, "sv_position") && (function.name == "main" || takesSemantics(function)) ? "vs" : "";
+        return contains(outputs, "sv_position") && (function.name == "main" || !semanticsOf(function, false).empty())
+                   ? "vs"
+                   : "";
     }
 
     [[nodiscard]] bool anyMentions(std::string_view word) const {
-        return std::ranges::any_of(outlines_,
-                                   [word](const SourceOutline& outline) { return mentions(outline.code(), word); });
+        return tree.mentions({0, count(tree.text.tokens)}, word);
     }
 
     [[nodiscard]] std::vector<std::string> candidates() const {
         std::vector<std::string> names;
-        for (const SourceFunction* each : functions) {
+        for (const Declaration* each : functions) {
             if (looksLikeEntryPoint(*each) && std::ranges::count(names, each->name) == 0)
-                names.push_back(each->name);
+                names.emplace_back(each->name);
         }
         return names;
     }
 
-    [[nodiscard]] const SourceFunction* lastNamed(const std::string& name) const {
-        const auto found = std::ranges::find(functions.rbegin(), functions.rend(), name, &SourceFunction::name);
+    [[nodiscard]] const Declaration* lastNamed(const std::string& name) const {
+        const auto found = std::ranges::find(functions.rbegin(), functions.rend(), name, &Declaration::name);
         return found == functions.rend() ? nullptr : *found;
     }
 
     [[nodiscard]] bool hasRayStage() const {
-        return std::ranges::any_of(functions, [this](const SourceFunction* each) {
-            return contains(each->attributes, "[") && stageOf(*each) == "lib";
-        });
+        return std::ranges::any_of(functions, [this](const Declaration* each) { return stageOf(*each) == "lib"; });
     }
 
-    std::vector<const SourceFunction*> functions;
+    const SyntaxTree tree;
+    std::vector<const Declaration*> functions;
 
 private:
-    [[nodiscard]] std::string membersOfStructsIn(std::string_view code) const {
-        std::string members;
-        for (const std::string_view word : identifiersIn(code))
-            if (const auto found = membersOfStruct_.find(word); found != membersOfStruct_.end())
-                members += found->second;
-        return members;
+    static TranslationUnit unitOf(const std::vector<SourceText>& files) {
+        TranslationUnit unit;
+        for (const SourceText& file : files)
+            unit.files.push_back({file.path, std::make_shared<const LexedFile>(file.text)});
+        return unit;
     }
 
-    [[nodiscard]] std::string outputsOf(const SourceFunction& function) const {
-        std::string outputs = function.attributes + function.trailer;
-        for (const QString& parameter : QString::fromStdString(function.parameters).split(u','))
-            if (mentions(parameter.toStdString(), "out"))
-                outputs += parameter.toStdString() + ' ';
-        return outputs + membersOfStructsIn(outputs);
+    /// Its own, and those of its type's members.
+    [[nodiscard]] std::string semanticsOf(const Declaration& variable) const {
+        std::string semantics(variable.semantic);
+        for (const Index type : tree.named(variable.type))
+            for (const Index member : tree.declarations[type].kind == Declaration::Kind::Struct
+                                          ? tree.declarations[type].children
+                                          : std::vector<Index>{})
+                semantics += tree.declarations[member].semantic;
+        return lowered(semantics);
     }
 
-    [[nodiscard]] bool takesSemantics(const SourceFunction& function) const {
-        return contains(function.parameters + membersOfStructsIn(function.parameters), ":");
+    /// Run together. Those of all parameters, or else those of the result and of `out` parameters.
+    [[nodiscard]] std::string semanticsOf(const Declaration& function, bool isForOutputs) const {
+        std::string semantics = isForOutputs ? semanticsOf(function) : "";
+        for (const Index child : function.children)
+            if (const Declaration& each = tree.declarations[child];
+                each.kind == Declaration::Kind::Parameter && (!isForOutputs || tree.mentions(each.specifiers, "out")))
+                semantics += semanticsOf(each);
+        return semantics;
     }
 
     /// A hull shader's patch constant function has semantics too.
-    [[nodiscard]] bool looksLikeEntryPoint(const SourceFunction& function) const {
+    [[nodiscard]] bool looksLikeEntryPoint(const Declaration& function) const {
         if (function.name == "main" || !stageOf(function).empty())
             return true;
-        return !contains(lowered(outputsOf(function)), "tessfactor") &&
-               (contains(function.trailer, ":") || (!stageByCustom(function.name).empty() && takesSemantics(function)));
+        return !contains(semanticsOf(function, true), "tessfactor") &&
+               (!function.semantic.empty() ||
+                (!stageByCustom(function.name).empty() && !semanticsOf(function, false).empty()));
     }
-
-    std::list<SourceOutline> outlines_;
-    std::map<std::string, std::string, std::less<>> membersOfStruct_;
 };
 
 std::string chooseStage(const Sources& sources, const EntryPoint& chosen, const std::string& path, bool isNamed) {
-    const SourceFunction* const function = sources.lastNamed(chosen.name);
+    const Declaration* const function = sources.lastNamed(chosen.name);
     std::string stated = function == nullptr || chosen.isGlsl ? "" : sources.stageOf(*function);
     // One name cannot speak for several shaders.
     if (std::string stage = stageFromFileName(path); !stage.empty() && (stated.empty() || chosen.candidates.size() < 2))
@@ -178,8 +176,9 @@ EntryPoint chooseEntryPoint(const std::vector<SourceText>& files, const std::str
                             const std::string& profile) {
     const std::string& path = files.front().path;
     const Sources sources(files);
-    EntryPoint chosen{
-        entry.empty() ? "main" : entry, profile, {}, matches(files.front().text, R"(^\s*#\s*version\s+\d)")};
+    const bool isGlsl =
+        std::ranges::count(sources.tree.unit.files.front().lexed->directives, "version", &Directive::keyword) > 0;
+    EntryPoint chosen{entry.empty() ? "main" : entry, profile, {}, isGlsl};
     const std::string advice = missingIncludeAdvice(files);
     if (sources.functions.empty() && profile.empty())
         throw UserError(

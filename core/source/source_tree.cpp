@@ -1,7 +1,7 @@
 #include "core/source/source_tree.h"
 
 #include "core/model/keywords.h"
-#include "core/source/lines.h"
+#include "core/source/lexer.h"
 #include "core/support/files.h"
 
 #include <QDir>
@@ -14,17 +14,6 @@ namespace passlens {
 namespace {
 
 constexpr std::size_t kMostIncludes = 10'000;
-
-std::string includedName(std::string_view line) {
-    line = trimmed(line);
-    if (!line.starts_with('#') || !trimmed(line.substr(1)).starts_with("include"))
-        return {};
-    const std::size_t open = line.find_first_of("\"<");
-    const std::size_t close = line.find_first_of("\">", open + 1);
-    return open == std::string_view::npos || close == std::string_view::npos
-               ? ""
-               : std::string(line.substr(open + 1, close - open - 1));
-}
 
 } // namespace
 
@@ -77,13 +66,12 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
             throw UserError(mainPath, files.size() > kMostIncludes
                                           ? "it includes more than the limit of 10,000 files"
                                           : "its includes are nested deeper than the limit of 200");
-        const std::string text = readSourceVerbatim(path);
-        const Index file = append(files, {path, text});
+        const LexedFile lexed(readSourceVerbatim(path));
+        const Index file = append(files, {path, lexed.text});
         includers.push_back(path);
-        for (const std::string_view line : splitLines(text)) {
-            const std::string name = includedName(line);
-            const std::string found =
-                name.empty() ? "" : findInclude(name, line.find('<') < line.find('"'), includers, folders);
+        for (const Directive& directive : lexed.directives) {
+            const std::string name(directive.included);
+            const std::string found = name.empty() ? "" : findInclude(name, directive.isAngled, includers, folders);
             if (!found.empty() && seen.insert(absolutePath(found)).second)
                 self(self, found);
             else if (found.empty() && files[file].missingInclude.empty())

@@ -21,22 +21,23 @@ PASSLENS_FIELDS(Type, kind, name, declared, sizeBits, element, length, strideBit
 PASSLENS_FIELDS(Piece, path, offsetBits, sizeBits, repeats);
 PASSLENS_FIELDS(SourceFile, path, text, origin, unrenumberedText, diskPath, hasSecondText, differsFromDisk);
 PASSLENS_FIELDS(Scope, kind, name, signature, parent, declared, generated);
-PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmitted, livesInItsRecords, storage);
+PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmitted, livesInItsRecords, storage,
+                codeType);
 PASSLENS_FIELDS(Block, begin, end, successors);
 PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
 PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars,
-                valueScalarBits, valueMembers, isWholeLifetime, mayBePadding);
+                valueScalarBits, valueMembers, isWholeLifetime, mayBePadding, codeType);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
-PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target);
+PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target, defines, hasAllDefines);
 PASSLENS_FIELDS(Tool, name, version, path);
 PASSLENS_FIELDS(EmbeddedSources, files, arguments);
 PASSLENS_FIELDS(ValidationOptions, environment, layout, beforeLegalisation, versionGuessed, codeIsLegal);
 PASSLENS_FIELDS(IrSideData, original, container, codeIsOriginal, sources, statedLayout, layouts);
 PASSLENS_FIELDS(Module, format, listing, binary, validation, ir);
 PASSLENS_FIELDS(Snapshot, module, isHighLevel, isNonSemantic, format, debugLevel, recordsMayPrecedePhis, validator,
-                notValidatedBecause, debugFlags, provenance, descriptions, files, types, scopes, sites, variables,
-                functions, blocks, instructions, operands, opcodes, decodedTexts, records, writes, defects,
-                declarations);
+                notValidatedBecause, debugFlags, memberDescription, provenance, descriptions, files, types, codeTypes,
+                scopes, sites, variables, functions, blocks, instructions, operands, opcodes, decodedTexts, records,
+                writes, defects, declarations);
 PASSLENS_FIELDS(Stage, kind, pass, snapshot, failure, failureOutput, isRealResult, subject, work, edits, number,
                 changed, lines, variables, instances);
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
@@ -68,7 +69,7 @@ PASSLENS_FIELDS(LoadModule::Result, snapshot, locals, whyNoLocals, aboutPdb, why
 PASSLENS_FIELDS(ReadModule, module);
 PASSLENS_FIELDS(ReadPassLog, input, targetEnvironment);
 PASSLENS_FIELDS(ResolveSource, request, arguments, embedding);
-PASSLENS_FIELDS(ExpandSource, compilation, preprocesses);
+PASSLENS_FIELDS(ExpandSource, compilation, form);
 PASSLENS_FIELDS(Compile, compilation, runsPasses);
 PASSLENS_FIELDS(RunCompilersPasses, compilation, frontEndOutput);
 PASSLENS_FIELDS(RunPasses, module, passes, spirvOpt, targetEnvironment, stripsFirst, givesOnlyResult);

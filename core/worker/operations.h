@@ -73,8 +73,13 @@ struct ResolveSource {
 /// The source as one file, with its includes and defines in it.
 struct ExpandSource {
     using Result = std::string;
+    enum class Form : std::uint8_t {
+        Flattened,
+        Preprocessed, ///< By the compiler: no macro, condition or comment is left, but `#line` is.
+        Packed,       ///< Each include stays a file of its own, behind a `kFileMark`.
+    };
     Compilation compilation;
-    bool preprocesses = false;
+    Form form = Form::Flattened;
 };
 
 struct Compile {

@@ -111,7 +111,8 @@ TEST(Baseline, CommentsAndBlankLinesAreNeverNew) {
     }
     EXPECT_THAT(
         cliHere({"report", "main.frag"}).out,
-        ContainsRegex("member 'color' of 'Light' is declared in light.h:[0-9]+, but its description names main.frag"));
+        ContainsRegex(
+            "member 'color' of 'Light' is declared in light.h:[0-9]+, but its DebugTypeMember names main.frag"));
 
     // An older PassLens could not have put these in its baseline.
     json older = json::parse(readBytes(scratchPath("known.json")));

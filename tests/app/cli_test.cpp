@@ -13,9 +13,10 @@ TEST(Report, TextLeadsWithItsVerdictAndQuotesTheSource) {
     const Result result = cli({"report", oldLog()});
     EXPECT_EQ(result.status, 0);
     EXPECT_EQ(result.err, "");
-    EXPECT_THAT(result.out,
-                StartsWith(oldLog() +
-                           ": 1 error, 1 warning. The error is caused by eliminate-local-single-store (stage 9).\n"));
+    EXPECT_THAT(
+        result.out,
+        StartsWith(oldLog() +
+                   ": 1 error, 1 warning, 1 note. The error is caused by eliminate-local-single-store (stage 9).\n"));
     EXPECT_THAT(result.out, HasSubstr("texture_param.ps.hlsl:13: error: parameter 'map' of 'fetchAlbedo' is recorded "
                                       "in the scope of 'main' [variable-out-of-scope]\n"
                                       "   13 |     float4 albedo = fetchAlbedo(albedoMap, scaled);\n"));
@@ -36,7 +37,7 @@ TEST(Report, JsonHasTheDocumentedKeys) {
         R"({"check": "variable-out-of-scope", "severity": "error", "stage": 9, "pass": "eliminate-local-single-store",
         "file": "texture_param.ps.hlsl", "line": 13, "function": "fetchAlbedo", "variable": "map", "column": null, "healed_at": null})");
     for (const auto& [key, value] : finding.items())
-        EXPECT_EQ(report["findings"][0].at(key), value) << key;
+        EXPECT_EQ(report["findings"][1].at(key), value) << key;
 }
 
 TEST(Report, FailOnSetsTheStatus) {
@@ -52,7 +53,7 @@ TEST(Report, OneBadInputDoesNotStopTheRest) {
     EXPECT_EQ(result.status, 2);
     const json reports = json::parse(result.out)["reports"];
     EXPECT_THAT(reports[0]["error"].get<std::string>(), HasSubstr("empty"));
-    EXPECT_EQ(reports[1]["findings"][0]["variable"], "map");
+    EXPECT_EQ(reports[1]["findings"][1]["variable"], "map");
 }
 
 TEST(Report, WritesAFileButNeverAnInput) {

@@ -13,8 +13,10 @@
 #include "core/formats/spirv/tools.h"
 #include "core/frontends/dxc_arguments.h"
 #include "core/inputs/saved_trace.h"
+#include "core/reduce/cuts.h"
 #include "core/report/html_report.h"
 #include "core/report/report.h"
+#include "core/source/expectations.h"
 #include "core/support/files.h"
 
 #include <QTemporaryDir>
@@ -139,9 +141,18 @@ void parseValues(std::string_view bytes) {
 
 void parseText(std::string_view bytes) {
     const std::string text = decodeText(bytes);
-    const SourceOutline outline(text);
-    for (std::uint32_t line = 0; line <= outline.lineCount() + 1; line += 7)
-        std::ignore = std::pair(outline.statementsAround(line), outline.functionAt(line));
+    const auto file = std::make_shared<const LexedFile>(text);
+    const SyntaxTree tree({.files = {{"a.h", file}}, .hasAllDefines = text.size() % 2 == 0});
+    expectationsIn(tree);
+    for (const Declaration& declaration : tree.declarations)
+        std::ignore = std::tuple(tree.headingOf(declaration), tree.qualifiedName(declaration),
+                                 tree.tokensOf(declaration.initialiser), tree.functionAt(tree.positionOf(declaration)),
+                                 tree.linesOf(declaration.scope));
+    for (const Statement& statement : tree.statements)
+        std::ignore = std::pair(tree.linesOf(statement.tokens), tree.linesOf(statement.expression));
+    if (text.size() < 2000)
+        for (const repro::CutFinder& finder : repro::sourceCuts("main"))
+            finder(text);
     if (ir::isLegacyText(text))
         ir::modernisedText(text);
 }

@@ -42,6 +42,9 @@ std::vector<Finding> foundIn(const std::vector<std::string>& assemblies, std::st
 /// "error variable-dropped @2 x: message", for comparing and for readable failures.
 std::vector<std::string> summaries(const std::vector<Finding>& findings);
 std::vector<std::string> variablesOf(const std::vector<Finding>& findings);
+inline LineRange linesOfFunctionAt(const StageAnalysis& stage, const Position& at) {
+    return stage.source.tree().linesOf(stage.source.tree().functionAt(stage.source.inTree(at))->tokens);
+}
 /// The index of the first instruction whose text starts like this.
 Index instructionAt(const Snapshot& snapshot, std::string_view start);
 

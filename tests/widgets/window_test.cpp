@@ -89,7 +89,7 @@ TEST_F(Window, UnchangedPassesUnfoldAndFindingsFilter) {
     open(examplePath("texture_param.spirv-opt-2025.1.log"));
     click("Passes", "3 unchanged");
     EXPECT_THAT(rows("Passes"), Contains(HasSubstr("merge-return")));
-    QTest::keyClicks(child<QLineEdit>("Finding filter"), "input");
+    QTest::keyClicks(child<QLineEdit>("Finding filter"), "'input'");
     EXPECT_THAT(rows("Findings"), ElementsAre(HasSubstr("'input'")));
 }
 

@@ -43,6 +43,8 @@ struct StageRuns {
     };
     stepper::Runnable runnable;
     std::vector<Run> runs;
+    /// In a comparison, where the references are the other side's: what the two sides are called, that one first.
+    std::array<std::string, 2> labels;
 };
 
 } // namespace passlens

@@ -1,5 +1,6 @@
 #include "core/formats/llvm/debug_info_reader.h"
 
+#include "core/model/keywords.h"
 #include "core/source/lines.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -7,6 +8,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include <array>
+#include <llvm/IR/DerivedTypes.h>
 
 namespace passlens::ir {
 namespace {
@@ -248,6 +250,29 @@ void DebugInfoReader::addGlobal(const llvm::DIGlobalVariable& global, std::strin
     snapshot_.variables.push_back(std::move(built));
 }
 
+/// A struct is left opaque, since padding and calling conventions reshape it.
+Index DebugInfoReader::codeType(const llvm::Type* type) {
+    if (const auto known = codeTypes_.find(type); known != codeTypes_.end())
+        return known->second;
+    Type built;
+    if (type->isFloatingPointTy() || type->isIntegerTy()) {
+        built = {.kind = Kind::Scalar,
+                 .sizeBits = type->getScalarSizeInBits(),
+                 .encoding = type->isIntegerTy() ? Type::Encoding::Signed : Type::Encoding::Float};
+    } else if (const auto* vector = dyn_cast<llvm::FixedVectorType>(type)) {
+        built = {
+            .kind = Kind::Vector, .element = codeType(vector->getElementType()), .length = vector->getNumElements()};
+    } else if (type->isArrayTy() && depth_ < kDeepestNesting) {
+        ++depth_;
+        built = {.kind = Kind::Array,
+                 .element = codeType(type->getArrayElementType()),
+                 .length = bitsOf(type->getArrayNumElements())};
+        --depth_;
+    }
+    measure(built, snapshot_.codeTypes);
+    return codeTypes_[type] = append(snapshot_.codeTypes, std::move(built));
+}
+
 Index DebugInfoReader::addType(Type built) {
     measure(built, snapshot_.types);
     return append(snapshot_.types, std::move(built));
@@ -325,13 +350,27 @@ Index DebugInfoReader::buildStruct(const llvm::DICompositeType& node) {
     if (fromDxc_ && isResourceClass(built.name))
         return addType(std::move(built));
     built.sizeBits = bitsOf(node.getSizeInBits());
+    // A header that only declares types is no source file of the module's.
+    const auto knownFile = [this, &built](const llvm::Metadata* described) {
+        // DXC gives its own types the main file, and the line of their first use in any.
+        if (fromDxc_ &&
+            (contains(built.name, "<") || isAmong(built.name, " RayDesc BuiltInTriangleIntersectionAttributes ")))
+            return kNone;
+        const std::string path = normalPath(pathOf(dyn_cast_or_null<llvm::DIFile>(described)));
+        const auto found =
+            std::ranges::find(snapshot_.files, path, [](const SourceFile& each) { return normalPath(each.path); });
+        return found == snapshot_.files.end() ? kNone : static_cast<Index>(found - snapshot_.files.begin());
+    };
+    built.declared = {knownFile(node.getRawFile()), node.getLine(), 0};
     if (node.getTag() != llvm::dwarf::DW_TAG_union_type) // Overlapping members have no order of scalars.
         for (const llvm::DIDerivedType* member : dataMembersOf(node))
-            built.members.push_back({member->getName().str(),
-                                     type(member->getRawBaseType()),
-                                     bitsOf(member->getOffsetInBits()),
-                                     sizeOfMember(*member),
-                                     {}});
+            built.members.push_back(
+                {member->getName().str(),
+                 type(member->getRawBaseType()),
+                 bitsOf(member->getOffsetInBits()),
+                 sizeOfMember(*member),
+                 {member->getRawFile() == node.getRawFile() ? built.declared.file : knownFile(member->getRawFile()),
+                  member->getLine(), 0}});
     built.kind = built.members.empty() ? Kind::Opaque : Kind::Struct;
     // DXC's vectors are classes with a member for each component.
     if (fromDxc_ && built.name.starts_with("vector<") && !built.members.empty()) {

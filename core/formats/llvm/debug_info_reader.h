@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 namespace llvm {
+class Type;
 class DICompositeType;
 class DIDerivedType;
 class DIFile;
@@ -49,6 +50,9 @@ public:
     void addGlobal(const llvm::DIGlobalVariable& global, std::string storage);
     void report(std::string_view role, std::string_view fault);
 
+    /// In `Snapshot::codeTypes`.
+    Index codeType(const llvm::Type* type);
+
 private:
     template <typename Build>
     Index resolve(const llvm::Metadata* node, std::string_view role, Build build);
@@ -65,6 +69,7 @@ private:
     bool fromDxc_;
     std::map<std::string_view, std::unordered_map<const llvm::Metadata*, Index>> known_; // By role.
     std::unordered_map<const llvm::Metadata*, Index> files_;
+    std::map<const llvm::Type*, Index> codeTypes_;
     int depth_ = 0;
 };
 

@@ -124,6 +124,7 @@ Snapshot read(const Module& module, bool verify, const Conventions& conventions,
     if (snapshot.debugFlags.empty())
         snapshot.debugFlags = "-g (Clang)";
     snapshot.module.listing = std::move(listing.text);
+    snapshot.memberDescription = "DIDerivedType";
     snapshot.module.format = ModuleFormat::LlvmText;
     snapshot.module.ir.statedLayout = module.statedLayout();
     snapshot.module.ir.layouts = module.layoutsInOrder();

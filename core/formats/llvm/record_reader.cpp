@@ -84,7 +84,8 @@ ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& modul
         descriptions.report("location", "has an expression that is not well formed");
         return result;
     }
-    bool inMemory = applyExpression(*expression, record) || source.isDbgDeclare();
+    const bool loads = applyExpression(*expression, record);
+    bool inMemory = loads || source.isDbgDeclare();
     record.piece.repeats =
         source.isDbgDeclare() ? module.layoutOf(source.getRawVariable(), expression) : std::vector<Repeat>{};
     operands = valuesIn(source.getRawLocation());
@@ -106,6 +107,10 @@ ReadRecord readRecord(const llvm::DbgVariableRecord& source, const Module& modul
                                                                                   : Record::Binding::Value;
     if (inMemory && operands.front()->getType()->isPointerTy())
         record.binding = Record::Binding::Memory;
+    // A value is only a run of bits, which a pass may give any type, but storage has the front end's.
+    if (const auto* storage = llvm::dyn_cast<llvm::AllocaInst>(operands.front());
+        storage != nullptr && source.isDbgDeclare() && record.piece == Piece{} && record.expression.empty() && !loads)
+        record.codeType = descriptions.codeType(storage->getAllocatedType());
     if (operands.size() == 1)
         describeShape(*operands.front(), snapshot, record);
     return result;

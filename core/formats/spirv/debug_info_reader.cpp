@@ -32,8 +32,15 @@ DebugInfoReader::DebugInfoReader(const Module& module, Snapshot& snapshot, Origi
     : module_(module), snapshot_(snapshot), origins_(origins) {
     for (std::vector<Index>* known : {&files_, &types_, &scopes_, &sites_, &variables_})
         known->assign(module.ops().size(), kUnread);
+    readCodeTypes();
     readSources();
     for (const Op& op : module.ops()) {
+        if (module.idForZero() != 0 && op.isDebug() &&
+            std::ranges::count(op.words.subspan(kFirstExtendedOperand), module.idForZero()) > 0) {
+            const std::string_view name = module.string(op.operand(DebugGlobalVariable::Name));
+            reportMalformed(op, concat("an operand of ", name.empty() ? "a " : "the ", kindName(module, op),
+                                       name.empty() ? "" : concat(" of '", name, '\''), " is the id 0"));
+        }
         switch (op.debug) {
         case DebugOp::CompilationUnit:
         case DebugOp::Function:
@@ -58,7 +65,14 @@ DebugInfoReader::DebugInfoReader(const Module& module, Snapshot& snapshot, Origi
     markEntryWrappers();
 }
 
+void DebugInfoReader::reportMalformed(const Op& op, std::string message) {
+    snapshot_.defects.push_back(
+        {Defect::Kind::Malformed, std::move(message), std::string(module_.textOf(op)), op.text});
+}
+
 void DebugInfoReader::reportOperand(const Op& user, std::string_view role, Id id, std::string_view expected) {
+    if (id != 0 && id == module_.idForZero())
+        return;
     const Op* found = module_.definition(id);
     Defect defect;
     defect.kind = Defect::Kind::BadOperand;
@@ -133,7 +147,14 @@ void DebugInfoReader::readSources() {
         text = start;
         current = file;
     };
+    bool mayContinue = false;
     for (const Op& op : module_.ops()) {
+        if (op.debug == DebugOp::SourceContinued && !mayContinue) {
+            reportMalformed(op, "a DebugSourceContinued does not follow the DebugSource that it continues");
+            continue;
+        }
+        if (op.isDebug())
+            mayContinue = op.debug == DebugOp::Source || op.debug == DebugOp::SourceContinued;
         if (op.code == spv::Op::OpSource && op.word(3) != 0) {
             startFile(fileNamed(op, op.word(3)), op.string(4));
             if (snapshot_.provenance.mainFile == kNone)
@@ -258,11 +279,16 @@ Index DebugInfoReader::buildVariable(const Op& op) {
             reportOperand(op, "storage", op.operand(DebugGlobalVariable::Variable), {});
         else if (!storage->isDebug())
             built.storage = module_.nameOf(storage->result);
+        built.codeType = storage == nullptr ? kNone : codeType(module_.pointeeOf(storage->result));
     } else if ((built.scope != kNone && snapshot_.functionScopeOf(built.scope) == kNone) ||
                (module_.number(op, DebugLocalVariable::Flags) & (kFlagIsLocal | kFlagIsDefinition)) ==
                    kFlagIsDefinition) {
         // The optimiser keeps a global's scope and flags. A function's static variable is known by the flags alone.
         built.kind = Variable::Kind::GlobalMadeLocal;
+        if (op.operandCount() > DebugLocalVariable::ArgNumber)
+            reportMalformed(op, concat('\'', built.name, "' has argument number ",
+                                       module_.number(op, DebugLocalVariable::ArgNumber),
+                                       ", though it is described as a global"));
     } else {
         built.kind =
             op.operandCount() > DebugLocalVariable::ArgNumber ? Variable::Kind::Parameter : Variable::Kind::Local;

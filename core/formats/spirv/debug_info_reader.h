@@ -27,6 +27,9 @@ public:
     /// The description that OpenCL.DebugInfo.100 ties to an OpFunction, or kNone.
     [[nodiscard]] Index scopeOfFunction(Id function) const;
 
+    /// In `Snapshot::codeTypes`; kNone for an image or the like.
+    [[nodiscard]] Index codeType(Id type) const;
+
     void reportOperand(const Op& user, std::string_view role, Id id, std::string_view expected);
 
 private:
@@ -39,7 +42,9 @@ private:
     Index type(const Op& user, Id id);
     Position position(const Op& op, std::size_t sourceOperand);
 
+    void readCodeTypes();
     void readSources();
+    void reportMalformed(const Op& op, std::string message);
 
     void markEntryWrappers();
 
@@ -47,7 +52,7 @@ private:
     Index buildSite(const Op& op);
     Index buildVariable(const Op& op);
 
-    // These are in description_types.cpp.
+    // These are in debug_type_reader.cpp.
     Index buildType(const Op& op);
     Index buildPointer(const Op& op);
     Index buildSequence(const Op& op);
@@ -60,7 +65,8 @@ private:
     DefaultValues defaults_{module_};
     Snapshot& snapshot_;
     Origins& origins_;
-    std::vector<Index> files_, types_, scopes_, sites_, variables_; // Each by the index of the defining instruction.
+    std::vector<Index> files_, types_, scopes_, sites_, variables_,
+        codeTypes_; // Each by the index of the defining instruction.
 
     std::unordered_map<Id, Index> scopeOfFunction_;
     int depth_ = 0;

@@ -82,7 +82,14 @@ bool Op::isType() const {
 }
 
 Module::Module(Words words, std::string text) : words_(std::move(words)), listing_(std::move(text)) {
-    parse();
+    try {
+        parse();
+    } catch (const FormatError&) {
+        replaceZeroIds();
+        if (idForZero_ == 0)
+            throw;
+        parse();
+    }
     if (!listing_.empty() && attachText())
         return;
     listing_ = quickListing(*this, ops_);
@@ -93,7 +100,29 @@ Module::Module(Words words, std::string text) : words_(std::move(words)), listin
         throw FormatError("its disassembly does not have one line for each instruction");
 }
 
+void Module::replaceZeroIds() {
+    constexpr std::size_t kBound = 3;
+    std::vector<Id> sets; // All of whose operands are ids.
+    for (std::size_t at = kHeaderWords, size = 0; at < words_.size(); at += size) {
+        size = words_[at] >> spv::WordCountShift;
+        if (size == 0 || at + size > words_.size() || words_[kBound] == 0 || words_[kBound] > kHighestId)
+            return;
+        const std::span words = std::span(words_).subspan(at, size);
+        const auto code = static_cast<spv::Op>(words.front() & spv::OpCodeMask);
+        if (code == spv::Op::OpExtInstImport && stringAt(words, 2).starts_with("NonSemantic.Shader.DebugInfo."))
+            sets.push_back(words[1]);
+        if ((code != spv::Op::OpExtInst && code != kExtInstWithForwardRefs) || size < kFirstExtendedOperand ||
+            std::ranges::count(sets, words[3]) == 0)
+            continue;
+        for (Id& operand : words.subspan(kFirstExtendedOperand))
+            if (operand == 0)
+                operand = idForZero_ = idForZero_ == 0 ? words_[kBound]++ : idForZero_;
+    }
+}
+
 void Module::parse() {
+    ops_.clear();
+    idWords_.clear();
     if (endsMidInstruction(words_))
         throw FormatError("it is cut short, in the middle of an instruction");
     ops_.reserve(words_.size() / kUsualWords);

@@ -140,11 +140,14 @@ public:
     [[nodiscard]] Id pointeeOf(Id value) const;
     /// Whether its debug info follows LLVM's conventions. See `kFromLlvmNote`.
     [[nodiscard]] bool isFromLlvm() const { return fromLlvm_; }
+    /// The undefined id that stands wherever a debug instruction had the id 0, which no parser accepts. Usually 0.
+    [[nodiscard]] Id idForZero() const { return idForZero_; }
     /// Why the module looks cut short, or empty.
     [[nodiscard]] std::string incompleteness() const;
 
 private:
     void parse();
+    void replaceZeroIds();
     bool attachText();
 
     Words words_;
@@ -153,6 +156,7 @@ private:
     std::vector<std::uint16_t> idWords_;
     std::vector<Index> definitions_;
     std::size_t globalCount_ = 0;
+    Id idForZero_ = 0;
     bool fromLlvm_ = false;
 };
 

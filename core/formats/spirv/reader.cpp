@@ -46,6 +46,7 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
     Snapshot snapshot;
     snapshot.provenance = provenanceOf(module);
     snapshot.provenance.target = "spirv";
+    snapshot.memberDescription = "DebugTypeMember";
     snapshot.debugFlags = "-fspv-debug=vulkan-with-source (DXC), -gVS (glslang) or -g (Slang)";
     if (snapshot.provenance.producer == "DXC" || snapshot.provenance.producer == "glslang")
         snapshot.debugFlags =

@@ -75,6 +75,7 @@ Record readRecord(const Op& op, const Module& module, const Values& values, Debu
         type = module.pointeeOf(value->result);
     }
     if (record.expression.empty() && !(declares && loads)) {
+        record.codeType = descriptions.codeType(type);
         record.valueScalars = values.scalarsIn(type);
         record.valueScalarBits = values.scalarBits(type);
         if (const Op* structure = module.definition(type, spv::Op::OpTypeStruct))

@@ -3,7 +3,7 @@
 #include "core/frontends/compile_log.h"
 #include "core/frontends/compilers/front_end.h"
 #include "core/frontends/target_environment.h"
-#include "core/source/outline.h"
+#include "core/source/syntax_tree.h"
 #include "core/support/files.h"
 
 #include <glslang/Public/ResourceLimits.h>
@@ -184,12 +184,13 @@ std::string whyDxcMayHelp(const std::vector<SourceText>& files, const std::strin
                             ? "glslang knows only part of HLSL, so DXC may accept this"
                             : "";
     for (const SourceText& file : files) {
-        const SourceOutline source(file.text);
+        const std::unique_ptr<const SyntaxTree> source = parseVerbatim(file.text);
+        const TokenRange all{0, count(source->text.tokens)};
         const bool hasTheError = !errors.empty() && fileName(errors.front().file) == fileName(file.path);
         for (const auto& [word, feature] : kFeatures) {
-            if (hasTheError && mentions(source.statementsAround(errors.front().line), word))
+            if (hasTheError && source->mentions(source->statementsAround({0, errors.front().line}), word))
                 return concat("This shader needs DXC, because it uses ", feature);
-            if (guess.empty() && mentions(source.code(), word))
+            if (guess.empty() && source->mentions(all, word))
                 guess = concat("This shader may need DXC, because it uses ", feature);
         }
     }

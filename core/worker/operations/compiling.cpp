@@ -94,8 +94,9 @@ Compilation perform(ResolveSource operation, const WorkerContext& context) {
 
 std::string perform(const ExpandSource& operation, const WorkerContext& context) {
     const FrontEnd& frontEnd = enter(operation.compilation, context);
-    return operation.preprocesses ? frontEnd.preprocess(operation.compilation, context)
-                                  : flattened(operation.compilation.arguments);
+    if (operation.form == ExpandSource::Form::Preprocessed)
+        return frontEnd.preprocess(operation.compilation, context);
+    return (operation.form == ExpandSource::Form::Packed ? packed : flattened)(operation.compilation.arguments);
 }
 
 Snapshot perform(const Compile& operation, const WorkerContext& context) {

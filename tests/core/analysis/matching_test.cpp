@@ -26,7 +26,8 @@ TEST(Identity, TwoCallsOnOneLineStayApartWhenTheFirstDies) {
         if (variable.name == "a")
             coverage.push_back(variable.coverage.back());
     EXPECT_THAT(coverage, ElementsAre(0, 1));
-    EXPECT_EQ(trace.stages[1].variableCoverage, 0.5); // The vanished instance stays in the denominator.
+    // The vanished instance stays in the denominator.
+    EXPECT_EQ(trace.stages[1].variableCoverage, trace.stages[0].variableCoverage.value_or(0) / 2);
     EXPECT_THAT(trace.findings, ElementsAre(AllOf(Field(&Finding::check, "variable-dropped"),
                                                   Field(&Finding::severity, Severity::Note))));
 }

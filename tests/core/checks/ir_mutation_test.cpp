@@ -60,10 +60,10 @@ public:
             relocate(changed(location, R"(line: \d+)", "line: 5000"));
         else if (check == "line-outside-function")
             relocate(changed(location, R"(line: \d+(, column: \d+)?)",
-                             QString("line: %1").arg(stage_.outline(at.file)->functionAt(at.line)->lastLine + 1)));
+                             QString("line: %1").arg(linesOfFunctionAt(stage_, at).last + 1)));
         else if (check == "location-changed")
             relocate(changed(location, R"(line: \d+(, column: \d+)?)",
-                             QString("line: %1").arg(stage_.outline(at.file)->functionAt(at.line)->firstLine)));
+                             QString("line: %1").arg(linesOfFunctionAt(stage_, at).first)));
         else if (check == "source-mismatch")
             relocate(changed(
                 location, R"(scope: (!\d+))",
@@ -115,7 +115,7 @@ private:
 
     [[nodiscard]] std::uint32_t blankLine() const {
         std::uint32_t line = 1;
-        while (!stage_.outline(snapshot_->instructions[code_].location.at.file)->line(line).empty())
+        while (!stage_.source.lexed(snapshot_->instructions[code_].location.at.file)->line(line).empty())
             ++line;
         return line;
     }

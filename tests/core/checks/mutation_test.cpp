@@ -99,13 +99,15 @@ TEST(Mutation, DamageOnLoadingIsARoundTripLoss) {
         Mutator mutator(loaded, seed);
         mutator.moveCodeWithinFunction();
         EXPECT_THAT(inspectStages({loaded, mutator.result()}, Stage::Kind::Reload).trace.findings,
-                    ElementsAre(Field(&Finding::check, "round-trip-loss")));
+                    ElementsAre(Field(&Finding::stageIndex, 0), Field(&Finding::check, "round-trip-loss")));
     }
 }
 
 TEST(Mutation, EveryCheckHasOne) {
-    // Above, in the tests of the pipeline, and in a file of its own.
-    std::set<std::string_view> covered{"round-trip-loss", "pass-crashed", "declared-in-wrong-file"};
+    // Above, in the tests of the pipeline, in a file of its own, and in source_mutation_test.cpp.
+    std::set<std::string_view> covered{"round-trip-loss",       "pass-crashed", "declared-in-wrong-file",
+                                       "never-described",       "wrong-type",   "shifted-lines",
+                                       "malformed-description", "wrong-scope",  "never-updated"};
     for (const Mutation& mutation : allMutations())
         covered.insert(mutation.check);
     for (const Check& check : allChecks())

@@ -165,10 +165,15 @@ void Mutator::bindWideConstant() {
 void Mutator::giveCodeAnotherFunctionsLine() {
     const Index code = pickCode();
     const Position& at = snapshot_->instructions[code].location.at;
-    const SourceOutline& source = *analysis_.outline(at.file);
-    setLine(code, (source.functionAt(at.line) == source.functions().data() ? source.functions().back()
-                                                                           : source.functions().front())
-                          .lastLine -
+    const SyntaxTree& tree = analysis_.source.tree();
+    std::vector<const Declaration*> functions;
+    for (const Declaration& each : tree.declarations)
+        if (each.isDefinedFunction() && tree.positionOf(each).file == analysis_.source.inTree(at).file)
+            functions.push_back(&each);
+    setLine(code, tree.linesOf((tree.functionAt(analysis_.source.inTree(at)) == functions.front() ? functions.back()
+                                                                                                  : functions.front())
+                                   ->tokens)
+                          .last -
                       1);
 }
 
@@ -200,7 +205,7 @@ void Mutator::declareTwin() {
 
 void Mutator::moveDeclaration() {
     const Index record = pickRecord();
-    const SourceOutline& source = *analysis_.outline(
+    const LexedFile& source = *analysis_.source.lexed(
         snapshot_->variables[snapshot_->records[snapshot_->instructions[record].detail].variable].declared.file);
     std::uint32_t blank = 1;
     while (!source.line(blank).empty())
@@ -233,9 +238,8 @@ void Mutator::moveCallSite() {
 void Mutator::moveCodeWithinFunction() {
     const Index code = pickCode();
     const Position& at = snapshot_->instructions[code].location.at;
-    setLine(code,
-            analysis_.outline(at.file)->functionAt(at.line)->firstLine -
-                static_cast<std::uint32_t>(analysis_.outline(at.file)->functionAt(at.line)->firstLine == at.line));
+    setLine(code, linesOfFunctionAt(analysis_, at).first -
+                      static_cast<std::uint32_t>(linesOfFunctionAt(analysis_, at).first == at.line));
 }
 
 void Mutator::removeRecords() {

@@ -245,7 +245,8 @@ TEST(DeclarationMismatch, FiresOnlyWhereTheNameCouldBeFound) {
                       from, to)},
             "declaration-mismatch");
     };
-    EXPECT_THAT(declared("pair", 15), one(Severity::Warning, "'pair' is said to be declared on line 15"));
+    EXPECT_THAT(declared("pair", 15),
+                one(Severity::Warning, "'pair' is declared at line 12, but its description says line 15"));
     EXPECT_THAT(declared("this", 15), IsEmpty());
     EXPECT_THAT(declared("param.var.x", 15), IsEmpty());
     EXPECT_THAT(declared("made", 15, "Hit hit;", "Hit hit = TWICE(1);"), IsEmpty());

@@ -93,7 +93,7 @@ TEST(KnownAnswers, OnlyTheseModulesHaveErrors) {
         for (const Finding& error : withSeverity(traceOf(file.path().string()).findings, Severity::Error))
             EXPECT_EQ(errors.try_emplace(file.path().filename().string(), error.check).first->second, error.check);
     EXPECT_THAT(errors, UnorderedElementsAre(Pair("debug_only_int64.spvasm", "debug-only-capability"),
-                                             Pair("text_shifted.glslang-15.1.spv", "invalid-module"),
+                                             Pair("text_shifted.glslang-15.1.spv", "shifted-lines"),
                                              Pair("texture_param.glslang.opt-2025.1.spv", "variable-out-of-scope"),
                                              Pair("nested_inline.dxc-fcgl.spv", "position-outside-source"),
                                              Pair("nested_inline.dxc-O3.spv", "position-outside-source"),

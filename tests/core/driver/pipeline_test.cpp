@@ -72,7 +72,8 @@ TEST(Pipeline, TakesPresetsAndFreeLists) {
 }
 
 TEST(Pipeline, StrippingOnPurposeIsNoFault) {
-    EXPECT_THAT(traceOf(textureParam(), "strip-nonsemantic strip-debug").findings, IsEmpty());
+    EXPECT_THAT(traceOf(textureParam(), "strip-nonsemantic strip-debug").findings,
+                Each(AllOf(Field(&Finding::stageIndex, 0), Field(&Finding::severity, Severity::Note))));
 }
 
 TEST(Inputs, AModuleWithoutDebugInfoNamesTheFlags) {

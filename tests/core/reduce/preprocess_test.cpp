@@ -8,7 +8,7 @@ namespace {
 using namespace testing;
 
 GeneratedFile preprocess(const Request& request) {
-    return expandSource(request, true);
+    return expandSource(request, ExpandSource::Form::Preprocessed);
 }
 
 TEST(Preprocess, PastesTokensAndFollowsIncludesAndDefines) {

@@ -1,5 +1,5 @@
 #include "core/source/lines.h"
-#include "core/source/outline.h"
+#include "core/source/syntax_tree.h"
 #include "tests/support/environment.h"
 
 namespace passlens::test {
@@ -33,28 +33,6 @@ TEST(Lines, OldGlslNumbersTheDirectiveItself) {
     std::vector files{file("a.frag", "#version 140\n#line 2\nthird")};
     rebuildRenumberedFiles(files);
     EXPECT_EQ(splitLines(files[0].text)[2], "third");
-}
-
-TEST(Outline, FindsFunctionsAmongEverythingElse) {
-    const SourceOutline outline(R"(cbuffer C : register(b0) { float k; };
-static const float2 kTable[] = { float2(0, 1), float2(1, 0) };
-struct S { float get() { return 1; } }; // void no() {
-[numthreads(1, 1, 1)]
-void main(int p[2] = { 1, 2 })
-#if A
-{ if (k) {
-#else
-{ if (!k) {
-#endif
-/* } */ } }
-float last() : SV_Target { return 0; })");
-    ASSERT_THAT(outline.functions(),
-                ElementsAre(Field(&SourceFunction::name, "get"), Field(&SourceFunction::name, "main"),
-                            Field(&SourceFunction::name, "last")));
-    EXPECT_EQ(outline.functions()[1].firstLine, 4U);
-    EXPECT_EQ(outline.functions()[1].lastLine, 11U);
-    EXPECT_EQ(outline.definition("S.get", 3), outline.functions().data());
-    EXPECT_EQ(outline.definition("main", 12), nullptr);
 }
 
 } // namespace

@@ -63,7 +63,7 @@ TEST(Dxil, SplitArraysMatricesAndGlobalsMadeLocal) {
                 IsSupersetOf({"corners[i].x is in memory at %corners.0", "corners[i].y is in memory at %corners.1",
                               "totalWeight is constant 0"}));
     EXPECT_THAT(readings(*inputOf(sample("aggregates.Od.dxil"))), Contains(StartsWith("turn._12 is ")));
-    EXPECT_THAT(trace.findings, IsEmpty());
+    EXPECT_THAT(trace.findings, Each(Field(&Finding::check, "never-described")));
 }
 
 TEST(Dxil, PreciseValuesNarrowVectorsAndLateAddressesAreNoFault) {
@@ -110,14 +110,15 @@ TEST(Dxil, ALibraryHasAllItsEntryPoints) {
     EXPECT_EQ(std::ranges::count(trace.variables, "height", &VariableHistory::name), 2);
 }
 
-TEST(Dxil, TheOnlyErrorInTheSamplesIsARecordAheadOfItsValue) {
+TEST(Dxil, TheOnlyErrorsInTheSamplesAreAnEarlyRecordAndATransposedMatrix) {
     std::vector<std::string> errors;
     for (const auto& file : std::filesystem::directory_iterator(sample("")))
         for (const Finding& error : file.is_directory()
                                         ? std::vector<Finding>{}
                                         : withSeverity(traceOf(file.path().string()).findings, Severity::Error))
             errors.push_back(concat(file.path().filename().string(), ' ', error.check, ' ', error.variable));
-    EXPECT_THAT(errors, ElementsAre("reduction.O3.dxil dangling-reference group"));
+    EXPECT_THAT(errors, UnorderedElementsAre("reduction.O3.dxil dangling-reference group",
+                                             "aggregates.Od.dxil wrong-type turn"));
 }
 
 /// For each located instruction and record in DXC's own listing: its variable, if any, and its chain of positions.
