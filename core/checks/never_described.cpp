@@ -19,6 +19,9 @@ public:
             const std::string_view name = std::string_view(variable.name).substr(0, variable.name.find_first_of(".["));
             described_.insert(hashOf(variable.isLocal() ? unqualified(snapshot_.functionNameOf(variable.scope)) : "",
                                      unqualified(name)));
+            // glslang describes some HLSL globals as locals of the first function that uses them.
+            if (variable.isLocal() && source_.candidatesFor(variable).empty())
+                described_.insert(hashOf("", unqualified(name)));
             for (const Member& member : variable.isLocal() || variable.type == kNone
                                             ? std::span<const Member>()
                                             : snapshot_.types[variable.type].members)

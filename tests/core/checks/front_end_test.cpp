@@ -110,6 +110,17 @@ void main()
         EXPECT_THAT(found(trace, check), IsEmpty()) << check;
 }
 
+TEST(FrontEnd, AGlobalThatIsDescribedAsALocalIsDescribed) {
+    const Trace trace = traceFor({.input = scratchFile("a.vs.hlsl", R"(static bool isOn = true;
+float4 main() : SV_Position
+{
+    int level = isOn;
+    return level;
+})"),
+                                  .passes = "none"});
+    EXPECT_THAT(found(trace, "never-described"), IsEmpty());
+}
+
 TEST(FrontEnd, SourceThatIsUncertainIsLeftAloneAndTheReportSaysSo) {
     const std::string listing =
         traceOf(dataPath("missed/constant_undescribed/faulty.spv")).stages[0].snapshot->module.listing;
