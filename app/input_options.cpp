@@ -33,6 +33,8 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
     add("--passes", request.passes, "LIST",
         "none, legalize, optimize, size, spirv-opt's flags or an LLVM pipeline (default: optimize for source, none for "
         "a module)");
+    add("--without", request.without, "PASS,...", "Leave these passes out, by the names that a report gives them")
+        ->delimiter(',');
     add("--spirv-opt", request.spirvOpt, "PATH", "Use this spirv-opt instead of the built-in one");
     add("--dxc", request.dxc, "PATH|none", "Use this DXC; none means the built-in glslang (default: DXC if found)");
     add("--toolchain", toolchain, "NAME", "Use the programs that `passlens-cli toolchain add` gave this name");

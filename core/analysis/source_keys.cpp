@@ -1,8 +1,11 @@
 #include "core/analysis/source_keys.h"
 
+#include <array>
+#include <unordered_map>
+
 namespace passlens {
 
-SourceKeys::SourceKeys(const Snapshot& snapshot) {
+SourceKeys::SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier) {
     for (const SourceFile& source : snapshot.files)
         files_.push_back(hashOf(normalPath(source.path)));
     // Readers list a scope after its parent, and a site after its parent.
@@ -12,9 +15,14 @@ SourceKeys::SourceKeys(const Snapshot& snapshot) {
                                  each.signature, line(each.declared), each.declared.column));
     for (const InlineSite& each : snapshot.sites)
         sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
-    for (const Variable& each : snapshot.variables)
-        variables_.push_back(hashOf(each.kind == Variable::Kind::Global ? 0 : scope(each.scope), each.name,
-                                    each.declared.line == 0 ? 0 : line(each.declared), each.declared.column));
+    for (const Variable& each : snapshot.variables) {
+        variableNames_.push_back(hashOf(each.kind == Variable::Kind::Global ? 0 : scope(each.scope), each.name));
+        statedVariables_.push_back(
+            mix(mix(variableNames_.back(), each.declared.line == 0 ? 0 : line(each.declared)), each.declared.column));
+    }
+    variables_ = statedVariables_;
+    if (earlier != nullptr)
+        keepVariableKeys(*earlier);
 
     locations_.reserve(snapshot.instructions.size());
     computations_.reserve(snapshot.instructions.size());
@@ -28,6 +36,26 @@ SourceKeys::SourceKeys(const Snapshot& snapshot) {
             digest = mix(digest, operand >= 0 && operand < index ? computations_[operand] : 0);
         computations_.push_back(digest);
     }
+}
+
+/// Where a scope has one variable of a name on each side, the two are the same.
+void SourceKeys::keepVariableKeys(const SourceKeys& earlier) {
+    if (statedVariables_ == earlier.statedVariables_) {
+        variables_ = earlier.variables_;
+        return;
+    }
+    std::unordered_map<Hash, std::array<Index, 2>> named;
+    const auto note = [&named](const std::vector<Hash>& names, std::size_t side) {
+        for (Index variable = 0; variable < count(names); ++variable) {
+            Index& only = named.try_emplace(names[variable], std::array{kNone, kNone}).first->second.at(side);
+            only = only == kNone ? variable : INT32_MIN;
+        }
+    };
+    note(earlier.variableNames_, 0);
+    note(variableNames_, 1);
+    for (const auto& [name, sides] : named)
+        if (sides[0] >= 0 && sides[1] >= 0)
+            variables_[sides[1]] = earlier.variables_[sides[0]];
 }
 
 Fingerprint fingerprintOf(const Snapshot& snapshot, const SourceKeys& keys) {

@@ -8,7 +8,8 @@ namespace passlens {
 /// Equal-looking things share a key: two calls on one line, or two blocks that give no line.
 class SourceKeys {
 public:
-    explicit SourceKeys(const Snapshot& snapshot);
+    /// With the keys of the stage before, a variable stays itself when its line is corrected.
+    explicit SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier = nullptr);
 
     [[nodiscard]] Hash file(Index index) const { return index == kNone ? 0 : files_[index]; }
     [[nodiscard]] Hash scope(Index index) const { return index == kNone ? 0 : scopes_[index]; }
@@ -21,6 +22,9 @@ public:
     [[nodiscard]] Hash computation(Index instruction) const { return computations_[instruction]; }
 
 private:
+    void keepVariableKeys(const SourceKeys& earlier);
+
+    std::vector<Hash> variableNames_, statedVariables_; // With the scope, and with the stated place too.
     std::vector<Hash> files_, scopes_, sites_, variables_, locations_, computations_;
 };
 

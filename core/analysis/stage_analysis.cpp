@@ -31,7 +31,8 @@ bool isKnownAt(const Snapshot& snapshot, const Variable& variable, Index scope, 
 } // namespace
 
 StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
-    : shared(std::move(analysed)), snapshot(*shared), keys(snapshot), fingerprint(fingerprintOf(snapshot, keys)),
+    : shared(std::move(analysed)), snapshot(*shared), keys(snapshot, previous == nullptr ? nullptr : &previous->keys),
+      fingerprint(fingerprintOf(snapshot, keys)),
       matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)),
       source(snapshot, previous == nullptr ? nullptr : &previous->source), flow(snapshot), frames(snapshot),
       calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow), linesWithCode(linesOf(snapshot)) {
@@ -104,13 +105,17 @@ bool StageAnalysis::isInScope(const Instance& instance, const CodeRun& run) cons
 bool StageAnalysis::isInScope(const Instance& instance, Index instruction) const {
     if (instance.frame == kNone)
         return snapshot.instructions[instruction].function == instance.function;
-    const Location& location = snapshot.instructions[instruction].location;
-    StackFrame seen{location.scope, location.at};
-    Index frame = frames.ofInstruction[instruction];
-    for (; frame != kNone && frame != instance.frame; frame = frames.all[frame].parent)
-        if (const Index site = frames.all[frame].site; site != kNone)
-            seen = {snapshot.sites[site].scope, snapshot.sites[site].call};
-    return frame != kNone && isKnownAt(snapshot, snapshot.variables[instance.variable], seen.scope, seen.at);
+    const Location seen = locationIn(instance.frame, instruction);
+    return seen.scope != kNone && isKnownAt(snapshot, snapshot.variables[instance.variable], seen.scope, seen.at);
+}
+
+Location StageAnalysis::locationIn(Index frame, Index instruction) const {
+    Location seen = snapshot.instructions[instruction].location;
+    Index each = frames.ofInstruction[instruction];
+    for (; each != kNone && each != frame; each = frames.all[each].parent)
+        if (const Index site = frames.all[each].site; site != kNone)
+            seen = {snapshot.sites[site].call, 0, 0, snapshot.sites[site].scope, snapshot.sites[site].parent, true};
+    return each == kNone ? Location{} : seen;
 }
 
 } // namespace passlens

@@ -41,6 +41,10 @@ public:
     /// The same at an instruction of that frame, or of a call that is inlined in it.
     [[nodiscard]] bool isInScope(const Instance& instance, Index instruction) const;
 
+    /// Where a frame sees an instruction: its own location, or that of the call that it is inlined in. Without a scope
+    /// if the instruction is not in the frame.
+    [[nodiscard]] Location locationIn(Index frame, Index instruction) const;
+
     /// Whether some instruction has this `look`. Not for stage 0.
     [[nodiscard]] bool hasLook(Hash look) const { return std::ranges::binary_search(looks_, look); }
     /// What an instruction does, with its line and scope: all that its inlined copies share.

@@ -25,6 +25,8 @@ struct Observation {
     std::optional<Index> since;
     /// Whether a finding of this check, here or at a later stage, is a mere symptom of this one.
     std::function<bool(std::string_view check, const Finding&)> explains;
+    /// Where the source leaves no doubt about what a description should say.
+    std::vector<DeclarationRepair> corrections;
 };
 
 using Observations = std::vector<Observation>;

@@ -21,28 +21,10 @@ public:
             if (const Declaration* const declaration = source_.declarationOf(type);
                 declaration != nullptr && !declaration->isTemplate)
                 examineType(type, *declaration);
-        foldNotes();
         return std::move(found_);
     }
 
 private:
-    /// A compiler that misplaces one global misplaces them all, in every module.
-    void foldNotes() {
-        constexpr std::size_t kMostNames = 12;
-        const auto notes = std::ranges::stable_partition(
-            found_, [](const Observation& each) { return each.finding.severity != Severity::Note; });
-        if (notes.empty())
-            return;
-        std::vector<std::string> others;
-        for (const Observation& each : notes.next())
-            if (const std::string name = quote(each.finding.variable);
-                std::ranges::count(others, name) == 0 && others.size() <= kMostNames)
-                others.push_back(others.size() == kMostNames ? "more" : name);
-        notes.front().identity = 0;
-        notes.front().finding.message += others.empty() ? "" : "; also misplaced: " + join(others, ", ");
-        found_.erase(notes.begin() + 1, notes.end());
-    }
-
     /// Whether the source is sure enough about that line to contradict anyone.
     [[nodiscard]] bool isKnown(const Position& stated) const {
         const Position at = source_.inTree(stated);
@@ -68,7 +50,7 @@ private:
 
     /// Null unless it is at none of them.
     Finding* examine(const std::string& subject, const Position& stated, const Candidates& candidates,
-                     Severity severity, Hash identity) {
+                     Severity severity, Hash identity, std::optional<DeclarationRepair> correction = {}) {
         const Position at = source_.inTree(stated);
         if (candidates.empty() || !isKnown(stated) ||
             std::ranges::any_of(candidates, [&](const Declaration* each) { return mayBeAt(*each, at); }))
@@ -79,6 +61,11 @@ private:
         const Position& declared = tree_.positionOf(*nearest);
         Observation& observation = found_.emplace_back(observeAt(snapshot_, stated, severity));
         observation.identity = identity;
+        if (correction && candidates.size() == 1 && source_.inSnapshot(declared).file != kNone) {
+            correction->stated = stated;
+            correction->declared = {source_.inSnapshot(declared).file, declared.line};
+            observation.corrections = {*correction};
+        }
         Finding& finding = observation.finding;
         finding.revision = 3;
         finding.cause = severity == Severity::Note ? "place-of-global" : "";
@@ -102,7 +89,8 @@ private:
             return;
         if (Finding* finding =
                 examine(quote(variable.name), variable.declared, source_.candidatesFor(variable),
-                        variable.isLocal() ? Severity::Warning : Severity::Note, stage_.keys.variable(index))) {
+                        variable.isLocal() ? Severity::Warning : Severity::Note, stage_.keys.variable(index),
+                        DeclarationRepair{DeclarationRepair::Kind::Variable, variable.name})) {
             finding->variable = variable.name;
             finding->function = snapshot_.functionNameOf(variable.scope);
         }
@@ -129,11 +117,12 @@ private:
 
     void examineType(const Type& type, const Declaration& declaration) {
         const auto note = [&](const std::string& subject, const Position& stated, const Declaration& declared,
-                              std::string name) {
-            if (Finding* finding = examine(subject, stated, {&declared}, Severity::Note, hashOf(name)))
+                              std::string name, const DeclarationRepair& correction) {
+            if (Finding* finding = examine(subject, stated, {&declared}, Severity::Note, hashOf(name), correction))
                 finding->variable = std::move(name);
         };
-        note(concat("type ", quote(type.name)), type.declared, declaration, type.name);
+        note(concat("type ", quote(type.name)), type.declared, declaration, type.name,
+             {DeclarationRepair::Kind::Type, type.name});
         for (const Member& member : type.members)
             for (const Index each : tree_.named(member.name))
                 if (const Declaration& declared = tree_.declarations[each];
@@ -142,7 +131,7 @@ private:
                     !tree_.linesOf(declaration.tokens).holds(source_.inTree(member.declared)) &&
                     fileThatDeclares(stage_, type, member) == kNone)
                     note(concat("member ", quote(member.name), " of ", quote(type.name)), member.declared, declared,
-                         concat(type.name, '.', member.name));
+                         concat(type.name, '.', member.name), {DeclarationRepair::Kind::Member, member.name});
     }
 
     const StageAnalysis& stage_;
@@ -152,10 +141,31 @@ private:
     Observations found_;
 };
 
+/// A compiler that misplaces one global misplaces them all, in every module.
+void foldNotes(Observations& found) {
+    constexpr std::size_t kMostNames = 12;
+    const auto notes = std::ranges::stable_partition(
+        found, [](const Observation& each) { return each.finding.severity != Severity::Note; });
+    if (notes.empty())
+        return;
+    std::vector<std::string> others;
+    for (const Observation& each : notes.next()) {
+        if (const std::string name = quote(each.finding.variable);
+            std::ranges::count(others, name) == 0 && others.size() <= kMostNames)
+            others.push_back(others.size() == kMostNames ? "more" : name);
+        std::ranges::copy(each.corrections, std::back_inserter(notes.front().corrections));
+    }
+    notes.front().identity = 0;
+    notes.front().finding.message += others.empty() ? "" : "; also misplaced: " + join(others, ", ");
+    found.erase(notes.begin() + 1, notes.end());
+}
+
 } // namespace
 
 Observations checkDeclarationMismatch(const CheckInput& input) {
-    return MismatchFinder(input.now).find();
+    Observations found = MismatchFinder(input.now).find();
+    foldNotes(found);
+    return found;
 }
 
 } // namespace passlens

@@ -45,6 +45,8 @@ Observations checkDeclaredInWrongFile(const CheckInput& input) {
                 found.emplace_back(observeAt(snapshot, {file, member.declared.line, 0}, Severity::Error));
             Finding& finding = observation.finding;
             finding.variable = concat(type.name, '.', member.name);
+            observation.corrections = {
+                {DeclarationRepair::Kind::Member, member.name, member.declared, {file, member.declared.line}}};
             observation.identity = hashOf(finding.file, finding.variable);
             finding.message =
                 concat("member ", quote(member.name), " of ", quote(type.name), " is declared in ",

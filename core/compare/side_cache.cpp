@@ -60,8 +60,9 @@ std::string keyOf(const Request& request, const std::stop_token& stop) {
     const RunInfo& info = *ran;
     digester.add(digestOfPassLens());
     for (const std::string& option :
-         {describe(info.compiler), describe(info.optimiser), info.passes, request.targetEnvironment,
-          info.targetEnvironment, join(info.compilerArguments, "\n"), join(request.checking.disabled, ","),
+         {describe(info.compiler), describe(info.optimiser), info.passes, join(request.without, ","),
+          request.targetEnvironment, info.targetEnvironment, join(info.compilerArguments, "\n"),
+          join(request.checking.disabled, ","),
           concat(nameOf(info.locals), ' ', request.limits.secondsPerStep, ' ', request.limits.memoryMegabytes)})
         digester.add(option);
     return digester.result();

@@ -111,7 +111,7 @@ spirv::Words withoutFalseRecords(spirv::Words words, Edits& edits) {
     if (repairs.edits.empty())
         return words;
     ModuleEditor editor(module);
-    spirv::applyRepairs(editor, stage.snapshot, origins, repairs);
+    spirv::applyRepairs(editor, module, stage.snapshot, origins, repairs);
     edits.insert(edits.end(), repairs.edits.begin(), repairs.edits.end());
     return std::move(editor).write();
 }

@@ -100,7 +100,7 @@ const RecordDecoder::Target& RecordDecoder::targetOf(Index record) {
     const bool isPartOfScalar =
         first && piece.sizeBits != 0 && std::cmp_less(piece.sizeBits, first->bits) && first->kind != Float;
     target.isReadable = resolvePiece(snapshot_.types, type, piece).fit == ResolvedPiece::Fit::Inside &&
-                        !isPartOfScalar && (literal_ || source.expression.empty());
+                        !isPartOfScalar && (literal_ || source.expression.empty() || source.derivation);
     return target;
 }
 
@@ -120,6 +120,26 @@ bool RecordDecoder::fetch(const Operand& operand, bool isMemory, Machine& machin
     }
     cells_.resize(types_.size());
     return machine.memory().peek(Address::of(first->bits), shape, cells_.data());
+}
+
+bool RecordDecoder::derive(const Derivation& derivation) {
+    if (types_.empty())
+        return false;
+    const unsigned bits = types_.front().bits;
+    if (derivation.sizeBits == 0) {
+        const std::uint64_t value = derivation.negates ? 0 - cells_.front().bits : cells_.front().bits;
+        cells_.front().bits = truncated(value + derivation.addend, bits);
+        return types_.size() == 1 && types_.front().kind != Float;
+    }
+    const std::size_t first = derivation.offsetBits / bits;
+    const std::size_t size = derivation.sizeBits / bits;
+    if (derivation.offsetBits % bits != 0 || derivation.sizeBits % bits != 0 || first + size > cells_.size() ||
+        std::ranges::count(types_, types_.front()) != count(types_))
+        return false;
+    cells_.erase(cells_.begin(), cells_.begin() + first);
+    cells_.resize(size);
+    types_.resize(size);
+    return true;
 }
 
 void RecordDecoder::distribute(const std::vector<SourceScalar>& scalars, const std::vector<Index>& positions,
@@ -167,7 +187,8 @@ void RecordDecoder::read(Index record, Machine& machine, std::vector<DisplayedVa
     for (const Index at : target.positions)
         variable[at] = {isEmpty ? Kind::OptimisedOut : Kind::Unreadable, {}, record};
     if (!isEmpty && target.isReadable &&
-        fetch(machine.executable().results[source.instruction], source.binding == Record::Binding::Memory, machine))
+        fetch(machine.executable().results[source.instruction], source.binding == Record::Binding::Memory, machine) &&
+        (literal_ || !source.derivation || derive(*source.derivation)))
         distribute(scalarsOf(snapshot_.variables[source.variable].type), target.positions, variable);
 }
 

@@ -42,6 +42,8 @@ public:
     [[nodiscard]] std::size_t sizeOf(Index variable) { return scalarsOf(snapshot_.variables[variable].type).size(); }
     /// The scalars of its variable that a record speaks for.
     const std::vector<Index>& positionsOf(Index record) { return targetOf(record).positions; }
+    /// Whether what it names can be made into those scalars.
+    bool isReadable(Index record) { return targetOf(record).isReadable; }
     /// Sets those scalars in `variable`, from the machine's present state.
     void read(Index record, Machine& machine, std::vector<DisplayedValue>& variable);
     /// The same for a global, which needs no record.
@@ -65,6 +67,8 @@ private:
     const Target& targetOf(Index record);
     /// Fills `cells_` and `types_`.
     bool fetch(const Operand& operand, bool isMemory, Machine& machine);
+    /// Applies an expression to those.
+    bool derive(const Derivation& derivation);
     void distribute(const std::vector<SourceScalar>& scalars, const std::vector<Index>& positions,
                     std::vector<DisplayedValue>& variable) const;
 

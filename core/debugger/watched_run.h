@@ -1,9 +1,8 @@
 // A machine, with a debugger's model watching it and a note of the calls that have led to where it is.
 #pragma once
 
+#include "core/analysis/call_stack.h"
 #include "core/debugger/debugger_model.h"
-
-#include <map>
 
 namespace passlens::stepper {
 
@@ -27,16 +26,14 @@ public:
     /// Whether a debugger that steps by lines stops before the next instruction.
     [[nodiscard]] bool isAtStop() const { return isAtStop_; }
     /// The call path of a frame of the function that is running, or kNone.
-    Index pathOf(Index frame);
+    Index pathOf(Index frame) { return calls_.pathOf(frame); }
     /// The same at every stage, for the next instruction's line as reached by these calls.
     [[nodiscard]] Hash place() const { return place_; }
 
 private:
     void look();
 
-    std::map<std::array<Index, 3>, Index> paths_;                  // By parent, call and frame.
-    std::vector<std::pair<Index, Index>> callers_{{kNone, kNone}}; // The parent and call of each activation.
-    std::pair<Index, Index> lastPath_{kNone, kNone};               // A frame and its path.
+    CallStack calls_;
     Hash place_ = 0;
     Hash lastStop_ = 0;
     bool isAtStop_ = false;

@@ -1,6 +1,6 @@
 #include "core/driver/conversion.h"
 
-#include "core/repair/repair.h"
+#include "core/driver/repairing.h"
 #include "core/support/files.h"
 
 #include <algorithm>
@@ -16,16 +16,6 @@ public:
     explicit Converter(Pipeline& pipeline)
         : pipeline_(pipeline), worker_(pipeline.worker), wanted_(pipeline.state.request.conversion),
           current_(pipeline.state.last) {}
-
-    void repair(const std::vector<std::shared_ptr<const StageAnalysis>>& analyses) {
-        convert::RecordHistory history;
-        for (const auto& analysis : analyses)
-            history.add(analysis);
-        // A compiler's real result is no stage where the replay of its passes equals it.
-        if (history.last().shared != current_)
-            history.add(std::make_shared<const StageAnalysis>(current_, &history.last()));
-        worker_.run(Repair{current_, convert::planRepair(history)});
-    }
 
     Generated convert() { return current_->isSpirv() ? convertSpirv() : convertIr(); }
 
@@ -132,11 +122,10 @@ void checkConversion(const Conversion& conversion) {
         throw UserError("--embed-source", "source text is debug info, and --debug-info none asks for none");
 }
 
-Generated runConversion(Pipeline& pipeline, const std::vector<std::shared_ptr<const StageAnalysis>>& analyses) try {
-    Converter converter(pipeline);
+Generated runConversion(Pipeline& pipeline, const Inspection& stages, const std::stop_token& stop) try {
     if (pipeline.state.request.conversion.repair)
-        converter.repair(analyses);
-    return converter.convert();
+        addRepairStage(pipeline, stages, stop);
+    return Converter(pipeline).convert();
 } catch (const FormatError& error) {
     throw UserError(pipeline.state.info.input, concat("this cannot be converted: ", error.what()));
 }

@@ -1,17 +1,16 @@
 // Repairs and conversions, added as stages after those of a pipeline.
 #pragma once
 
-#include "core/analysis/stage_analysis.h"
+#include "core/checks/inspector.h"
 #include "core/driver/pipeline.h"
 
 namespace passlens {
 
 /// Throws a `UserError` for options that contradict each other.
 void checkConversion(const Conversion& conversion);
-/// `analyses` are those of the pipeline's stages. Empty if a step failed, which is then the last stage. Blocks, and
+/// `stages` are the pipeline's so far. Empty if a step failed, which is then the last stage. Blocks, and
 /// throws a `UserError` or a `WorkerFailure`.
-std::optional<GeneratedFile> runConversion(Pipeline& pipeline,
-                                           const std::vector<std::shared_ptr<const StageAnalysis>>& analyses);
+std::optional<GeneratedFile> runConversion(Pipeline& pipeline, const Inspection& stages, const std::stop_token& stop);
 
 struct CrossSource {
     std::string text;

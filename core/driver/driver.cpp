@@ -54,7 +54,7 @@ bool serves(const Checkpoint& checkpoint, Request request) {
 class Driver {
 public:
     Driver(Checkpoint start, const std::stop_token& stop, const ProgressListener& listener)
-        : state_(std::move(start)), info_(state_.pipeline.info), listener_(listener),
+        : state_(std::move(start)), info_(state_.pipeline.info), listener_(listener), stop_(stop),
           pipeline_(state_.pipeline, stop, [this](Stage stage) { add(std::move(stage)); }) {
         pipeline_.worker.options.validates = state_.validatorTrouble.empty();
         pipeline_.worker.whileWaiting = [this] { reportProgress(); };
@@ -122,7 +122,7 @@ private:
         if (listener_)
             checkpoint_ = std::make_shared<const Checkpoint>(state_);
         if (wanted.wanted() && !state_.pipeline.hasFailed)
-            generated_ = runConversion(pipeline_, state_.inspector.analyses());
+            generated_ = runConversion(pipeline_, soFar(), stop_);
     }
 
     void add(Stage stage) {
@@ -173,6 +173,7 @@ private:
     Checkpoint state_;
     RunInfo& info_;
     const ProgressListener& listener_;
+    const std::stop_token& stop_;
     Pipeline pipeline_;
     std::shared_ptr<const Checkpoint> checkpoint_;
     std::optional<GeneratedFile> generated_;

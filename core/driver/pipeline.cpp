@@ -98,17 +98,35 @@ void Pipeline::add(Stage stage, std::optional<Snapshot> snapshot) {
         throw EnoughStages();
     state.lastNumber += stage.kind == Stage::Kind::Reload ? 0 : 1;
     state.hasFailed = stage.kind == Stage::Kind::Failed;
-    if (snapshot) {
-        state.locator.locate(*snapshot, state.info.dependencies);
-        noteDefines(snapshot->provenance, state.info);
-        if (snapshot->validator.ran())
-            state.info.validator = snapshot->validator;
-        state.last = stage.snapshot = std::make_shared<const Snapshot>(std::move(*snapshot));
-    }
+    if (snapshot)
+        stage.snapshot = complete(std::move(*snapshot));
+    if (stage.snapshot)
+        state.last = stage.snapshot;
     if (stage.kind == Stage::Kind::Input)
         input_ = std::move(stage);
     else
         onStage_(std::move(stage));
+}
+
+SharedSnapshot Pipeline::complete(Snapshot snapshot) {
+    state.locator.locate(snapshot, state.info.dependencies);
+    noteDefines(snapshot.provenance, state.info);
+    if (snapshot.validator.ran())
+        state.info.validator = snapshot.validator;
+    return std::make_shared<const Snapshot>(std::move(snapshot));
+}
+
+void Pipeline::addOwnStage(Stage stage) {
+    add(std::move(stage), std::nullopt);
+}
+
+void Pipeline::recompile(SharedSnapshot module) try {
+    state.request.recompile = true;
+    state.recompiled = std::move(module);
+    runSource({});
+    release();
+} catch (const FormatError& error) {
+    throw UserError(state.info.input, error.what());
 }
 
 void Pipeline::begin(Snapshot input) {
@@ -138,8 +156,9 @@ void Pipeline::run(Mode mode) {
 
 void Pipeline::runPasses(const std::string& passes) try {
     const Request& request = state.request;
-    conclude(worker.run(RunPasses{state.last->module, passes, request.spirvOpt, request.targetEnvironment,
-                                  mode_ == Mode::WithoutDebugInfo, mode_ == Mode::ResultOnly}));
+    conclude(
+        worker.run(RunPasses{state.last->module, passes, std::exchange(without_, {}), request.spirvOpt,
+                             request.targetEnvironment, mode_ == Mode::WithoutDebugInfo, mode_ == Mode::ResultOnly}));
 } catch (const FormatError& error) {
     throw UserError(state.info.input, error.what());
 }

@@ -41,6 +41,13 @@ public:
     void run(Mode mode = Mode::EveryStage);
     GeneratedFile expandSource(ExpandSource::Form form);
     void runPasses(const std::string& passes);
+    /// From the source and the arguments that a module embeds, in place of `run`.
+    void recompile(SharedSnapshot module);
+
+    /// Adds what the worker cannot know to a module that it has read: source text from disk, and the defines.
+    SharedSnapshot complete(Snapshot snapshot);
+    /// For a module that is complete.
+    void addOwnStage(Stage stage);
 
     /// The pass is blamed, unless it was killed from outside.
     void addFailure(const std::string& pass, const Outcome& outcome);
@@ -62,6 +69,7 @@ private:
     void runSource(DxcArguments arguments);
 
     std::function<void(Stage)> onStage_;
+    std::vector<std::string> without_ = state.request.without; // For the first run of passes, which is the user's.
     Mode mode_ = Mode::EveryStage;
     std::optional<Stage> input_; // Held back until the passes start, so that their refusal can still come first.
 };

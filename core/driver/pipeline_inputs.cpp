@@ -94,6 +94,10 @@ void Pipeline::runInput(OpenInput::Result opened) {
     } catch (const FormatError& error) {
         throw unreadable(state.info.input, kind, state.info, error);
     }
+    if (!request.without.empty() && (state.info.passes.empty() || state.info.passes == "none"))
+        throw UserError("--without", "this input is given no passes to run, so none can be left out");
+    if (!request.without.empty())
+        state.info.remarks.push_back(concat("Left out of the pipeline: ", join(request.without, ", "), '.'));
 }
 
 void Pipeline::runModule(Input input) {
@@ -225,7 +229,7 @@ Compilation Pipeline::resolve(DxcArguments arguments) {
 
 void Pipeline::runSource(DxcArguments arguments) {
     const Compilation compilation = resolve(std::move(arguments));
-    const bool isOneCompile = compilation.runsItsOwnPasses && mode_ == Mode::ResultOnly;
+    const bool isOneCompile = compilation.runsItsOwnPasses && mode_ == Mode::ResultOnly && compilation.without.empty();
     begin(worker.run(Compile{compilation, isOneCompile}));
     if (compilation.runsItsOwnPasses && !isOneCompile)
         conclude(worker.run(RunCompilersPasses{compilation, state.last->module}));

@@ -25,7 +25,10 @@ Executable Runnables::lower(const SharedSnapshot& snapshot) try {
 }
 
 stepper::Runnable Runnables::operator[](Index stageIndex) {
-    const std::shared_ptr<const StageAnalysis>& stage = inspection_.analyses[stageIndex];
+    return of(inspection_.analyses[stageIndex]);
+}
+
+stepper::Runnable Runnables::of(const std::shared_ptr<const StageAnalysis>& stage) {
     return {stage, std::make_shared<const Executable>(lower(stage->shared))};
 }
 

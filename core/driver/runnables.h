@@ -15,6 +15,8 @@ public:
 
     /// Blocks while the worker lowers the stage. If it cannot be run, its executable says why.
     stepper::Runnable operator[](Index stageIndex);
+    /// The same for a module that is no stage yet.
+    stepper::Runnable of(const std::shared_ptr<const StageAnalysis>& stage);
     /// The stage to place values at: the first up to `last` that can be run, since passes remove inputs and members.
     stepper::Runnable first(Index last);
 

@@ -233,7 +233,7 @@ Term Builder::texel(Code code, const Term& image, Terms coordinates, std::uint32
     return compute({code, likeOrWritten.type, type, 0, image.place, gather(coordinates), likeOrWritten.place, channel});
 }
 
-void Builder::addInstruction(const std::function<Operand()>& lower) {
+bool Builder::addInstruction(const std::function<Operand()>& lower) {
     out.starts.push_back(out.operations.size());
     out.results.emplace_back();
     const auto stop = [this](std::string reason) {
@@ -242,11 +242,13 @@ void Builder::addInstruction(const std::function<Operand()>& lower) {
     };
     try {
         out.results.back() = lower();
+        return true;
     } catch (const Unsupported& lack) {
         stop(lack.what());
     } catch (const std::out_of_range&) {
         stop(kMisfit);
     }
+    return false;
 }
 
 } // namespace passlens::stepper

@@ -110,8 +110,13 @@ public:
     /// Ends the run as `Unsupported` does, unless the condition holds.
     void stopUnless(const Term& condition, std::string reason);
 
-    /// Adds the snapshot's next instruction. If `lower` throws `Unsupported`, the instruction ends the run.
-    void addInstruction(const std::function<Operand()>& lower);
+    /// Adds the snapshot's next instruction. If `lower` throws `Unsupported`, the instruction ends the run, and this
+    /// returns false.
+    bool addInstruction(const std::function<Operand()>& lower);
+    /// Says so of the instruction that was added last.
+    void approximate(Approximation::Kind kind, Hash operation, std::vector<Operand> operands) {
+        out.approximations.push_back({count(out.results) - 1, kind, operation, std::move(operands)});
+    }
     void finish() { out.starts.push_back(out.operations.size()); }
 
 private:

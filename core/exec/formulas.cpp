@@ -1,6 +1,7 @@
 #include "core/exec/formulas.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace passlens::stepper {
@@ -120,6 +121,9 @@ Term smallestNormal(const Term& like) {
 Term compare(unsigned relation, const Term& x, const Term& y) {
     if (relation >= 8)
         return ~compare(15 - relation, x, y);
+    // Integers have no unordered case, so two relations are the opposite of the third.
+    if (x.type.kind != Numeric::Kind::Float && std::popcount(relation) == 2)
+        return ~compare(7 - relation, x, y);
     std::optional<Term> holds;
     const auto add = [&holds](const Term& part) { holds = holds ? *holds | part : part; };
     if ((relation & 1U) != 0)

@@ -16,7 +16,8 @@ struct Compilation {
     /// If the compiler is given a copy of the source: the root of that copy, and the working folder within it.
     std::string mirrorRoot;
     std::string mirrorFolder;
-    bool runsItsOwnPasses = false; ///< Otherwise its front end's output goes to an optimiser.
+    bool runsItsOwnPasses = false;    ///< Otherwise its front end's output goes to an optimiser.
+    std::vector<std::string> without; ///< Those of its own passes that only a replay can leave out.
 };
 
 } // namespace passlens

@@ -4,6 +4,7 @@
 #include "core/source/command_line.h"
 #include "core/support/files.h"
 
+#include <algorithm>
 #include <map>
 
 namespace passlens {
@@ -66,6 +67,21 @@ std::vector<std::string> optimiserFlags(const std::string& passes) {
     std::vector<std::string> flags;
     addFlags(wordsOf(passes), false, flags);
     return flags;
+}
+
+bool isPassNamed(std::string_view pass, std::string_view name) {
+    const auto flag = [](std::string_view word) {
+        return flagOf(std::string(word.substr(std::min(word.find_first_not_of('-'), word.size()))));
+    };
+    return flag(pass) == flag(name) || flag(pass.substr(0, pass.find('='))) == flag(name);
+}
+
+void requireAmongPasses(const std::vector<std::string>& without, const std::vector<std::string>& passes) {
+    for (const std::string& name : without)
+        if (std::ranges::none_of(passes, [&](const std::string& pass) { return isPassNamed(pass, name); }))
+            throw UserError(
+                "--without",
+                concat("'", name, "' is not one of this pipeline's passes; a report with --format json lists them"));
 }
 
 } // namespace passlens

@@ -10,5 +10,9 @@ inline constexpr std::string_view kInterlockPlacementFlag = "--dedupe-interlock-
 
 /// Dashes are optional, and commas separate too. Empty for "none". Throws a `UserError` for what cannot be a pass.
 std::vector<std::string> optimiserFlags(const std::string& passes);
+/// Whether a flag, or the name that a pass prints, is the pass that the user has named. Without "=", any value will do.
+bool isPassNamed(std::string_view pass, std::string_view name);
+/// Throws a `UserError` unless each of `without` is one of `passes`.
+void requireAmongPasses(const std::vector<std::string>& without, const std::vector<std::string>& passes);
 
 } // namespace passlens

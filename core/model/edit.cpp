@@ -5,6 +5,10 @@
 
 namespace passlens {
 
+std::string_view nameOf(Edit::Kind kind) {
+    return std::array{"changed", "dropped", "restored", "not-restored"}.at(static_cast<std::size_t>(kind));
+}
+
 Edit editAt(const Snapshot& snapshot, const Position& position, Edit::Kind kind, std::string reason) {
     return {kind, std::move(reason), {}, {}, snapshot.pathOf(position.file), position.line};
 }
@@ -36,13 +40,14 @@ std::string describe(const Edit& edit) {
             : concat('\'', edit.variable, '\'', edit.function.empty() ? "" : concat(" of '", edit.function, '\''));
     return concat(edit.file, edit.line == 0 ? "" : concat(':', edit.line),
                   edit.file.empty() && edit.line == 0 ? "" : ": ",
-                  edit.kind == Edit::Kind::Changed ? "changed" : "dropped", subject.empty() ? "" : " ", subject, ": ",
-                  edit.reason);
+                  edit.kind == Edit::Kind::NotRestored ? "could not restore" : nameOf(edit.kind),
+                  subject.empty() ? "" : " ", subject, ": ", edit.reason);
 }
 
 void tidy(Edits& edits) {
     std::ranges::sort(edits, {}, [](const Edit& edit) {
-        return std::tie(edit.kind, edit.file, edit.line, edit.function, edit.variable, edit.reason);
+        return std::tuple_cat(std::tuple(edit.kind != Edit::Kind::Restored),
+                              std::tie(edit.kind, edit.file, edit.line, edit.function, edit.variable, edit.reason));
     });
     edits.erase(std::ranges::unique(edits).begin(), edits.end());
 }

@@ -164,6 +164,19 @@ struct GlobalStorage {
     Operand address;
 };
 
+/// An instruction whose operations only stand in for what it does, so that they prove nothing about its result.
+struct Approximation {
+    enum class Kind : std::uint8_t {
+        Pure,       ///< The result depends on the operands and on the memory that is read, as a sample's does.
+        Convergent, ///< It depends on other invocations too, or waits for them.
+        Unknown,    ///< It may also write to whatever its operands point to.
+    };
+    Index instruction = kNone;
+    Kind kind = Kind::Unknown;
+    Hash operation = 0;
+    std::vector<Operand> operands;
+};
+
 struct Executable {
     std::string whyNot; ///< Why it cannot be run at all; empty if it can.
     std::vector<Shape> shapes;
@@ -181,6 +194,7 @@ struct Executable {
     Index entry = kNone; ///< An instruction.
     /// Read once the globals are set up, since specialisation constants may decide it. A size of 0 counts as 1.
     std::array<Register, 3> groupSize{};
+    std::vector<Approximation> approximations; ///< In the order of their instructions.
 };
 
 } // namespace passlens

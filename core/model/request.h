@@ -67,6 +67,7 @@ struct Request {
     std::string command;       ///< A DXC command line, or "@file".
     std::string workingFolder; ///< Where relative paths start, if not in the current folder.
     std::string passes;
+    std::vector<std::string> without; ///< Passes to leave out of those.
     std::string spirvOpt;
     std::string dxc;
     std::vector<std::string> sourceFolders; ///< Each "FOLDER" or "PREFIX=FOLDER".

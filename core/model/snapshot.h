@@ -117,6 +117,15 @@ struct Function {
     Index endBlock = 0;
 };
 
+/// An expression that takes some bits of a value, or that adds an integer to it or to its negation.
+struct Derivation {
+    std::uint32_t offsetBits = 0;
+    std::uint32_t sizeBits = 0; ///< 0 for all of the value.
+    bool negates = false;
+    std::int64_t addend = 0;
+    bool operator==(const Derivation&) const = default;
+};
+
 /// From here on, a piece of a variable is found in this place.
 struct Record {
     enum class Binding : std::uint8_t { Nothing, Value, Constant, Memory };
@@ -134,6 +143,7 @@ struct Record {
     bool isWholeLifetime = false;
     bool mayBePadding = false; ///< The format splits storage by bytes, and describes the gaps like the rest.
     Index codeType = kNone; ///< Of the value or of the memory, in `Snapshot::codeTypes`, if that is the piece as it is.
+    std::optional<Derivation> derivation; ///< What `expression` comes to, if it is of that form.
 };
 
 /// An instruction that writes, or may write, local memory.

@@ -9,6 +9,7 @@
 namespace passlens {
 
 inline constexpr std::string_view kInputPass = "input";
+inline constexpr std::string_view kRepairPass = "repair";
 inline constexpr std::string_view kReloadPass = "load and save";
 
 struct Stage {

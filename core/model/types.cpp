@@ -187,6 +187,24 @@ std::optional<std::vector<std::int64_t>> pathTo(const Types& types, Index type, 
     return isWhole ? std::optional(path) : std::nullopt;
 }
 
+std::optional<Piece> bitsAt(const Types& types, Index type, const std::vector<std::int64_t>& path) {
+    const ScalarRange range = resolvePiece(types, type, {path}).range;
+    if (range.size == scalarsOf(types, type))
+        return Piece{};
+    Piece bits;
+    Index part = type;
+    for (const std::int64_t position : path) {
+        const Type& whole = types[part];
+        part = partOf(types, part, position).type;
+        if (part == kNone)
+            return std::nullopt;
+        bits.offsetBits += isSequence(whole) ? position * strideOf(types, whole) : whole.members[position].offsetBits;
+        bits.sizeBits = isSequence(whole) ? types[part].sizeBits : whole.members[position].sizeBits;
+    }
+    const ResolvedPiece check = resolvePiece(types, type, bits);
+    return check.fit == Fit::Inside && check.range == range ? std::optional(bits) : std::nullopt;
+}
+
 std::vector<ScalarRange> chunksOf(const Types& types, Index type, const Piece& piece) {
     constexpr std::size_t kMostChunks = 65'536;
     std::vector<std::int64_t> offsets{piece.offsetBits};

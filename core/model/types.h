@@ -92,6 +92,9 @@ ResolvedPiece resolvePiece(const Types& types, Index type, const Piece& piece);
 /// The indexes that select exactly these bits, if they are one member, element or component.
 std::optional<std::vector<std::int64_t>> pathTo(const Types& types, Index type, const Piece& bits);
 
+/// The bits that these indexes select, unless the type's layout does not say.
+std::optional<Piece> bitsAt(const Types& types, Index type, const std::vector<std::int64_t>& path);
+
 /// The scalars of each chunk that lies inside the type, in the order in which the location holds them.
 std::vector<ScalarRange> chunksOf(const Types& types, Index type, const Piece& piece);
 

@@ -134,7 +134,8 @@ private:
     [[nodiscard]] std::vector<Case> startingCases(const Request& request, const Trace& trace) const {
         const RunInfo& info = trace.info;
         const Snapshot& first = *trace.stages.front().snapshot;
-        Case module{{.passes = info.passes, .limits = request.limits}, first.module.listing + '\n'};
+        Case module{{.passes = info.passes, .without = request.without, .limits = request.limits},
+                    first.module.listing + '\n'};
         module.request.spirvOpt =
             fileName(request.spirvOpt) == request.spirvOpt ? request.spirvOpt : absolutePath(request.spirvOpt);
         module.request.input = first.isSpirv() ? "input.spvasm" : "input.ll";
@@ -228,6 +229,7 @@ private:
         return interestingnessOf(
             [](Case& candidate, const std::string& lines) {
                 candidate.request.passes = lines.empty() ? "none" : join(wordsOf(lines), ",");
+                candidate.request.without.clear();
             },
             mustBeDone);
     }
@@ -235,6 +237,7 @@ private:
     /// Whether the pipeline starts at all, whatever it finds.
     bool canRun(std::span<const std::string> passes) {
         Case probe = best_;
+        probe.request.without.clear();
         probe.request.passes = passes.empty() ? "none" : join({passes.begin(), passes.end()}, ",");
         return std::holds_alternative<Inspection>(inspectCase(probe, folder_, {}));
     }

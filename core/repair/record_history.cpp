@@ -1,5 +1,7 @@
 #include "core/repair/record_history.h"
 
+#include "core/checks/observe.h"
+
 #include <algorithm>
 
 namespace passlens::convert {
@@ -109,9 +111,15 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
 
 void RecordHistory::add(const std::shared_ptr<const StageAnalysis>& stage) {
     const std::shared_ptr<const StageAnalysis> before = std::exchange(last_, stage);
+    if (!before)
+        firstInstructions_ = count(stage->snapshot.instructions);
     if (!before || before == stage)
         return;
     const StageAnalysis& now = *last_;
+    for (const Observation& observation : checkLocationChanged({{}, now, before.get()}))
+        if (const Index old = now.matching.before[observation.finding.instruction];
+            before->frames.ofInstruction[old] != kNone)
+            homeOfLineage_.emplace(now.lineage(observation.finding.instruction), homeAt(*before, old));
     const Declarations declarations(*before, now);
     for (const Record& record : now.snapshot.records) {
         if (record.variable == kNone || !now.snapshot.variables[record.variable].isLocal() ||

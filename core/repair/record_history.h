@@ -1,4 +1,5 @@
-// Where each record with a wrong scope belonged, according to the stages before.
+// Where each record with a wrong scope, and each instruction that has lost its location, belonged, according to the
+// stages before.
 #pragma once
 
 #include "core/analysis/stage_analysis.h"
@@ -32,10 +33,15 @@ public:
     void add(const std::shared_ptr<const StageAnalysis>& stage);
 
     [[nodiscard]] const StageAnalysis& last() const { return *last_; }
-    /// For a record of the last stage; null if the stages do not say.
+    /// For an instruction of the last stage; null if the stages do not say.
     [[nodiscard]] const Home* homeOf(Index instruction) const;
+    /// Whether a pass made this instruction of the last stage.
+    [[nodiscard]] bool isMadeByPass(Index instruction) const {
+        return last_->lineage(instruction) >= firstInstructions_;
+    }
 
 private:
+    Index firstInstructions_ = 0;
     std::shared_ptr<const StageAnalysis> last_;
     std::map<Index, Home> homeOfLineage_;
 };

@@ -127,6 +127,21 @@ void planClones(const StageAnalysis& stage, RepairPlan& repairs) {
     }
 }
 
+void planDeclarations(const StageAnalysis& stage, RepairPlan& repairs) {
+    const Snapshot& snapshot = stage.snapshot;
+    for (const auto check : {checkDeclaredInWrongFile, checkDeclarationMismatch}) {
+        for (const Observation& observation : observe(check, stage)) {
+            for (const DeclarationRepair& correction : observation.corrections) {
+                repairs.declarations.push_back(correction);
+                repairs.edits.push_back(editAt(snapshot, correction.declared, Edit::Kind::Changed,
+                                               concat("the description of ", quote(correction.name), " said ",
+                                                      fileName(snapshot.pathOf(correction.stated.file)), ':',
+                                                      correction.stated.line, ", and now says this line")));
+            }
+        }
+    }
+}
+
 /// What `ModuleEditor` repairs by itself.
 void accountForSpirv(const StageAnalysis& stage, Edits& edits) {
     const Snapshot& snapshot = stage.snapshot;
@@ -173,8 +188,10 @@ RepairPlan planRepair(const RecordHistory& history) {
     planScopeRestoration(history, settled, repairs);
     repairs.records.insert(repairs.records.end(), retracted.begin(), retracted.end());
     planClones(stage, repairs);
-    if (stage.snapshot.isSpirv())
+    if (stage.snapshot.isSpirv()) {
+        planDeclarations(stage, repairs);
         accountForSpirv(stage, repairs.edits);
+    }
     return repairs;
 }
 

@@ -68,7 +68,51 @@ public:
                    fromHistory ? ", as at an earlier stage" : "")));
     }
 
+    /// Code gets the location that it had before a pass changed it. What a pass has made for one instruction, and put
+    /// just ahead of it without a location, gets that instruction's.
+    void planCode(const Function& function) {
+        std::unordered_map<Index, Location> locationOfUser;
+        for (Index index = function.end - 1; index >= function.begin; --index) {
+            const Instruction& instruction = snapshot_.instructions[index];
+            if (instruction.role == Instruction::Role::Label)
+                locationOfUser.clear();
+            if (!instruction.isExecutable())
+                continue;
+            Location location = instruction.location;
+            const bool lacksLocation = !location.lineStated || location.scope == kNone;
+            const std::optional<Location> earlier = earlierLocationOf(index);
+            if (earlier || (lacksLocation && history_.isMadeByPass(index) && locationOfUser.contains(index))) {
+                location = earlier ? *earlier : locationOfUser.at(index);
+                mends_.locations.push_back({index, location});
+                mends_.edits.push_back(editAt(snapshot_, location.at, Edit::Kind::Restored,
+                                              earlier ? "code of this line has its line and scope again"
+                                                      : "code that a pass made for this line has its line and scope"));
+            } else if (!lacksLocation && !locationOfUser.contains(index)) {
+                locationOfUser.clear();
+            }
+            for (const Index operand : snapshot_.operandsOf(index))
+                if (location.at.line != 0 && location.scope != kNone && !snapshot_.isGenerated(location.scope))
+                    locationOfUser.insert_or_assign(operand, location);
+        }
+    }
+
 private:
+    std::optional<Location> earlierLocationOf(Index instruction) {
+        const Home* const home = history_.homeOf(instruction);
+        if (home == nullptr || !scopeOfKey_.contains(home->scope) || scopeOfKey_.at(home->scope) == kNone)
+            return std::nullopt;
+        Location location = home->location;
+        location.scope = scopeOfKey_.at(home->scope);
+        location.site = siteOf(*home, snapshot_.instructions[instruction].function);
+        for (location.at.file = count(snapshot_.files) - 1;
+             location.at.file != kNone && stage_.keys.file(location.at.file) != home->file;)
+            --location.at.file;
+        const Location& now = snapshot_.instructions[instruction].location;
+        const bool isBack = now.at == location.at && now.scope == location.scope && now.site == location.site;
+        return location.site == kUnknownSite || location.at.file == kNone || isBack ? std::nullopt
+                                                                                    : std::optional(location);
+    }
+
     [[nodiscard]] const Instruction& instructionOf(const Record& record) const {
         return snapshot_.instructions[record.instruction];
     }
@@ -187,6 +231,8 @@ void planScopeRestoration(const RecordHistory& history, const std::set<Index>& s
     for (const Record& record : history.last().snapshot.records)
         if (!settled.contains(record.instruction))
             restorer.plan(record);
+    for (const Function& function : history.last().snapshot.functions)
+        restorer.planCode(function);
 }
 
 } // namespace passlens::convert

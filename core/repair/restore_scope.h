@@ -1,4 +1,4 @@
-// Gives records back the scope, line and inlined-at chain of their declarations.
+// Gives records and code back their scopes, lines and inlined-at chains.
 #pragma once
 
 #include "core/model/edit.h"

@@ -28,7 +28,7 @@ Json shareJson(const std::optional<double>& share) {
 Json editsJson(const Stage& stage) {
     Json edits = stage.work == Stage::Work::External ? Json() : Json::array();
     for (const Edit& edit : stage.edits)
-        edits.push_back({{"kind", edit.kind == Edit::Kind::Changed ? "changed" : "dropped"},
+        edits.push_back({{"kind", nameOf(edit.kind)},
                          {"variable", orNull(edit.variable)},
                          {"function", orNull(edit.function)},
                          {"file", orNull(edit.file)},

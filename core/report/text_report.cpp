@@ -105,14 +105,22 @@ std::string describeEdits(const Trace& trace) {
         if (stage.work == Stage::Work::External)
             continue;
         std::string outcome = stage.changed ? "nothing dropped" : "no change";
-        if (const auto dropped = std::ranges::count(stage.edits, Edit::Kind::Dropped, &Edit::kind);
-            !stage.edits.empty())
-            outcome = concat(count(stage.edits) - dropped, " changed, ", dropped, " dropped");
+        const auto number = [&](Edit::Kind kind) { return std::ranges::count(stage.edits, kind, &Edit::kind); };
+        if (number(Edit::Kind::Restored) + number(Edit::Kind::NotRestored) > 0)
+            outcome =
+                concat(number(Edit::Kind::Restored), " restored, ", number(Edit::Kind::Changed), " changed, ",
+                       number(Edit::Kind::Dropped), " dropped, ", number(Edit::Kind::NotRestored), " not restored");
+        else if (!stage.edits.empty())
+            outcome = concat(number(Edit::Kind::Changed), " changed, ", number(Edit::Kind::Dropped), " dropped");
         else if (stage.work == Stage::Work::Removes)
             outcome = "done";
         text += concat("At ", describe(stage), ": ", outcome, '\n');
         for (const Edit& edit : stage.edits)
             text += concat("  ", onOneLine(describe(edit)), '\n');
+        if (const Stage& before = *std::prev(&stage); stage.work == Stage::Work::Repairs && stage.lineCoverage)
+            text += concat("Coverage before and after: lines ", percent(before.lineCoverage), " to ",
+                           percent(stage.lineCoverage), ", variables ", percent(before.variableCoverage), " to ",
+                           percent(stage.variableCoverage), ".\n");
     }
     return text;
 }

@@ -26,7 +26,7 @@ PASSLENS_FIELDS(Variable, kind, name, type, scope, declared, generated, typeOmit
 PASSLENS_FIELDS(Block, begin, end, successors);
 PASSLENS_FIELDS(Function, name, entryName, signature, description, begin, end, firstBlock, endBlock);
 PASSLENS_FIELDS(Record, instruction, variable, piece, binding, operand, valueText, expression, valueScalars,
-                valueScalarBits, valueMembers, isWholeLifetime, mayBePadding, codeType);
+                valueScalarBits, valueMembers, isWholeLifetime, mayBePadding, codeType, derivation);
 PASSLENS_FIELDS(Defect, kind, message, detail, text, instruction, variable, expected, hidesOthers);
 PASSLENS_FIELDS(Provenance, producer, language, arguments, mainFile, target, defines, hasAllDefines);
 PASSLENS_FIELDS(Tool, name, version, path);
@@ -43,23 +43,28 @@ PASSLENS_FIELDS(Stage, kind, pass, snapshot, failure, failureOutput, isRealResul
 PASSLENS_FIELDS(Diagnostic, file, line, column, message);
 PASSLENS_FIELDS(InputError, message, diagnostics, log);
 PASSLENS_FIELDS(Edit, kind, reason, variable, function, file, line);
-PASSLENS_FIELDS(RepairPlan, records, newSites, clones, edits);
+PASSLENS_FIELDS(DeclarationRepair, kind, name, stated, declared);
+PASSLENS_FIELDS(RecordContent, kind, piece, instruction, type, constant, derivation);
+PASSLENS_FIELDS(NewRecord, before, location, variable, content);
+PASSLENS_FIELDS(RepairPlan, records, newSites, clones, locations, declarations, newRecords, newBlocks, newVariables,
+                scopeOfEarlier, edits);
 PASSLENS_FIELDS(GeneratedFile, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
-                command, workingFolder, passes, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits, conversion,
-                checking);
+                command, workingFolder, passes, without, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits,
+                conversion, checking);
 PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
 PASSLENS_FIELDS(GlobalStorage, name, address);
+PASSLENS_FIELDS(Approximation, instruction, kind, operation, operands);
 PASSLENS_FIELDS(Executable, whyNot, shapes, objects, constants, operations, reasons, registerCount, starts, results,
-                globals, entry, groupSize);
+                globals, entry, groupSize, approximations);
 PASSLENS_FIELDS(Input, kind, content, path);
 PASSLENS_FIELDS(DxcArguments, source, entry, profile, environment, folders, defines, other, dropped, files, spirv);
 PASSLENS_FIELDS(EntryPoint, name, profile, candidates, isGlsl);
 PASSLENS_FIELDS(SourceText, path, text, missingInclude);
-PASSLENS_FIELDS(Compilation, input, compiler, target, arguments, entry, files, root, folder, runsItsOwnPasses);
+PASSLENS_FIELDS(Compilation, input, compiler, target, arguments, entry, files, root, folder, runsItsOwnPasses, without);
 PASSLENS_FIELDS(Outcome, kind, description, output);
 PASSLENS_FIELDS(PassesEnded, outcome, printedStages, unfinishedPass, endedInsideModule);
 PASSLENS_FIELDS(OpenInput, request, standardInput);
@@ -72,9 +77,10 @@ PASSLENS_FIELDS(ResolveSource, request, arguments, embedding);
 PASSLENS_FIELDS(ExpandSource, compilation, form);
 PASSLENS_FIELDS(Compile, compilation, runsPasses);
 PASSLENS_FIELDS(RunCompilersPasses, compilation, frontEndOutput);
-PASSLENS_FIELDS(RunPasses, module, passes, spirvOpt, targetEnvironment, stripsFirst, givesOnlyResult);
+PASSLENS_FIELDS(RunPasses, module, passes, without, spirvOpt, targetEnvironment, stripsFirst, givesOnlyResult);
 PASSLENS_FIELDS(Lower, snapshot, finished, entry);
-PASSLENS_FIELDS(Repair, snapshot, plan);
+PASSLENS_FIELDS(Repair, snapshot, plan, earlier);
+PASSLENS_FIELDS(Repair::Result, snapshot, edits);
 PASSLENS_FIELDS(EditModule, snapshot, kind, files);
 PASSLENS_FIELDS(CrossCompile, snapshot, language, entry);
 PASSLENS_FIELDS(WriteBitcode, module);

@@ -99,6 +99,7 @@ struct RunPasses {
     using Result = PassesEnded;
     Module module;
     std::string passes;
+    std::vector<std::string> without;
     std::string spirvOpt;
     std::string targetEnvironment;
     bool stripsFirst = false;
@@ -112,10 +113,15 @@ struct Lower {
     std::string entry;
 };
 
+/// Its result is no stage yet, since it may be only a trial.
 struct Repair {
-    using Result = Done;
+    struct Result {
+        Snapshot snapshot;
+        Edits edits; ///< The plan's, and those that only the format needs.
+    };
     SharedSnapshot snapshot;
     RepairPlan plan;
+    Module earlier; ///< What the plan's new variables are copied from.
 };
 
 struct EditModule {
@@ -170,6 +176,6 @@ using WorkerOperation = std::variant<OpenInput, LoadModule, ReadModule, ReadPass
                                      Compile, RunCompilersPasses, RunPasses, Lower, Repair, EditModule, CrossCompile,
                                      WriteBitcode, WriteDxil, FindPassesBeforeBackEnd, RunSpirvBackEnd>;
 using Reply = std::variant<Done, PassesEnded, OpenInput::Result, LoadModule::Result, Snapshot, Compilation, Executable,
-                           GeneratedFile, std::string>;
+                           Repair::Result, GeneratedFile, std::string>;
 
 } // namespace passlens

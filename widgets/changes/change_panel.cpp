@@ -18,7 +18,7 @@ constexpr int kEditRole = Qt::UserRole + 1;
 ChangePanel::ChangePanel(Workspace& workspace)
     : DetailPanel(workspace, {"Changes", "Stage", "Where", "Variable", "Reason"}) {
     view_->setRootIsDecorated(false);
-    for (const auto& [column, characters] : {std::pair(0, 11), {1, 20}, {2, 24}, {3, 24}})
+    for (const auto& [column, characters] : {std::pair(0, 14), {1, 20}, {2, 24}, {3, 24}})
         view_->setColumnWidth(column, fontMetrics().horizontalAdvance(u'0') * characters);
     connect(&workspace, &Workspace::traceChanged, this, &ChangePanel::showTrace);
 }
@@ -30,9 +30,10 @@ void ChangePanel::showTrace() {
     for (Index stageIndex = 0; stageIndex < count(stages); ++stageIndex) {
         for (Index index = 0; index < count(stages[stageIndex].edits); ++index) {
             const Edit& edit = stages[stageIndex].edits[index];
-            const bool dropped = edit.kind == Edit::Kind::Dropped;
+            const bool dropped = edit.kind == Edit::Kind::Dropped || edit.kind == Edit::Kind::NotRestored;
             const QList<QStandardItem*> row = makeRow(
-                {dropped ? tr("− dropped") : tr("~ changed"),
+                {QStringList{tr("~ changed"), tr("− dropped"), tr("+ restored"), tr("· not restored")}.at(
+                     static_cast<int>(edit.kind)),
                  toQt(concat(stages[stageIndex].number, ' ', stages[stageIndex].pass)),
                  toQt(concat(fileName(edit.file), edit.line == 0 ? "" : concat(':', edit.line))),
                  toQt(edit.variable.empty() || edit.function.empty() ? edit.variable
@@ -45,10 +46,9 @@ void ChangePanel::showTrace() {
         }
     }
     if (model_->rowCount() == 0)
-        addCaption(
-            workspace_.trace().generated
-                ? tr("Nothing was dropped or mended.")
-                : tr("After a conversion or repair from the Convert menu, this lists what it changed and dropped."));
+        addCaption(workspace_.trace().generated ? tr("Nothing was changed or dropped.")
+                                                : tr("After a conversion or repair from the Convert menu, this lists "
+                                                     "what it restored, changed and dropped."));
 }
 
 void ChangePanel::choose(const QModelIndex& index) {

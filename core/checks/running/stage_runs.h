@@ -35,6 +35,17 @@ private:
     std::vector<History> jittered_;
 };
 
+/// What `wrong-value` has against one scalar at one stop.
+struct WrongScalar {
+    Index instance = kNone;
+    Index scalar = 0;
+    Index instruction = kNone;
+    bool hasMoved = false; ///< The value is the variable's own, seen early or late.
+};
+
+/// Each once for each line. `history` must not disagree with the reference.
+std::vector<WrongScalar> wrongScalarsOf(Reference& reference, const StageAnalysis& stage, const History& history);
+
 /// One stage, run with each seed that gives the reference's outputs.
 struct StageRuns {
     struct Run {

@@ -82,6 +82,8 @@ public:
         return std::move(found_);
     }
 
+    std::vector<WrongScalar> scalars;
+
 private:
     /// A global that was made local may be described once for each function that uses it.
     [[nodiscard]] bool isVisible(Index instance, const std::vector<Index>& globals, Index instruction) const {
@@ -168,12 +170,14 @@ private:
             const bool moved = isExplainedByOrder(stop, candidates, truth, now->second[scalar], shown);
             const Hash once = hashOf(id, visit.place, moved);
             // A jump often outlives the code around it, so that its line says little about order.
-            if (!reported_.contains(once) && !(moved && isJump) &&
+            if (!reported_.contains(mix(once, scalar)) && !(moved && isJump) &&
                 reference_.isStable(id, scalar,
                                     std::max(truth_.visits[candidates.back()].begin,
                                              rightDuring(truth, truth_.visits[candidates.back()])->time))) {
-                reported_.insert(once);
-                report(stop, candidates, instance, scalar, truth, shown->shown, moved);
+                reported_.insert(mix(once, scalar));
+                scalars.push_back({instance, static_cast<Index>(scalar), visit.instruction, moved});
+                if (reported_.insert(once).second)
+                    report(stop, candidates, instance, scalar, truth, shown->shown, moved);
             }
         }
     }
@@ -252,6 +256,12 @@ std::string Reference::disagreementWith(const History& later) const {
     // What a discarded pixel had written by then may have moved past the discard.
     return later.ending.kind == stepper::Ending::Kind::Discarded ? ""
                                                                  : differenceBetween(history.outputs, later.outputs);
+}
+
+std::vector<WrongScalar> wrongScalarsOf(Reference& reference, const StageAnalysis& stage, const History& history) {
+    WrongValueFinder finder(reference, stage, history);
+    finder.find();
+    return std::move(finder.scalars);
 }
 
 Observations checkWrongValue(const CheckInput& input) {

@@ -56,7 +56,8 @@ bool looksLikeIr(std::string_view text) {
     });
 }
 
-Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMContext>()) {
+Module::Module(std::string_view content, const Module* neighbour)
+    : context_(neighbour == nullptr ? std::make_shared<llvm::LLVMContext>() : neighbour->context_) {
     keepInvalidDebugInfo();
     // DXC aligns bytes to 32 bits, which today's LLVM refuses.
     const auto acceptableLayout = [this](llvm::StringRef /*triple*/,
@@ -91,8 +92,8 @@ Module::Module(std::string_view content) : context_(std::make_unique<llvm::LLVMC
     forgetPointeesInDebugInfo(*module_);
 }
 
-Module::Module(const passlens::Module& stored)
-    : Module(stored.ir.original.empty() ? stored.listing : stored.ir.original) {
+Module::Module(const passlens::Module& stored, const Module* neighbour)
+    : Module(stored.ir.original.empty() ? stored.listing : stored.ir.original, neighbour) {
     if (!stored.ir.statedLayout.empty())
         statedLayout_ = stored.ir.statedLayout;
     auto layout = stored.ir.layouts.begin();

@@ -21,10 +21,11 @@ bool looksLikeIr(std::string_view text);
 
 class Module {
 public:
-    /// From bitcode or text, today's or LLVM 3.7's. Throws a `FormatError`.
-    explicit Module(std::string_view content);
+    /// From bitcode or text, today's or LLVM 3.7's. Throws a `FormatError`. It shares its context with a `neighbour`,
+    /// so that the two can share metadata.
+    explicit Module(std::string_view content, const Module* neighbour = nullptr);
     /// As it was when `stored` was read from it.
-    explicit Module(const passlens::Module& stored);
+    explicit Module(const passlens::Module& stored, const Module* neighbour = nullptr);
     ~Module();
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
@@ -49,7 +50,7 @@ public:
 private:
     void convertHiddenDeclares();
 
-    std::unique_ptr<llvm::LLVMContext> context_;
+    std::shared_ptr<llvm::LLVMContext> context_;
     std::unique_ptr<llvm::Module> module_;
     std::map<std::pair<const llvm::MDNode*, const llvm::MDNode*>, std::vector<Repeat>> layouts_;
     std::string statedLayout_;

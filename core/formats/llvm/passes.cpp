@@ -109,7 +109,8 @@ void requireValidCode(const Module& module) {
                           complaints.substr(0, complaints.find('\n')));
 }
 
-void runPasses(Module& module, const std::string& pipeline, const PassListener& listener) {
+void runPasses(Module& module, const std::string& pipeline, const PassListener& listener,
+               const std::vector<std::string>& without) {
     requireValidCode(module);
     ChangeDetector detector(module.get());
     llvm::PassInstrumentationCallbacks callbacks;
@@ -126,6 +127,8 @@ void runPasses(Module& module, const std::string& pipeline, const PassListener& 
                                                                                ? function->getName()
                                                                                : function->getSubprogram()->getName()));
     };
+    callbacks.registerShouldRunOptionalPassCallback(
+        [&](llvm::StringRef pass, const llvm::Any&) { return !llvm::is_contained(without, nameOf(pass)); });
     callbacks.registerBeforeNonSkippedPassCallback([&](llvm::StringRef pass, const llvm::Any&) {
         if (!onlyRunsOthers(pass))
             listener.starting(nameOf(pass));
@@ -166,6 +169,14 @@ void runPasses(Module& module, const std::string& pipeline, const PassListener& 
                 throw FormatError(contains(pipeline, "(") ? cause : own);
             }
     }
+    std::string printed;
+    llvm::raw_string_ostream out(printed);
+    passes.printPipeline(out, [&](llvm::StringRef pass) { return callbacks.getPassNameForClassName(pass); });
+    llvm::SmallVector<llvm::StringRef> names;
+    llvm::SplitString(printed, names, ",()<>");
+    for (const std::string& name : without)
+        if (!llvm::is_contained(names, name))
+            throw FormatError(concat("--without names '", name, "', which is not one of this pipeline's passes"));
     // Only now, since an exception must not pass through LLVM.
     for (const auto& [name, symbol] : clones)
         *symbol = symbolOf(module, name);

@@ -19,6 +19,7 @@ struct PassListener {
 void requireValidCode(const Module& module);
 /// Throws that too, and the same for an unknown pass.
 /// Beside LLVM's passes there is clone-function=NAME.
-void runPasses(Module& module, const std::string& pipeline, const PassListener& listener);
+void runPasses(Module& module, const std::string& pipeline, const PassListener& listener,
+               const std::vector<std::string>& without = {});
 
 } // namespace passlens::ir

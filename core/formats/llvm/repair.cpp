@@ -1,6 +1,7 @@
 #include "core/formats/llvm/repair.h"
 
 #include "core/formats/llvm/records.h"
+#include "core/formats/llvm/restoration.h"
 #include "core/formats/llvm/values.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -10,12 +11,6 @@
 
 namespace passlens::ir {
 namespace {
-
-/// The reader saw these as constant. They belong to the module that is being mended.
-template <typename T>
-T* objectAt(const std::vector<const void*>& origins, Index index) {
-    return index == kNone ? nullptr : static_cast<T*>(const_cast<void*>(origins[index]));
-}
 
 void nameAfter(llvm::DISubprogram& description, const llvm::Function& function) {
     description.replaceLinkageName(llvm::MDString::get(function.getContext(), function.getName()));
@@ -60,16 +55,15 @@ void giveOwnDescription(Module& module, llvm::Function& function, llvm::DISubpro
 
 } // namespace
 
-void applyRepairs(Module& module, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs) {
+void applyRepairs(Module& module, const Snapshot& snapshot, Origins origins, const RepairPlan& repairs,
+                  const Module* earlier) {
     llvm::LLVMContext& context = module.get().getContext();
     const auto scope = [&](Index index) { return objectAt<llvm::Metadata>(origins.scopes, index); };
-    std::vector<llvm::Metadata*> sites;
-    for (Index site = 0; site < count(origins.sites); ++site)
-        sites.push_back(objectAt<llvm::Metadata>(origins.sites, site));
-    const auto site = [&sites](Index index) { return index == kNone ? nullptr : sites[index]; };
+    const auto site = [&](Index index) { return objectAt<llvm::Metadata>(origins.sites, index); };
     for (const InlineSite& added : repairs.newSites)
-        sites.push_back(llvm::DILocation::getDistinct(context, added.call.line, added.call.column, scope(added.scope),
-                                                      site(added.parent)));
+        origins.sites.push_back(static_cast<llvm::Metadata*>(llvm::DILocation::getDistinct(
+            context, added.call.line, added.call.column, scope(added.scope), site(added.parent))));
+    applyRestoration(module, origins, repairs, earlier);
     for (const RecordRepair& fix : repairs.records)
         if (const Location& at = fix.location; fix.action == RecordRepair::Action::Relocate)
             objectAt<llvm::DbgVariableRecord>(origins.instructions, fix.instruction)

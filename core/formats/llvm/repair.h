@@ -7,7 +7,8 @@
 namespace passlens::ir {
 
 /// `snapshot` and `origins` are those of `module`, and are out of date afterwards.
-void applyRepairs(Module& module, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
+void applyRepairs(Module& module, const Snapshot& snapshot, Origins origins, const RepairPlan& repairs,
+                  const Module* earlier = nullptr);
 
 /// The function with this symbol or, failing that, the only one with this name in the source. Throws a `FormatError`.
 std::string symbolOf(const Module& module, const std::string& name);

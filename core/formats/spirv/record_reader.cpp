@@ -8,6 +8,37 @@ namespace {
 constexpr std::array<std::string_view, 10> kOperationNames{"deref", "plus",   "minus",       "plus",     "bit piece",
                                                            "swap",  "xderef", "stack value", "constant", "fragment"};
 
+/// Nothing unless the operations are one BitPiece, or add and subtract constants.
+std::optional<Derivation> derivationOf(const Op& expression, const Module& module) {
+    // Each entry of the stack is a multiple of the value, plus a number.
+    std::vector<std::pair<std::int64_t, std::int64_t>> stack{{1, 0}};
+    for (std::size_t position = 0; position < expression.operandCount(); ++position) {
+        const Op* operation = module.definition(expression.operand(position), DebugOp::Operation);
+        if (operation == nullptr)
+            return std::nullopt;
+        const std::uint32_t code = module.number(*operation, DebugOperation::OpCode);
+        const auto step = static_cast<Operation>(std::min<std::uint32_t>(code, UINT8_MAX));
+        const std::uint32_t number = module.number(*operation, DebugOperation::Offset);
+        if (step == Operation::BitPiece && expression.operandCount() == 1)
+            return Derivation{number, module.number(*operation, DebugOperation::Size)};
+        if (step == Operation::Constu) {
+            stack.emplace_back(0, number);
+        } else if (step == Operation::PlusUconst) {
+            stack.back().second += number;
+        } else if (step == Operation::Swap && stack.size() > 1) {
+            std::swap(stack.back(), stack[stack.size() - 2]);
+        } else if ((step == Operation::Plus || step == Operation::Minus) && stack.size() > 1) {
+            const auto [multiple, addend] = stack.back();
+            stack.pop_back();
+            stack.back().first += step == Operation::Plus ? multiple : -multiple;
+            stack.back().second += step == Operation::Plus ? addend : -addend;
+        } else if (step != Operation::StackValue && step != Operation::Fragment) {
+            return std::nullopt;
+        }
+    }
+    return stack.size() == 1 ? std::optional(Derivation{0, 0, stack[0].first < 0, stack[0].second}) : std::nullopt;
+}
+
 /// Moves a fragment into the piece and spells out the rest. Returns whether the expression starts with a load.
 bool applyExpression(const Op& expression, const Module& module, DebugInfoReader& descriptions, Record& record) {
     bool loads = false;
@@ -33,6 +64,8 @@ bool applyExpression(const Op& expression, const Module& module, DebugInfoReader
         }
     }
     record.expression = join(rest, ", ");
+    if (!rest.empty())
+        record.derivation = derivationOf(expression, module);
     return loads;
 }
 
@@ -72,6 +105,7 @@ Record readRecord(const Op& op, const Module& module, const Values& values, Debu
     record.valueText = values.constantText(value->result);
     if (isPointer && (declares || loads)) {
         record.binding = Record::Binding::Memory;
+        record.derivation.reset();
         type = module.pointeeOf(value->result);
     }
     if (record.expression.empty() && !(declares && loads)) {

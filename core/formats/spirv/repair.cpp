@@ -1,5 +1,7 @@
 #include "core/formats/spirv/repair.h"
 
+#include "core/formats/spirv/restoration.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -189,7 +191,8 @@ void settleRecords(ModuleEditor& editor) {
     editor.removeIf([&](const Entry& entry) { return repeated.contains(entry.result); });
 }
 
-void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs) {
+void applyRepairs(ModuleEditor& editor, const Module& module, const Snapshot& snapshot, const Origins& origins,
+                  const RepairPlan& repairs, const Module* earlier) {
     Entries& code = editor[ModuleEditor::Code];
     std::unordered_map<const void*, Entries::iterator> entryOf;
     for (auto at = code.begin(); at != code.end(); ++at)
@@ -204,6 +207,12 @@ void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins&
             operands.push_back(sites[site.parent]);
         sites.push_back(editor.addDebug(DebugOp::InlinedAt, operands));
     }
+    PlanIds ids{{}, {}, sites, {}};
+    for (Index index = 0; index < count(origins.instructions); ++index)
+        ids.instructions.push_back(instruction(index));
+    std::ranges::transform(origins.scopes, std::back_inserter(ids.scopes), idOf);
+    std::ranges::transform(origins.variables, std::back_inserter(ids.variables), idOf);
+    applyRestoration(editor, module, snapshot, std::move(ids), repairs, earlier);
     std::set<Id> removed;
     for (const RecordRepair& fix : repairs.records) {
         Entry& record = *instruction(fix.instruction);

@@ -6,8 +6,9 @@
 
 namespace passlens::spirv {
 
-/// `snapshot` and `origins` are those of the editor's module.
-void applyRepairs(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, const RepairPlan& repairs);
+/// `module`, `snapshot` and `origins` are the editor's. `earlier` has the plan's new variables.
+void applyRepairs(ModuleEditor& editor, const Module& module, const Snapshot& snapshot, const Origins& origins,
+                  const RepairPlan& repairs, const Module* earlier = nullptr);
 /// Gives a variable whose type or storage is undefined an opaque type, or no storage.
 void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits);
 /// Moves records and function links to the nearest place that the format allows, and removes a repeated link.

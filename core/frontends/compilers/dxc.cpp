@@ -97,7 +97,16 @@ void prepare(Compilation& compilation, const Request& request, const WorkerConte
         throw UserError(request.input,
                         concat("unknown pass '", request.passes,
                                "' for DXIL, which takes none, legalize or optimize; choose DXC's level with -X -O1"));
-    compilation.runsItsOwnPasses = isOwnPipeline && (isDxil || request.spirvOpt.empty());
+    compilation.runsItsOwnPasses = isOwnPipeline && (isDxil || (request.spirvOpt.empty() && request.without.empty()));
+    if (isOwnPipeline && !compilation.runsItsOwnPasses && request.spirvOpt.empty())
+        context.remark(
+            "DXC cannot leave out one of its SPIR-V passes, so its front end's output goes to the optimiser.");
+    for (const std::string& pass : isDxil ? request.without : std::vector<std::string>{}) {
+        if (pass == "gvn") // The only one that DXC has a switch for.
+            arguments.other.insert(arguments.other.end(), {"-opt-disable", pass});
+        else
+            compilation.without.push_back(pass);
+    }
     // DXC reads UTF-16 only on Windows, and standard input nowhere, so it is given a copy.
     const auto needsCopy = [](const SourceText& file) {
         return file.path == kStandardInput || contains(readBytes(file.path), std::string_view("\0", 1));
@@ -197,6 +206,12 @@ PassesEnded runDxilPasses(const RunCompilersPasses& operation, const WorkerConte
     context.send(LogText{real.output});
     context.send(PassesStarted{});
     const PassesEnded replay = replayDxilPasses(operation, commandOf(compilation), context);
+    if (!compilation.without.empty()) {
+        context.remark(concat("DXC has no switch to leave out ", join(compilation.without, " or "),
+                              ", so the last stage is that of a replay with dxopt, and no compile gives it."));
+        return replay.outcome.succeeded() ? PassesEnded{}
+                                          : PassesEnded{replay.outcome, true, std::string(kAllDxcPasses)};
+    }
     real.output = trimmed(real.output);
     if (!real.succeeded())
         return {real, true, std::string(kAllDxcPasses)};

@@ -1,5 +1,6 @@
 #include "core/frontends/compilers/dxil_replay.h"
 
+#include "core/frontends/pass_list.h"
 #include "core/source/lines.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
@@ -19,20 +20,25 @@ std::string findDxopt(const std::string& dxc) {
 
 /// DXC's list of passes with a print after each. The function passes run as one, since prints come only between
 /// modules.
-std::vector<std::string> withPrints(std::string_view list) {
+std::vector<std::string> withPrints(std::string_view list, const std::vector<std::string>& without) {
     std::vector<std::string> arguments;
+    std::vector<std::string> names;
     bool inModulePasses = false;
     for (const std::string_view line : splitLines(list)) {
         const std::string_view pass = trimmed(line);
         if (!pass.starts_with('-'))
             continue;
+        const std::string& name = names.emplace_back(pass.substr(1, pass.find(',') - 1));
+        if (std::ranges::count(without, name) > 0)
+            continue;
         arguments.emplace_back(pass);
         if (pass == "-opt-mod-passes")
             arguments.emplace_back("-print-module:function-passes");
         else if (inModulePasses && pass != "-tti")
-            arguments.push_back(concat("-print-module:", pass.substr(1, pass.find(',') - 1)));
+            arguments.push_back("-print-module:" + name);
         inModulePasses = inModulePasses || pass == "-opt-mod-passes";
     }
+    requireAmongPasses(without, names);
     return arguments;
 }
 
@@ -86,13 +92,16 @@ PassesEnded replayDxilPasses(const RunCompilersPasses& operation, std::vector<st
                              const WorkerContext& context) {
     const std::string& dxc = operation.compilation.compiler.path;
     const std::string dxopt = findDxopt(dxc);
+    if (dxopt.empty() && !operation.compilation.without.empty())
+        throw UserError("--without", "to leave out one of DXC's passes takes dxopt beside dxc, as in the Vulkan SDK");
     if (dxopt.empty()) {
         context.remark("Only the front end's output and the final result are shown. With dxopt beside dxc, as in the "
                        "Vulkan SDK, each pass would be.");
         return {.printedStages = false};
     }
     command.emplace_back("-Odump");
-    std::vector<std::string> arguments = withPrints(runProgram(dxc, command, context.options.limits).output);
+    std::vector<std::string> arguments =
+        withPrints(runProgram(dxc, command, context.options.limits).output, operation.compilation.without);
     const std::string frontEnd = context.scratchPath("front-end");
     writeScratchFile(frontEnd, operation.frontEndOutput.ir.original);
     arguments.insert(arguments.begin(), {"-o=" + context.scratchPath("replay.bc"), frontEnd});

@@ -26,15 +26,21 @@ void accountForMarkers(const spirv::Module& module, const Snapshot& snapshot, Ed
                                    defect.message));
 }
 
-spirv::Words repairSpirv(const Snapshot& snapshot, const RepairPlan& plan, Edits& edits) {
+spirv::Words repairSpirv(const Repair& operation, Edits& edits) {
+    const Snapshot& snapshot = *operation.snapshot;
+    const RepairPlan& plan = operation.plan;
+    const auto earlier = plan.newVariables.empty()
+                             ? nullptr
+                             : std::make_unique<spirv::Module>(spirv::wordsFromBytes(operation.earlier.binary),
+                                                               operation.earlier.listing);
     const spirv::Module module(spirv::wordsFromBytes(snapshot.module.binary));
     Origins origins;
     accountForMarkers(module, spirv::read(module, std::nullopt, &origins), edits);
     spirv::ModuleEditor editor(module);
-    spirv::applyRepairs(editor, snapshot, origins, plan);
+    spirv::applyRepairs(editor, module, snapshot, origins, plan, earlier.get());
     spirv::repairDescriptions(editor, snapshot, origins, edits);
     spirv::fitPositions(editor, edits);
-    if (edits.empty())
+    if (edits.empty() && plan.newRecords.empty() && plan.records.empty())
         return module.words();
     // Anew, since a record that has been copied needs its capability too.
     const spirv::Module repaired(std::move(editor).write());
@@ -88,14 +94,15 @@ void editIr(const EditModule& operation, const WorkerContext& context) {
 
 } // namespace
 
-Done perform(Repair operation, const WorkerContext& context) {
+Repair::Result perform(Repair operation, const WorkerContext& context) {
     const Snapshot& snapshot = *operation.snapshot;
-    OwnStage stage(context, "repair", Work::Repairs);
-    stage.edits = std::move(operation.plan.edits);
+    const RepairPlan& plan = operation.plan;
+    context.startPass(std::string(kRepairPass));
+    Edits edits = std::move(operation.plan.edits);
     if (snapshot.isSpirv()) {
-        const spirv::Words words = repairSpirv(snapshot, operation.plan, stage.edits);
-        stage.send([&] { return context.read(spirv::Module(words), snapshot.module.validation); });
-        return {};
+        const spirv::Words words = repairSpirv(operation, edits);
+        context.startReading("the output of repair");
+        return {context.read(spirv::Module(words), snapshot.module.validation), std::move(edits)};
     }
     ir::Module module(snapshot.module);
     Origins origins;
@@ -105,12 +112,13 @@ Done perform(Repair operation, const WorkerContext& context) {
     };
     if (sizesOf(again) != sizesOf(snapshot))
         throw FormatError("it does not read back as it was printed");
-    ir::applyRepairs(module, snapshot, origins, operation.plan);
-    if (stage.edits.empty())
-        stage.send([&] { return context.read(module, snapshot.module.ir); });
-    else
-        stage.send(module, snapshot.module.ir);
-    return {};
+    const auto earlier = plan.newVariables.empty() ? nullptr : std::make_unique<ir::Module>(operation.earlier, &module);
+    ir::applyRepairs(module, snapshot, std::move(origins), plan, earlier.get());
+    IrSideData side = snapshot.module.ir;
+    if (!edits.empty() || !plan.newRecords.empty() || !plan.records.empty())
+        side.original = {};
+    context.startReading("the output of repair");
+    return {context.read(module, std::move(side)), std::move(edits)};
 }
 
 Done perform(const EditModule& operation, const WorkerContext& context) {

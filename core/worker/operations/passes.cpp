@@ -7,6 +7,7 @@
 #include "core/frontends/pass_list.h"
 #include "core/frontends/target_environment.h"
 #include "core/frontends/toolchain.h"
+#include "core/source/lines.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
 #include "core/worker/context/stage_reader.h"
@@ -32,18 +33,49 @@ std::string withoutDebugInfo(const Module& stored) {
     return spirv::bytesOf(std::move(editor).write());
 }
 
+/// A preset is spelt out as the optimiser itself has it: by a run on a module with nothing in it.
+std::vector<std::string> withoutPasses(const std::vector<std::string>& flags, const std::vector<std::string>& without,
+                                       const std::string& program, const WorkerContext& context) {
+    constexpr std::string_view kHeading = "; IR before pass ";
+    const std::string empty = context.scratchPath("empty.spv");
+    writeScratchFile(empty, spirv::bytesOf(spirv::assemble(
+                                "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n",
+                                spirv::versionWord(0))));
+    std::vector<std::string> spelt;
+    for (const std::string& flag : flags) {
+        if (flag != "-O" && flag != "-Os" && flag != "--legalize-hlsl") {
+            spelt.push_back(flag);
+            continue;
+        }
+        const Outcome outcome =
+            runProgram(program, {flag, "--print-all", empty, "-o", empty + ".out"}, context.options.limits);
+        for (const std::string_view line : splitLines(outcome.output))
+            if (line.starts_with(kHeading))
+                spelt.push_back(optimiserFlags(std::string(trimmed(line.substr(kHeading.size())))).at(0));
+    }
+    requireAmongPasses(without, spelt);
+    std::erase_if(spelt, [&](const std::string& flag) {
+        return std::ranges::any_of(without, [&](const std::string& name) { return isPassNamed(flag, name); });
+    });
+    return spelt;
+}
+
 PassesEnded runSpirvPasses(const RunPasses& operation, const WorkerContext& context) {
     const Module& module = operation.module;
     const Limits& limits = context.options.limits;
     std::vector<std::string> arguments = optimiserFlags(operation.passes);
+    if (arguments.empty() && operation.without.empty())
+        return {};
+    const bool isBuiltIn = operation.spirvOpt.empty();
+    const std::string program =
+        isBuiltIn ? folderOf(workerPath()) + "/passlens-optimiser" : namedProgram(operation.spirvOpt);
+    if (!operation.without.empty())
+        arguments = withoutPasses(arguments, operation.without, program, context);
     if (arguments.empty())
         return {};
     // One among the passes comes later, and so wins.
     if (const std::optional<TargetEnvironment> environment = TargetEnvironment::parse(operation.targetEnvironment))
         arguments.insert(arguments.begin(), "--target-env=" + environment->forSpirvTools());
-    const bool isBuiltIn = operation.spirvOpt.empty();
-    const std::string program =
-        isBuiltIn ? folderOf(workerPath()) + "/passlens-optimiser" : namedProgram(operation.spirvOpt);
     context.send(OptimiserChosen{isBuiltIn ? Tool{"SPIRV-Tools", spirv::toolsVersion(), {}}
                                            : Tool{"spirv-opt", versionOfSpirvOpt(program, limits), program}});
     if (!isBuiltIn && !contains(module.binary, "SPV_EXT_fragment_shader_interlock") &&
@@ -98,7 +130,7 @@ PassesEnded runLlvmPasses(const RunPasses& operation, const WorkerContext& conte
                 context.send(NewStage{{.pass = pass, .subject = subject}, context.read(module, side)});
         },
     };
-    ir::runPasses(module, pipelineFor(operation.passes), listener);
+    ir::runPasses(module, pipelineFor(operation.passes), listener, operation.without);
     context.send(Activity{"finishing"});
     if (operation.givesOnlyResult)
         context.send(NewStage{{.pass = operation.passes}, context.read(module, side)});

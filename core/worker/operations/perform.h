@@ -18,7 +18,7 @@ PassesEnded perform(const RunCompilersPasses& operation, const WorkerContext& co
 // passes.cpp
 PassesEnded perform(const RunPasses& operation, const WorkerContext& context);
 // editing.cpp
-Done perform(Repair operation, const WorkerContext& context);
+Repair::Result perform(Repair operation, const WorkerContext& context);
 Done perform(const EditModule& operation, const WorkerContext& context);
 // targets.cpp
 Executable perform(const Lower& operation, const WorkerContext& context);

@@ -66,6 +66,20 @@ Term compared(llvm::CmpInst::Predicate predicate, const Terms& x) {
     return compare(relation, x[0].as(llvm::CmpInst::isSigned(predicate) ? Signed : Unsigned), x[1]);
 }
 
+std::optional<Approximation::Kind> approximationOf(const llvm::Instruction& instruction) {
+    const std::string_view name = dxil::operationOf(&instruction);
+    const auto startsWithAny = [name](std::initializer_list<std::string_view> starts) {
+        return std::ranges::any_of(starts, [name](std::string_view start) { return name.starts_with(start); });
+    };
+    if (instruction.isAtomic() ||
+        startsWithAny({"Wave", "Quad", "Atomic", "Barrier", "BufferUpdateCounter", "IsHelperLane", "CheckAccess"}))
+        return Approximation::Kind::Convergent;
+    if (startsWithAny({"Sample", "TextureGather", "TextureLoad", "Eval", "AttributeAtVertex", "GetDimensions",
+                       "CalculateLOD", "Deriv"}))
+        return Approximation::Kind::Pure;
+    return std::nullopt;
+}
+
 class Lowering {
 public:
     Lowering(const llvm::Module& module, const llvm::Module& finished, std::string_view entry, Executable& executable)
@@ -90,7 +104,11 @@ public:
                                   shape);
                 }
         forEachInstruction([this](const llvm::Value* value, const llvm::DbgVariableRecord* record) {
-            builder_.addInstruction([&] { return record != nullptr ? operandOf(*record) : lower(value); });
+            const bool isSupported =
+                builder_.addInstruction([&] { return record != nullptr ? operandOf(*record) : lower(value); });
+            if (const auto* instruction = llvm::dyn_cast_or_null<llvm::Instruction>(value))
+                if (const auto kind = isSupported ? approximationOf(*instruction) : Approximation::Kind::Unknown)
+                    approximate(*instruction, *kind);
         });
         builder_.finish();
     }
@@ -116,6 +134,23 @@ private:
         }
     }
 
+    /// Nothing for what is no value, or is of a type that the interpreter lacks.
+    Operand valueIfAny(const llvm::Value& value) try {
+        return value.getType()->isSized() && !llvm::isa<llvm::Function>(value) ? values_.value(value) : Operand{};
+    } catch (const Unsupported&) {
+        return {};
+    }
+
+    void approximate(const llvm::Instruction& instruction, Approximation::Kind kind) {
+        std::vector<Operand> operands;
+        for (const llvm::Value* operand : instruction.operand_values())
+            operands.push_back(valueIfAny(*operand));
+        builder_.out.results.back() = valueIfAny(instruction);
+        const auto* call = dyn_cast<llvm::CallInst>(&instruction);
+        const std::string_view callee = call == nullptr ? "" : call->getCalledOperand()->getName();
+        builder_.approximate(kind, hashOf(instruction.getOpcode(), callee), std::move(operands));
+    }
+
     /// A broken record must not end the run.
     Operand operandOf(const llvm::DbgVariableRecord& record) try {
         const auto* single = llvm::dyn_cast_or_null<llvm::ValueAsMetadata>(record.getRawLocation());
@@ -127,6 +162,8 @@ private:
     Operand lower(const llvm::Value* value) {
         if (const auto* block = llvm::dyn_cast_or_null<llvm::BasicBlock>(value))
             enter(*block);
+        if (llvm::isa_and_nonnull<llvm::Argument>(value))
+            return valueIfAny(*value);
         const auto* instruction = llvm::dyn_cast_or_null<llvm::Instruction>(value);
         const std::optional<Terms> terms = instruction == nullptr ? std::nullopt : perform(*instruction);
         if (!terms || instruction->getType()->isVoidTy())

@@ -3,6 +3,8 @@
 
 #include "core/formats/spirv/executable/spirv_module.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 namespace passlens::stepper {
 namespace {
 
@@ -13,13 +15,54 @@ public:
 
     void run() {
         builder_.out.entry = static_cast<Index>(positionOf(module_.entryFunction()));
-        for (const SpirvInstruction& instruction : module_.instructions())
-            if (instruction.position != kNone)
-                builder_.addInstruction([&] { return lower(instruction); });
+        for (const SpirvInstruction& instruction : module_.instructions()) {
+            if (instruction.position == kNone)
+                continue;
+            if (!builder_.addInstruction([&] { return lower(instruction); }))
+                approximate(instruction, Approximation::Kind::Unknown);
+            else if (const std::optional<Approximation::Kind> kind = approximationOf(instruction))
+                approximate(instruction, *kind);
+        }
         builder_.finish();
     }
 
 private:
+    [[nodiscard]] std::optional<Approximation::Kind> approximationOf(const SpirvInstruction& instruction) const {
+        const std::string_view name = instruction.name;
+        const bool interpolates = module_.setOf(instruction) == "GLSL.std.450" &&
+                                  instruction[1] >= GLSLstd450InterpolateAtCentroid &&
+                                  instruction[1] <= GLSLstd450InterpolateAtOffset;
+        if (name.starts_with("OpAtomic") || name.starts_with("OpGroup") || contains(name, "Barrier") ||
+            contains(name, "Invocation"))
+            return Approximation::Kind::Convergent;
+        if (contains(name, "Image") || interpolates ||
+            (instruction.code >= Op::OpDPdx && instruction.code <= Op::OpFwidthCoarse))
+            return Approximation::Kind::Pure;
+        return std::nullopt;
+    }
+
+    /// Nothing for what is no value, or is of a type that the interpreter lacks.
+    Operand valueIfAny(Id id) try {
+        return module_.definition(id).type == 0 ? Operand{} : module_.value(id);
+    } catch (const Unsupported&) {
+        return {};
+    }
+
+    void approximate(const SpirvInstruction& instruction, Approximation::Kind kind) {
+        const spirv::Op& op = *instruction.parsed;
+        Hash operation = hashOf(op.code);
+        std::vector<Operand> operands;
+        for (std::size_t at = op.words.size() - instruction.operands.size(); at < op.words.size(); ++at) {
+            if (std::ranges::count(op.idWords, at) > 0)
+                operands.push_back(valueIfAny(op.words[at]));
+            else if (!contains(instruction.name, "Image")) // An optimiser turns Offset into ConstOffset.
+                operation = mix(operation, op.words[at]);
+        }
+        if (kind == Approximation::Kind::Unknown && op.result != 0)
+            builder_.out.results.back() = valueIfAny(op.result);
+        builder_.approximate(kind, operation, std::move(operands));
+    }
+
     [[nodiscard]] std::uint32_t positionOf(Id id) const {
         const SpirvInstruction& target = module_.definition(id);
         if (target.position == kNone || (target.code != Op::OpLabel && target.code != Op::OpFunction))

@@ -93,6 +93,7 @@ void SpirvModule::listInstructions(const Snapshot& snapshot) {
         SpirvInstruction instruction{
             op.code, op.type, op.result,
             op.words.subspan(1 + static_cast<std::size_t>(op.type != 0) + static_cast<std::size_t>(op.result != 0))};
+        instruction.parsed = &op;
         if (op.code == Op::OpExtInstImport)
             sets_[op.result] = op.string(2);
         inFunction = inFunction || op.code == Op::OpFunction;

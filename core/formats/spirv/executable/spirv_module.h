@@ -16,6 +16,7 @@ struct SpirvInstruction {
     std::span<const std::uint32_t> operands; ///< What follows the type and the result.
     Index position = kNone;                  ///< In the snapshot, if it is there.
     std::string_view name;                   ///< Of its opcode, if it is in the snapshot.
+    const spirv::Op* parsed = nullptr;
 
     /// Throws `Unsupported` past the end.
     std::uint32_t operator[](std::size_t at) const;
