@@ -13,8 +13,8 @@ if(optimiser_kind STREQUAL SHARED_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL E
     target_link_libraries(passlens-optimiser PRIVATE SPIRV-Tools-opt)
 endif()
 
-add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp step_command.cpp terminal.cpp)
-target_link_libraries(passlens-cli PRIVATE passlens_options passlens_compare passlens_reduce Qt6::Core)
+add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp repair_command.cpp step_command.cpp terminal.cpp)
+target_link_libraries(passlens-cli PRIVATE passlens_options passlens_compare passlens_explain passlens_reduce Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
 
 add_executable(passlens window_main.cpp)

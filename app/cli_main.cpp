@@ -1,6 +1,7 @@
 // passlens-cli: PassLens for terminals and build scripts.
 #include "app/commands.h"
 #include "app/input_options.h"
+#include "core/batch/work_list.h"
 #include "core/checks/check.h"
 #include "core/report/report.h"
 #include "core/support/interrupt.h"
@@ -65,20 +66,37 @@ std::array<CLI::Option*, 2> addValues(CLI::App& command, CommandOptions& options
         command.add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")->type_name("N")};
 }
 
-/// Returns --deep.
-CLI::Option* addBatchOptions(CLI::App& command, CommandOptions& options) {
-    addFailOn(command, options);
+void addJobs(CLI::App& command, CommandOptions& options) {
     command.add_option("-j,--jobs", options.jobs, "Shaders at a time (default: the number of cores)")
         ->type_name("N")
         ->check(CLI::Range(1, kMostJobs).description(""));
     command.add_option("--shard", options.shard, "Take only this part of a folder or a manifest, counting from 1")
         ->type_name("I/N");
+}
+
+/// Returns --deep.
+CLI::Option* addBatchOptions(CLI::App& command, CommandOptions& options) {
+    addFailOn(command, options);
+    addJobs(command, options);
     command.add_option("--disable", options.disabledChecks, "Switch these checks off")
         ->type_name("ID,...")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(isCheck());
     return command.add_flag("--deep", options.deep, "Also run the shader at each stage, and the passes a second time");
+}
+
+CLI::App* addWhy(CLI::App& app, CommandOptions& options) {
+    CLI::App* const why =
+        addCommand(app, "why", "Say why a debugger does not show a variable on a line, and what would help", options,
+                   {"text", "json"});
+    why->add_option("--line", options.line, "Where the debugger has stopped (default file: the main one)")
+        ->type_name("[FILE:]N")
+        ->required();
+    why->add_option("--variable", options.variable, "Such as color, s.a or lights[2].position.xy")
+        ->type_name("NAME[.MEMBER]")
+        ->required();
+    return why;
 }
 
 CLI::App* addReport(CLI::App& app, CommandOptions& options) {
@@ -159,6 +177,7 @@ int run(int argc, char** argv) {
     app.footer("Exit status: 0 done; 1 findings at or above --fail-on; 2 bad usage, an unreadable input, or\nunder "
                "--fail-on or --baseline, an input that could not be inspected.");
 
+    CLI::App* const why = addWhy(app, options);
     const CLI::App* const report = addReport(app, options);
     CLI::App* const dump = addCommand(app, "dump", "List a stage's instructions and records with their call stacks",
                                       options, {"text", "json"});
@@ -168,8 +187,9 @@ int run(int argc, char** argv) {
     CLI::App* const convert =
         addCommand(app, "convert", "Write a stage in another format or dialect, and list what that drops", options,
                    {"text", "json"}, kModule);
-    CLI::App* const repair = addCommand(app, "repair", "Write a module with the same code and better debug info",
-                                        options, {"text", "json"}, kModule);
+    CLI::App* const repair =
+        addCommand(app, "repair", "Write the same code, with the variables and lines that its passes have lost",
+                   options, {"text", "json"}, "The result, or a folder for those of a folder or a manifest");
     for (CLI::App* const command : {dump, step, convert, repair})
         addStage(*command, options);
     for (CLI::App* const command : {convert, repair}) {
@@ -177,10 +197,14 @@ int run(int argc, char** argv) {
         command->add_option("--write-pdb", options.pdbOutput, "For DXIL, write a PDB too")->type_name("PATH");
     }
     convert->get_option("--to")->required();
-    addValues(*step, options);
-    step->add_option("--debugger", options.debugger,
-                     "The exact reading of the debug info (default), or a model of a debugger's")
-        ->check(CLI::IsMember({"exact", "renderdoc", "pix"}));
+    addJobs(*repair, options);
+    for (CLI::App* const command : {step, why}) {
+        addValues(*command, options);
+        command
+            ->add_option("--debugger", options.debugger,
+                         "The exact reading of the debug info (default), or a model of a debugger's")
+            ->check(CLI::IsMember({"exact", "renderdoc", "pix"}));
+    }
     const CLI::App* const compare = addCompare(app, options);
     const CLI::App* const reduce = addReduce(app, options);
 
@@ -204,9 +228,14 @@ int run(int argc, char** argv) {
         toolchainNamed(options.toolchain).applyTo(options.request);
     if (report->parsed() || compare->parsed())
         return report->parsed() ? runReport(options) : runCompare(options);
+    options.request.conversion.repair = options.request.conversion.repair || repair->parsed();
+    if (repair->parsed() &&
+        (options.inputs.size() > 1 || (!options.inputs.empty() && batch::isBatch(options.inputs.front()))))
+        return runRepairOfMany(options);
     if (options.inputs.size() > 1)
         throw std::runtime_error(app.get_subcommands().front()->get_name() + " takes one input");
-    options.request.conversion.repair = options.request.conversion.repair || repair->parsed();
+    if (why->parsed())
+        return runWhy(options);
     if (convert->parsed() || repair->parsed())
         return runConvert(options);
     if (reduce->parsed())

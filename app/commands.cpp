@@ -2,6 +2,7 @@
 
 #include "core/debugger/values/values_file.h"
 #include "core/driver/driver.h"
+#include "core/explain/why.h"
 #include "core/report/report.h"
 #include "core/support/files.h"
 
@@ -93,35 +94,19 @@ int runDump(const CommandOptions& options) {
     return trace.complete ? kExitDone : kExitBadInput;
 }
 
-int runConvert(CommandOptions options) {
-    options.request.conversion.stage = stageNumberOf(options);
-    options.request.conversion.pdbName = fileName(options.pdbOutput);
-    std::optional<Inspection> inspection = inspectAloud(options);
-    if (!inspection)
-        return kExitBadInput;
-    const Trace* trace = &inspection->trace;
-    const bool toStandardOutput = options.output == "-";
-    if (trace->generated && !options.pdbOutput.empty() && trace->generated->pdb.empty())
-        throw UserError(trace->info.input, "there is no PDB to write, since the result is not DXIL with debug info");
-    if (trace->generated) {
-        options.outputs->add(options.output, *trace->generated, options.pdbOutput);
-        options.outputs->commit();
-    }
-    (toStandardOutput ? std::cerr : std::cout)
-        << (options.format == "json" ? jsonReport(*trace) : conversionReport(*trace));
-    if (!trace->generated) {
-        const Stage& last = trace->stages.back();
-        const std::string cause =
-            last.kind == Stage::Kind::Failed ? concat(last.pass, ' ', last.failure) : whyNotInspected(*trace);
-        std::cerr << printable(concat("passlens: ", trace->info.input, ": nothing was written: ", cause, '\n'));
-        return trace->complete ? kExitFindings : kExitBadInput;
-    }
-    if (const int status = statusOfGap(options, trace->info.input, whyNotInspected(*trace)); status != kExitDone)
-        return status;
-    const auto isLeft = [&](const FindingGroup& group) {
-        return !group.healed && fails(group.severity, options.failOn);
-    };
-    return std::ranges::any_of(trace->groups, isLeft) ? kExitFindings : kExitDone;
+int runWhy(const CommandOptions& options) {
+    const std::size_t colon = options.line.rfind(':');
+    const std::string_view number = std::string_view(options.line).substr(colon + 1);
+    explain::Question question{options.line.substr(0, colon == std::string::npos ? 0 : colon), 0, options.variable,
+                               stepper::debuggerNamed(options.debugger)};
+    if (std::from_chars(number.begin(), number.end(), question.line).ptr != number.end() || question.line == 0)
+        throw UserError("--line", concat("'", options.line, "' is not a line; give one such as 13 or brdf.hlsli:22"));
+    Request request = options.request;
+    request.input = inputsOf(options).front();
+    request.checking.values = std::make_shared<const stepper::Inputs>(valuesOf(options));
+    const explain::Answer answer = explain::answer(request, question);
+    deliver(options, options.format == "json" ? jsonOf(answer) : textOf(answer));
+    return kExitDone;
 }
 
 } // namespace passlens

@@ -43,14 +43,18 @@ struct CommandOptions {
     std::string check;
     std::string pass;
     std::string variable;
+    std::string line;
     bool anonymize = false;
     int budget = 300;
 };
 
 int runDump(const CommandOptions& options);
 int runStep(const CommandOptions& options);
-/// For repair too.
+int runWhy(const CommandOptions& options);
+// These are in repair_command.cpp.
+/// For the repair of one input too.
 int runConvert(CommandOptions options);
+int runRepairOfMany(CommandOptions options);
 // These are in batch_commands.cpp.
 int runReport(const CommandOptions& options);
 int runCompare(const CommandOptions& options);

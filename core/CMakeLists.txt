@@ -15,6 +15,7 @@ passlens_layer(report report PUBLIC passlens_checks PRIVATE nlohmann_json::nlohm
 passlens_layer(driver driver PUBLIC passlens_repair passlens_values passlens_worker PRIVATE Qt6::Core)
 passlens_layer(batch batch PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(compare compare PUBLIC passlens_batch PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+passlens_layer(explain explain PUBLIC passlens_driver passlens_report PRIVATE nlohmann_json::nlohmann_json)
 passlens_layer(reduce reduce PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core)
 
 # These use libraries that may crash on bad input, so only the worker links them.

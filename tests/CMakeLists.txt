@@ -12,7 +12,7 @@ if(NOT MSVC)
 endif()
 
 passlens_layer(test_support support
-    PUBLIC passlens_compare passlens_reduce passlens_operations GTest::gmock Qt6::Core)
+    PUBLIC passlens_compare passlens_explain passlens_reduce passlens_operations GTest::gmock Qt6::Core)
 
 passlens_layer(fuzz_targets fuzz PUBLIC passlens_batch passlens_reduce passlens_spirv_executable passlens_dxil Qt6::Core)
 add_library(passlens_fuzz_main OBJECT fuzz/libfuzzer/main.cpp)

@@ -25,6 +25,18 @@ std::vector<const Check*> checksFor(const CheckInput& input) {
 
 } // namespace
 
+void addUnchecked(Inspection& inspection, Stage stage) {
+    auto& [trace, analyses, checkpoint] = inspection;
+    stage.changed = stage.snapshot != nullptr;
+    analyses.push_back(stage.changed ? std::make_shared<const StageAnalysis>(
+                                           stage.snapshot, analyses.empty() ? nullptr : analyses.back().get())
+                                     : analyses.back());
+    stage.snapshot = analyses.back()->shared;
+    stage.number =
+        trace.stages.empty() ? 0 : trace.stages.back().number + static_cast<Index>(stage.kind != Stage::Kind::Reload);
+    trace.stages.push_back(std::move(stage));
+}
+
 void Inspector::add(Stage stage, bool runsChecks) {
     const StageAnalysis* previous = analyses_.empty() ? nullptr : analyses_.back().get();
     const bool isNew = stage.snapshot != nullptr;

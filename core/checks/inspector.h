@@ -14,6 +14,9 @@ struct Inspection {
     std::shared_ptr<const Checkpoint> checkpoint;               ///< The driver's, from before any conversion.
 };
 
+/// Adds a stage with its analysis, and neither checks nor measures it.
+void addUnchecked(Inspection& inspection, Stage stage);
+
 class Inspector {
 public:
     /// Takes the stage's kind, pass and failure as given. Without a snapshot, the stage has that of the one before.

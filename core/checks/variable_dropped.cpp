@@ -42,6 +42,19 @@ bool fitsItsType(const Snapshot& snapshot, const Record& record) {
            (piece.fit == ResolvedPiece::Fit::Inside && record.valueScalars <= piece.range.size);
 }
 
+/// The instruction of this lineage or, once a pass has removed that, the end of the first code that is left on the
+/// lines.
+Index stopThatStandsFor(const StageAnalysis& stage, Index instance, Index lineage,
+                        std::pair<std::uint32_t, std::uint32_t> lines) {
+    const Instance& whose = stage.variables.instances[instance];
+    Index stop = stage.findLineage(lineage);
+    std::uint32_t line = stop == kNone ? lines.second + 1 : 0;
+    for (const CodeRun& run : stage.frames.all[whose.frame].runs)
+        if (run.at.line >= lines.first && run.at.line < line && stage.isInScope(whose, run))
+            std::tie(stop, line) = std::pair(run.end - 1, run.at.line);
+    return stop;
+}
+
 class DropFinder {
 public:
     explicit DropFinder(const CheckInput& input) : before_(*input.before), now_(input.now) {
@@ -263,11 +276,11 @@ private:
                                            " of ", quote(finding.function));
         observation.identity = hashOf(id, subject, severity);
         observation.persists =
-            [id, range = loss.ranges.front(),
+            [id, range = loss.ranges.front(), lines = std::pair(loss.firstLine, loss.lastLine),
              stop = loss.instruction == kNone ? kNone : now_.lineage(loss.instruction)](const StageAnalysis& later) {
-                const Index instance = later.findInstance(id);
-                const Index where = stop == kNone ? kNone : later.findLineage(stop);
-                return instance == kNone || where == kNone ||
+                const Index instance = stop == kNone ? kNone : later.findInstance(id);
+                const Index where = instance == kNone ? kNone : stopThatStandsFor(later, instance, stop, lines);
+                return where == kNone ||
                        std::ranges::any_of(later.variables.instances[instance].slots, [&](const Slot& slot) {
                            return slot.range.overlaps(range) && !slot.at(where).located();
                        });

@@ -108,15 +108,21 @@ public:
                 bind(record, ownerOfVariable_[snapshot.records[record].variable], machine);
     }
 
-    std::string whyNotShown(Index instance, Index instruction) override {
+    std::vector<Index> recordsAt(Index instance, Index instruction) override {
+        std::vector<Index> records = DebuggerModel::recordsAt(instance, instruction);
+        if (!whyNotShown(instance, instruction, kNone).empty())
+            std::ranges::fill(records, kNone);
+        return records;
+    }
+
+    [[nodiscard]] std::string whyNotShown(Index instance, Index /*instruction*/, Index /*right*/) const override {
         const Instance& whose = stage().variables.instances[instance];
         const auto survives = [this](Index record) { return stage().snapshot.records[record].value >= 0; };
-        if (std::string reason = DebuggerModel::whyNotShown(instance, instruction);
-            !reason.empty() || std::ranges::any_of(whose.records, [this](Index record) {
+        if (!ownerOfVariable_.contains(whose.variable) || std::ranges::any_of(whose.records, [this](Index record) {
                 return stage().snapshot.records[record].isWholeLifetime;
             }))
-            return reason;
-        if (ownerOfVariable_[whose.variable] != instance)
+            return {};
+        if (ownerOfVariable_.at(whose.variable) != instance)
             return "PIX's pass declares a variable in the first of its inlined copies alone";
         return std::ranges::any_of(whose.records, survives)
                    ? ""
@@ -146,6 +152,12 @@ public:
     void read(Index instance, Index /*instruction*/, Machine& /*machine*/,
               std::vector<DisplayedValue>& shown) override {
         shown.assign(decoder().sizeOf(stage().variables.instances[instance].variable), {});
+    }
+
+    std::vector<Index> recordsAt(Index instance, Index instruction) override {
+        std::vector<Index> records = DebuggerModel::recordsAt(instance, instruction);
+        std::ranges::fill(records, kNone);
+        return records;
     }
 };
 
@@ -180,16 +192,14 @@ std::string whyUnread(Debugger debugger, const Snapshot& snapshot) {
     return debugger == Debugger::RenderDoc ? whyRenderDocIgnores(snapshot) : "";
 }
 
-std::string DebuggerModel::whyNotShown(Index instance, Index instruction) {
-    using Kind = PieceState::Kind;
-    Kind best = Kind::NoRecord;
-    for (const Slot& slot : stage_.variables.instances[instance].slots)
-        best = std::max(best, slot.at(instruction).kind);
-    if (best == Kind::NoRecord)
-        return "no record describes it";
-    if (best == Kind::NotYetSet)
-        return "it has not been given a value or a location by here";
-    return best == Kind::OptimisedOut ? "its record says that it is optimised out" : "";
+std::vector<Index> DebuggerModel::recordsAt(Index instance, Index instruction) {
+    const Instance& whose = stage_.variables.instances[instance];
+    std::vector<Index> records(decoder_.sizeOf(whose.variable), kNone);
+    for (const Slot& slot : whose.slots)
+        for (std::int64_t at = slot.range.first; at < std::min<std::int64_t>(slot.range.end(), count(records)); ++at)
+            if (const PieceState state = slot.at(instruction); state.kind != PieceState::Kind::NotYetSet)
+                records[at] = state.record;
+    return records;
 }
 
 std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage) {
@@ -198,37 +208,6 @@ std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageA
     if (debugger == Debugger::RenderDoc)
         return makeRenderDocModel(stage);
     return debugger == Debugger::Pix ? std::make_unique<PixModel>(stage) : std::make_unique<ExactModel>(stage);
-}
-
-std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
-                                     std::uint32_t line) {
-    const Snapshot& snapshot = stage.snapshot;
-    if (std::string reason = whyUnread(debugger, snapshot); !reason.empty())
-        return {{"any", std::move(reason)}};
-    const std::unique_ptr<DebuggerModel> debuggerModel = makeDebuggerModel(debugger, stage);
-    for (Index index = 0; index < count(snapshot.instructions); ++index) {
-        const Location& at = snapshot.instructions[index].location;
-        if (at.at.line != line || !snapshot.canStopAt(snapshot.instructions[index], at) ||
-            snapshot.pathOf(at.at.file) != file)
-            continue;
-        const Index frame = stage.frames.ofInstruction[index];
-        if (frame == kNone)
-            return {{"any", snapshot.debugLevel == DebugLevel::Full ? "the code of this line has no scope"
-                                                                    : "the module has lines only"}};
-        std::vector<Visibility> all;
-        for (const Index instance : stage.variables.ofFrame[frame]) {
-            const Variable& variable = snapshot.variables[stage.variables.instances[instance].variable];
-            std::string whyHidden = debuggerModel->whyNotShown(instance, index);
-            if (!stage.isInScope(stage.variables.instances[instance], index))
-                whyHidden = concat(snapshot.isWithin(at.scope, variable.scope) ? "it is declared further down"
-                                                                               : "it belongs to another block",
-                                   ", at line ", variable.declared.line);
-            if (!variable.generated)
-                all.push_back({variable.name, std::move(whyHidden)});
-        }
-        return all;
-    }
-    return {{"any", "no code has this line, so no debugger stops here"}};
 }
 
 } // namespace passlens::stepper

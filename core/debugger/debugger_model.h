@@ -21,6 +21,10 @@ bool reads(Debugger debugger, const Snapshot& snapshot);
 /// Why it would take nothing from the module's debug info, as a sentence without its full stop; empty if it reads it.
 std::string whyUnread(Debugger debugger, const Snapshot& snapshot);
 
+/// What RenderDoc has for a variable of SPIR-V that is optimised out.
+inline constexpr std::string_view kRenderDocGarbage =
+    "RenderDoc fills a value that is optimised out with 0xCC bytes, so that a float reads -107374176 (0xCCCCCCCC)";
+
 class DebuggerModel {
 public:
     explicit DebuggerModel(const StageAnalysis& stage, bool literal = false)
@@ -39,8 +43,13 @@ public:
     /// The scalars of a variable instance, just before `instruction` runs.
     virtual void read(Index instance, Index instruction, Machine& machine, std::vector<DisplayedValue>& shown) = 0;
 
-    /// Why it has no value for an instance that is in scope there, whatever the inputs; empty if it may have one.
-    virtual std::string whyNotShown(Index instance, Index instruction);
+    /// For each scalar of an instance that is in scope there, the record that it follows, whatever the inputs, or
+    /// kNone.
+    virtual std::vector<Index> recordsAt(Index instance, Index instruction);
+    /// Why it follows no record with a value for a scalar that has one.
+    [[nodiscard]] virtual std::string whyNotShown(Index /*instance*/, Index /*instruction*/, Index /*right*/) const {
+        return {};
+    }
     /// Why it follows the record `chosen` at this instruction, where `right` applies.
     [[nodiscard]] virtual std::string whyItDiffers(Index /*instruction*/, Index /*chosen*/, Index /*right*/) const {
         return {};
@@ -57,17 +66,8 @@ private:
 };
 
 std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage);
-// These are in renderdoc_eyes.cpp.
+// These are in renderdoc_model.cpp.
 std::string whyRenderDocIgnores(const Snapshot& snapshot);
 std::unique_ptr<DebuggerModel> makeRenderDocModel(const StageAnalysis& stage);
-
-struct Visibility {
-    std::string variable;
-    std::string whyHidden; ///< Empty if it may be shown.
-};
-
-/// For each local of the function that a line is in, with no run. Where none can show, one entry says why.
-std::vector<Visibility> visibilityAt(const StageAnalysis& stage, Debugger debugger, std::string_view file,
-                                     std::uint32_t line);
 
 } // namespace passlens::stepper

@@ -206,6 +206,7 @@ void RecordDecoder::fillWithGarbage(Index record, std::vector<DisplayedValue>& v
     for (const Index at : positionsOf(record)) {
         const Numeric type = scalars[at].type.value_or(kUint);
         show(variable[at], defined(truncated(0xccccccccccccccccU, type.bits)), type, scalars[at].type);
+        variable[at].isGarbage = true;
     }
 }
 

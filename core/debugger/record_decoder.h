@@ -21,6 +21,7 @@ struct DisplayedValue {
     Kind kind = Kind::Absent;
     Number number;
     Index record = kNone;
+    bool isGarbage = false; ///< The debugger has made it up, for what is optimised out.
 
     [[nodiscard]] bool hasValue() const { return kind == Kind::Value; }
     /// "0.5", "optimised out"

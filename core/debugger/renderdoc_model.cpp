@@ -99,25 +99,19 @@ public:
         }
     }
 
-    std::string whyNotShown(Index instance, Index instruction) override {
-        const Instance& whose = stage().variables.instances[instance];
-        choose(whose.variable, instruction, scratch_);
-        if (std::ranges::any_of(chosen_, [this](Index record) {
-                return snapshot_.records[record].binding != Record::Binding::Nothing;
-            }))
-            return {};
-        if (!chosen_.empty())
-            return concat("the last record above it says that it is optimised out",
-                          isSpirv_ ? ", which RenderDoc shows as 0xCC bytes" : "");
-        if (std::ranges::any_of(passedOver_, [&](Index record) {
-                return snapshot_.records[record].variable == whose.variable &&
-                       snapshot_.records[record].instruction < instruction;
-            }))
+    std::vector<Index> recordsAt(Index instance, Index instruction) override {
+        choose(stage().variables.instances[instance].variable, instruction, scratch_);
+        const auto records = scratch_ | std::views::transform(&DisplayedValue::record);
+        return {records.begin(), records.end()};
+    }
+
+    [[nodiscard]] std::string whyNotShown(Index instance, Index instruction, Index right) const override {
+        if (passedOver_.contains(right))
             return std::string(kPassesOver);
-        if (std::string reason = DebuggerModel::whyNotShown(instance, instruction); !reason.empty())
-            return reason;
+        if (!snapshot_.records[right].expression.empty())
+            return "its record has an expression, and RenderDoc evaluates none";
         const auto above = [&](Index record) { return snapshot_.records[record].instruction < instruction; };
-        return std::ranges::any_of(whose.records, above)
+        return std::ranges::any_of(stage().variables.instances[instance].records, above)
                    ? "its records are in scopes that are not active here, and RenderDoc files a record under the scope "
                      "that it stands in"
                    : "its records stand further down the module, and RenderDoc counts only those above";

@@ -188,11 +188,16 @@ void Pipeline::addFailure(const std::string& pass, const Outcome& outcome) {
                           concat(pass.empty() ? info.optimiser.name : pass, ' ', outcome.description)};
 }
 
+std::string causeOf(const UserError& error, const std::string& input) {
+    const std::string& message = error.error.message;
+    return message.starts_with(input + ": ") ? message.substr(input.size() + 2) : message;
+}
+
 std::optional<RunInfo> runUnchecked(const Request& request, Pipeline::Mode mode, const std::stop_token& stop,
-                                    const std::function<void(Stage)>& onStage) try {
+                                    const std::function<void(Stage)>& onStage, bool validates) try {
     PipelineState state{request};
     Pipeline pipeline(state, stop, onStage);
-    pipeline.worker.options.validates = false;
+    pipeline.worker.options.validates = validates;
     pipeline.run(mode);
     return state.hasFailed || state.info.shortfall.kind != Shortfall::Kind::None ? std::nullopt
                                                                                  : std::optional(state.info);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/inputs/source_locator.h"
+#include "core/support/files.h"
 #include "core/worker/worker.h"
 
 #include <set>
@@ -74,9 +75,11 @@ private:
     std::optional<Stage> input_; // Held back until the passes start, so that their refusal can still come first.
 };
 
-/// Without the validator. Empty unless it ran to its end and no pass failed.
+/// The message of an error about this input, without its name.
+std::string causeOf(const UserError& error, const std::string& input);
+/// Empty unless it ran to its end and no pass failed.
 std::optional<RunInfo> runUnchecked(const Request& request, Pipeline::Mode mode, const std::stop_token& stop,
-                                    const std::function<void(Stage)>& onStage);
+                                    const std::function<void(Stage)>& onStage, bool validates = false);
 /// Whether the numbered modules in a folder are, beyond doubt, stages of one shader, which has all the source
 /// files of these names. Blocks.
 bool holdsOnePipeline(const std::string& folder, std::set<std::string> sourceNames);

@@ -3,6 +3,7 @@
 // again without whatever those contradict.
 #include "core/driver/repairing.h"
 
+#include "core/checks/running/misreadings.h"
 #include "core/checks/running/stage_runs.h"
 #include "core/debugger/seeds.h"
 #include "core/debugger/values/values_file.h"
@@ -22,22 +23,13 @@ using SharedAnalysis = std::shared_ptr<const StageAnalysis>;
 /// After this many, a variable that a run still contradicts keeps only the module's own records.
 constexpr int kMostTrials = 5;
 
-void append(Inspection& stages, const SharedSnapshot& snapshot) {
-    const StageAnalysis* const previous = stages.analyses.empty() ? nullptr : stages.analyses.back().get();
-    stages.analyses.push_back(std::make_shared<const StageAnalysis>(snapshot, previous));
-    stages.trace.stages.push_back({.snapshot = snapshot, .changed = true});
-}
-
 /// The stages of a finished module's own compile, and then that module. Throws a `UserError` that says why not.
 Inspection recompiledStages(const PipelineState& loaded, const std::stop_token& stop) {
     PipelineState state{loaded.request, {loaded.info.input}, {}, loaded.locator};
     state.request.passes.clear();
     state.request.conversion = {};
     Inspection stages;
-    Pipeline pipeline(state, stop, [&stages](const Stage& stage) {
-        if (stage.snapshot)
-            append(stages, stage.snapshot);
-    });
+    Pipeline pipeline(state, stop, [&stages](Stage stage) { addUnchecked(stages, std::move(stage)); });
     pipeline.worker.options.validates = false;
     pipeline.recompile(loaded.last);
     const Hash code = fingerprintOf(*loaded.last, SourceKeys(*loaded.last)).code;
@@ -48,16 +40,19 @@ Inspection recompiledStages(const PipelineState& loaded, const std::stop_token& 
     if (stages.analyses.empty())
         throw UserError(loaded.info.input,
                         concat(describe(state.info.compiler), " makes other code of its embedded source"));
-    append(stages, loaded.last);
+    addUnchecked(stages, {.snapshot = loaded.last, .isRealResult = true});
     stages.trace.info = state.info;
     return stages;
 }
 
-/// The instructions that gave the reference's results in every run, where those were not all alike.
-std::unordered_set<Hash> confirmedInstructions(const StageRuns& stage) {
+/// An instruction is confirmed if it gave the reference's results in every run, and those were not all alike.
+convert::RunEvidence evidenceOf(const StageRuns& stage) {
+    convert::RunEvidence evidence;
     std::unordered_map<Hash, std::set<std::uint64_t>> results;
     std::unordered_set<Hash> contradicted;
     for (const auto& [reference, history] : stage.runs) {
+        for (const Visit& visit : history->visits)
+            evidence.reachedPlaces.insert(visit.place);
         const std::vector<Execution>& later = history->executions;
         for (auto begin = later.begin(); begin != later.end();) {
             const auto now = std::ranges::equal_range(later, begin->key, {}, &Execution::key);
@@ -72,11 +67,35 @@ std::unordered_set<Hash> confirmedInstructions(const StageRuns& stage) {
                     results[begin->key].insert(begin->result->bits);
         }
     }
-    std::unordered_set<Hash> confirmed;
     for (const auto& [key, distinct] : results)
         if (distinct.size() > 1 && !contradicted.contains(key))
-            confirmed.insert(key);
-    return confirmed;
+            evidence.confirmed.insert(key);
+    return evidence;
+}
+
+/// What `debugger-mismatch` would report, by its debugger, variable and line.
+std::unordered_multimap<Hash, WrongScalar> mismatchesOf(const StageRuns& runs) {
+    const StageAnalysis& stage = *runs.runnable.stage;
+    std::unordered_multimap<Hash, WrongScalar> mismatches;
+    std::unordered_set<Hash> seen;
+    for (const StageRuns::Run& each : runs.runs) {
+        for (const stepper::Debugger debugger : {stepper::Debugger::RenderDoc, stepper::Debugger::Pix}) {
+            forEachMisreading(
+                runs.runnable, each.reference.inputs, debugger,
+                [&](const Misreading& misreading, stepper::WatchedRun& run) {
+                    const Index stop = run.machine.next();
+                    if (!misreading.shown.isGarbage &&
+                        seen.insert(hashOf(debugger, misreading.instance, misreading.scalar, stop)).second)
+                        mismatches.emplace(
+                            hashOf(debugger,
+                                   stage.keys.variable(stage.variables.instances[misreading.instance].variable),
+                                   stage.keys.line(stage.snapshot.instructions[stop].location.at)),
+                            WrongScalar{misreading.instance, misreading.scalar, stop,
+                                        debugger == stepper::Debugger::RenderDoc});
+                });
+        }
+    }
+    return mismatches;
 }
 
 class Repairer {
@@ -87,8 +106,8 @@ public:
     Stage run() && {
         findEarlierStages();
         convert::RecordHistory history;
-        for (const SharedAnalysis& analysis : stages_.analyses)
-            history.add(analysis);
+        for (std::size_t stage = 0; stage < stages_.analyses.size(); ++stage)
+            history.add(stages_.analyses[stage], !stages_.trace.stages[stage].isRealResult);
         SharedAnalysis result = tryPlan(stages_.analyses.back(), convert::planRepair(history), {}, edits_);
         try {
             if (result->snapshot.debugLevel == DebugLevel::Full)
@@ -109,7 +128,7 @@ private:
         const PipelineState& state = pipeline_.state;
         // A compiler's real result is no stage where the replay of its passes equals it.
         if (stages_.analyses.back()->shared != state.last)
-            append(stages_, state.last);
+            addUnchecked(stages_, {.snapshot = state.last, .isRealResult = true});
         if (stages_.analyses.size() > 1 || state.info.compiler.ran() || state.last->debugLevel != DebugLevel::Full ||
             !looksOptimised(*state.last))
             return;
@@ -123,8 +142,7 @@ private:
                 return;
             }
         } catch (const UserError& error) {
-            whyNot = error.error.message.substr(
-                error.error.message.starts_with(state.info.input + ": ") ? state.info.input.size() + 2 : 0);
+            whyNot = causeOf(error, state.info.input);
         } catch (const WorkerFailure& failure) {
             whyNot = failure.sentence();
         }
@@ -172,7 +190,7 @@ private:
             references_.emplace_back(first, inputs);
         }
         const StageRuns unrestored = runsOf(last);
-        convert::VariableRestorer restorer(first, last, confirmedInstructions(unrestored));
+        convert::VariableRestorer restorer(first, last, evidenceOf(unrestored));
         for (int trial = 1;; ++trial) {
             RepairPlan plan = restorer.plan();
             Edits edits = plan.edits;
@@ -180,7 +198,7 @@ private:
             const SharedAnalysis result =
                 changes ? tryPlan(mended, std::move(plan), first.stage->snapshot.module, edits) : mended;
             const StageRuns runs = changes ? runsOf(runnables.of(result)) : unrestored;
-            if (contradicts(runs, trial, restorer) && trial <= kMostTrials)
+            if (contradicts(runs, runnables, trial, restorer) && trial <= kMostTrials)
                 continue;
             if (std::ranges::count(edits, Edit::Kind::Restored, &Edit::kind) > 0)
                 remarkOnProof(count(runs.runs), choice);
@@ -189,19 +207,25 @@ private:
         }
     }
 
-    static bool contradicts(const StageRuns& runs, int trial, convert::VariableRestorer& restorer) {
+    /// A repair must show no wrong value, and must not make a debugger misread what it did not before.
+    bool contradicts(const StageRuns& runs, Runnables& runnables, int trial, convert::VariableRestorer& restorer) {
         const StageAnalysis& stage = *runs.runnable.stage;
-        bool isContradicted = false;
-        for (const auto& [reference, history] : runs.runs) {
-            for (const auto& [instance, scalar, instruction, hasMoved] : wrongScalarsOf(reference, stage, *history)) {
-                isContradicted = true;
-                restorer.refute(stage.instanceId(instance), scalar,
-                                stage.keys.line(stage.snapshot.instructions[instruction].location.at), !hasMoved);
-                if (trial == kMostTrials)
-                    restorer.giveUp(stage.instanceId(instance));
-            }
+        std::vector<WrongScalar> faults;
+        for (const auto& [reference, history] : runs.runs)
+            std::ranges::move(wrongScalarsOf(reference, stage, *history), std::back_inserter(faults));
+        for (const auto& [identity, mismatch] : mismatchesOf(runs)) {
+            if (!oldMismatches_)
+                oldMismatches_ = mismatchesOf(runsOf(runnables.of(stages_.analyses.back())));
+            if (!oldMismatches_->contains(identity))
+                faults.push_back(mismatch);
         }
-        return isContradicted;
+        for (const WrongScalar& fault : faults) {
+            const Hash line = stage.keys.line(stage.snapshot.instructions[fault.instruction].location.at);
+            restorer.refute(stage.instanceId(fault.instance), fault.scalar, line, !fault.hasMoved);
+            if (trial == kMostTrials)
+                restorer.giveUp(stage.instanceId(fault.instance));
+        }
+        return !faults.empty();
     }
 
     void remarkOnProof(Index runs, const stepper::SeedChoice& choice) {
@@ -221,6 +245,7 @@ private:
     Inspection stages_;
     const std::stop_token& stop_;
     std::list<Reference> references_;
+    std::optional<std::unordered_multimap<Hash, WrongScalar>> oldMismatches_;
     Edits edits_;
 };
 

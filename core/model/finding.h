@@ -33,7 +33,7 @@ struct Reproduction {
 };
 
 /// Goes up whenever PassLens learns to find a new kind of fault, which older baselines cannot have.
-inline constexpr Index kChecksRevision = 3;
+inline constexpr Index kChecksRevision = 4;
 
 struct Finding {
     std::string check;

@@ -2,19 +2,13 @@
 
 #include "core/frontends/pass_list.h"
 #include "core/report/markup.h"
+#include "core/report/stock_arguments.h"
 #include "core/source/lines.h"
 
 #include <algorithm>
 
 namespace passlens::repro {
 namespace {
-
-using Words = std::vector<std::string>;
-
-Words operator+(Words first, const Words& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
 
 class Script {
 public:
@@ -35,7 +29,7 @@ public:
     }
 
 private:
-    void run(const std::string& variable, const std::string& path, const std::string& name, const Words& arguments,
+    void run(const std::string& variable, const std::string& path, const std::string& name, const Arguments& arguments,
              std::string_view ending = {}) {
         if (!contains(variables_, concat('$', variable, '"')))
             variables_ +=
@@ -46,20 +40,16 @@ private:
         commands_ += concat(ending, '\n');
     }
 
-    void runDxc(const Words& more, std::string_view ending = {}) {
-        Words words{"-Vd", "-T", request_.profile};
-        if (!request_.entry.empty())
-            words = words + Words{"-E", request_.entry};
-        words = words + (request_.target == "spirv" ? Words{"-spirv", "-fspv-target-env=" + request_.targetEnvironment}
-                                                    : Words{"-Qembed_debug"});
+    void runDxc(const Arguments& more, std::string_view ending = {}) {
         run("DXC", trace_.info.compiler.path, "dxc",
-            words + trace_.info.compilerArguments + Words{request_.input} + more, ending);
+            Arguments{"-Vd"} + dxcArgumentsOf(trace_.info) + Arguments{request_.input} + more, ending);
     }
 
     void runDxcsPasses(bool isSpirv) {
         commands_ += "# out/passes.txt has the code before and after the pass, and out/result.* the finished module.\n";
-        runDxc(isSpirv ? Words{"-fspv-print-all", "-Fo", "out/result.spv"}
-                       : Words{"-print-before", finding_.pass, "-print-after", finding_.pass, "-Fc", "out/result.ll"},
+        runDxc(isSpirv
+                   ? Arguments{"-fspv-print-all", "-Fo", "out/result.spv"}
+                   : Arguments{"-print-before", finding_.pass, "-print-after", finding_.pass, "-Fc", "out/result.ll"},
                " >out/passes.txt 2>&1");
     }
 
@@ -70,23 +60,8 @@ private:
         if (trace_.info.compiler.name == "DXC") {
             runDxc({"-fcgl", "-Fo", module});
         } else if (trace_.info.compiler.ran()) {
-            const std::map<std::string, std::string> stages{{"vs", "vert"}, {"hs", "tesc"}, {"ds", "tese"},
-                                                            {"gs", "geom"}, {"ps", "frag"}, {"cs", "comp"},
-                                                            {"ms", "mesh"}, {"as", "task"}};
-            const std::string stage = request_.profile.substr(0, request_.profile.find('_'));
-            Words words{"-V",           "-gVS",
-                        "-Od",          "--quiet",
-                        "--amb",        "--aml",
-                        "--target-env", concat("spirv1.", static_cast<int>(first.module.binary.at(5))),
-                        "-S",           stages.contains(stage) ? stages.at(stage) : stage};
-            if (request_.input.ends_with(".hlsl"))
-                words = words + Words{"-D", "-e", request_.entry} +
-                        (std::ranges::count(request_.compilerArguments, "-enable-16bit-types") > 0
-                             ? Words{"--hlsl-enable-16bit-types"}
-                             : Words{});
-            if (request_.input.ends_with(".hlsl") && std::ranges::count(request_.compilerArguments, "-Zpr") > 0)
-                words.emplace_back("-P#pragma pack_matrix(row_major)");
-            run("GLSLANG", {}, "glslangValidator", words + Words{request_.input, "-o", module});
+            run("GLSLANG", {}, "glslangValidator",
+                glslangArgumentsOf(trace_.info, first) + Arguments{request_.input, "-o", module});
         } else {
             run("SPIRV_AS", {}, "spirv-as",
                 {"--target-env", concat("spv1.", static_cast<int>(first.module.binary.at(5))), request_.input, "-o",
@@ -96,8 +71,8 @@ private:
     }
 
     /// Those up to the blamed pass, and those with it.
-    [[nodiscard]] std::array<std::pair<const char*, Words>, 2> passLists() const {
-        Words passes;
+    [[nodiscard]] std::array<std::pair<const char*, Arguments>, 2> passLists() const {
+        Arguments passes;
         for (std::string_view rest = request_.passes == "none" ? std::string_view() : request_.passes; !rest.empty();
              rest.remove_prefix(std::min(rest.size(), passes.back().size() + 1)))
             passes.emplace_back(rest.substr(0, rest.find(',')));
@@ -110,10 +85,10 @@ private:
             return;
         }
         for (const auto& [name, passes] : passLists()) {
-            Words flags = Words{"--skip-validation"} + optimiserFlags(join(passes, ","));
+            Arguments flags = Arguments{"--skip-validation"} + optimiserFlags(join(passes, ","));
             std::erase(flags, kInterlockPlacementFlag);
             run("SPIRV_OPT", trace_.info.optimiser.path, "spirv-opt",
-                flags + Words{module, "-o", concat("out/", name, ".spv")});
+                flags + Arguments{module, "-o", concat("out/", name, ".spv")});
             run("SPIRV_DIS", {}, "spirv-dis", {concat("out/", name, ".spv"), "-o", concat("out/", name, ".spvasm")});
         }
         commands_ += "diff out/before.spvasm out/after.spvasm || true\n";

@@ -109,14 +109,15 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
     return {place, equals};
 }
 
-void RecordHistory::add(const std::shared_ptr<const StageAnalysis>& stage) {
+void RecordHistory::add(const std::shared_ptr<const StageAnalysis>& stage, bool followsByPass) {
     const std::shared_ptr<const StageAnalysis> before = std::exchange(last_, stage);
     if (!before)
         firstInstructions_ = count(stage->snapshot.instructions);
     if (!before || before == stage)
         return;
     const StageAnalysis& now = *last_;
-    for (const Observation& observation : checkLocationChanged({{}, now, before.get()}))
+    for (const Observation& observation :
+         followsByPass ? checkLocationChanged({{}, now, before.get()}) : Observations{})
         if (const Index old = now.matching.before[observation.finding.instruction];
             before->frames.ofInstruction[old] != kNone)
             homeOfLineage_.emplace(now.lineage(observation.finding.instruction), homeAt(*before, old));

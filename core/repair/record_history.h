@@ -29,8 +29,9 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
 
 class RecordHistory {
 public:
-    /// Each stage in turn, and last the one to repair.
-    void add(const std::shared_ptr<const StageAnalysis>& stage);
+    /// Each stage in turn, and last the one to repair. Unless it `followsByPass`, it comes from another compile, whose
+    /// lines are as good as those before.
+    void add(const std::shared_ptr<const StageAnalysis>& stage, bool followsByPass = true);
 
     [[nodiscard]] const StageAnalysis& last() const { return *last_; }
     /// For an instruction of the last stage; null if the stages do not say.

@@ -73,7 +73,8 @@ void accountFor(const Snapshot& earlier, const StageAnalysis& later, std::span<c
         else if (effect == Effect::IsGone)
             add(Edit::Kind::NotRestored, concat("no instruction holds ", pieces, ' ', extent.where()));
         else
-            add(Edit::Kind::NotRestored, concat("a run showed another value for ", pieces, ' ', extent.where()));
+            add(Edit::Kind::NotRestored,
+                concat("in a run, a debugger showed another value for ", pieces, ' ', extent.where()));
     }
 }
 

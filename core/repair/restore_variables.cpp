@@ -9,10 +9,9 @@
 
 namespace passlens::convert {
 
-VariableRestorer::VariableRestorer(stepper::Runnable earlier, stepper::Runnable later,
-                                   const std::unordered_set<Hash>& confirmed)
+VariableRestorer::VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, RunEvidence runs)
     : earlier_(std::move(earlier)), later_(std::move(later)), before_(*earlier_.runnable.stage),
-      now_(*later_.runnable.stage), decoder_(now_.snapshot, false) {
+      now_(*later_.runnable.stage), decoder_(now_.snapshot, false), runs_(std::move(runs)) {
     for (Index path = 0; path < count(before_.calls.paths()); ++path)
         earlierPathOfId_.emplace(before_.calls.paths()[path].id, path);
     for (Index scope = 0; scope < count(now_.snapshot.scopes); ++scope)
@@ -21,10 +20,10 @@ VariableRestorer::VariableRestorer(stepper::Runnable earlier, stepper::Runnable 
     const std::vector<bool> reachable = reachableFunctions(now_.snapshot);
     for (Index function = 0; function < count(reachable); ++function)
         if (reachable[function])
-            addFunction(function, confirmed);
+            addFunction(function);
 }
 
-void VariableRestorer::addFunction(Index function, const std::unordered_set<Hash>& confirmed) {
+void VariableRestorer::addFunction(Index function) {
     using Start = symbolic::Correspondence::Start;
     Start earlierStart{before_.snapshot.instructions[earlier_.runnable.executable->entry].function};
     Start laterStart{function};
@@ -38,7 +37,8 @@ void VariableRestorer::addFunction(Index function, const std::unordered_set<Hash
             return;
         earlierStart = {before_.frames.all[before_.calls.paths()[path->second].frame].function, path->second};
     }
-    symbolic::Correspondence& match = matches_.emplace_back(earlier_, earlierStart, later_, laterStart, confirmed);
+    symbolic::Correspondence& match =
+        matches_.emplace_back(earlier_, earlierStart, later_, laterStart, runs_.confirmed);
 
     // A caller's variables are looked at once for each line of its callees.
     std::map<Index, std::vector<Index>*> pointsOfPath;
@@ -134,7 +134,7 @@ void VariableRestorer::planSubject(Subject& subject, RepairPlan& repairs) {
         wanted.stops.clear();
         wanted.removedRecords.clear();
         if (!abandoned_.contains(wanted.id))
-            chooseLocations(*subject.match, *later_.runnable.executable, *subject.points[at], refutations_, decoder_,
+            chooseLocations(*subject.match, *later_.runnable.executable, *subject.points[at], runs_, decoder_,
                             subject.sources, wanted);
         removed.insert(removed.end(), wanted.removedRecords.begin(), wanted.removedRecords.end());
     }
@@ -165,15 +165,15 @@ void VariableRestorer::planSubject(Subject& subject, RepairPlan& repairs) {
 }
 
 void VariableRestorer::refute(Hash instance, Index scalar, Hash line, bool isWrongOutright) {
-    refutations_.lines.insert(hashOf(instance, scalar, line));
+    runs_.refutedLines.insert(hashOf(instance, scalar, line));
     for (const Subject& subject : subjects_)
         for (const WantedInstance& wanted : subject.instances)
             for (const WantedStop& stop :
                  wanted.id == instance && isWrongOutright ? std::span(wanted.stops) : std::span<const WantedStop>())
                 if (stop.startsLine &&
                     now_.keys.line(now_.snapshot.instructions[stop.instruction].location.at) == line &&
-                    subject.sources.contains(stop.scalars[scalar].source) && stop.scalars[scalar].changesValue())
-                    refutations_.sources.insert(mix(instance, stop.scalars[scalar].source));
+                    subject.sources.contains(stop.scalars[scalar].source))
+                    runs_.refutedSources.insert(mix(instance, stop.scalars[scalar].source));
 }
 
 } // namespace passlens::convert

@@ -9,8 +9,8 @@ namespace passlens::convert {
 
 class VariableRestorer {
 public:
-    /// `earlier` says what is right. See `Correspondence` for `confirmed`. Throws `symbolic::TooComplex`.
-    VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, const std::unordered_set<Hash>& confirmed);
+    /// `earlier` says what is right. Throws `symbolic::TooComplex`.
+    VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, RunEvidence runs);
 
     /// For the later stage, without what has been refuted so far.
     RepairPlan plan();
@@ -32,7 +32,7 @@ private:
         Sources sources;
     };
 
-    void addFunction(Index function, const std::unordered_set<Hash>& confirmed);
+    void addFunction(Index function);
     void addInstance(WantedInstance wanted, const std::vector<Index>& points, std::map<Hash, Subject>& subjects);
     void planSubject(Subject& subject, RepairPlan& repairs);
 
@@ -46,7 +46,7 @@ private:
     std::list<symbolic::Correspondence> matches_;
     std::list<std::vector<Index>> pointLists_;
     std::vector<Subject> subjects_;
-    Refutations refutations_;
+    RunEvidence runs_;
     std::unordered_set<Hash> abandoned_;
 };
 

@@ -51,15 +51,17 @@ struct Evidence {
 
 class LocationChooser {
 public:
-    LocationChooser(symbolic::Correspondence& match, const Executable& later, const Refutations& refutations,
+    LocationChooser(symbolic::Correspondence& match, const Executable& later, const RunEvidence& runs,
                     stepper::RecordDecoder& decoder, Sources& sources, WantedInstance& wanted)
         : match_(match), earlier_(*match.earlier), later_(*match.later), snapshot_(later_.stage.snapshot),
-          executable_(later), refutations_(refutations), decoder_(decoder), sources_(sources), wanted_(wanted),
+          executable_(later), runs_(runs), decoder_(decoder), sources_(sources), wanted_(wanted),
           variable_(earlier_.stage.snapshot.variables[wanted.earlierVariable]), types_(earlier_.stage.snapshot.types),
           size_(scalarsOf(types_, variable_.type)) {}
 
     /// A record of memory is replaced as a whole or not at all: when it is wrong, or when that loses nothing.
     void choose(std::span<const Index> points) {
+        if (!snapshot_.isSpirv())
+            findDoubtfulMatrices(variable_.type, 0);
         chooseAll(points);
         if (failingMemory_.empty())
             return;
@@ -115,7 +117,20 @@ private:
                                           : earlier_.machine.variableIn(point.state, wanted_.earlierInstance);
         held.resize(count(held) == size_ ? size_ : 0);
         held.resize(size_);
+        for (const ScalarRange& matrix : doubtful_)
+            std::fill_n(held.begin() + matrix.first, matrix.size, HeldValue{});
         return held;
+    }
+
+    /// DXC's own records number a matrix's pieces by columns, where its type has them by rows.
+    void findDoubtfulMatrices(Index type, std::int64_t first) {
+        if (type != kNone && types_[type].members.size() > 1 && types_[type].members.front().name == "_11") {
+            doubtful_.push_back({first, types_[type].scalars});
+            return;
+        }
+        for (std::int64_t position = 0; position < partCount(types_, type); ++position)
+            findDoubtfulMatrices(partOf(types_, type, position).type,
+                                 first + partOf(types_, type, position).range.first);
     }
 
     void gather(const std::vector<Index>& originals) {
@@ -126,6 +141,8 @@ private:
         const std::vector<HeldValue> shown = wanted_.instance == kNone
                                                  ? std::vector<HeldValue>{}
                                                  : later_.machine.variableIn(point_->state, wanted_.instance);
+        // A callee that ends the shader is inside its caller's loop until it is inlined, and then outside.
+        isInSameLoop_ = !originals.empty() && earlier_.points[originals.front()].loop == point_->loop;
         const Hash line = later_.stage.keys.line(locationOf(*point_).at);
         for (Index at = 0; at < size_; ++at) {
             Evidence& each = evidence_[at];
@@ -136,7 +153,7 @@ private:
                 each.truthHere = earlier_.machine.graph.assuming(earlier_.points[originals[0]].reach, each.truth);
                 each.type = truths[0][at].type;
             }
-            each.isRefuted = !refutations_.lines.empty() && refutations_.lines.contains(hashOf(wanted_.id, at, line));
+            each.isRefuted = !runs_.refutedLines.empty() && runs_.refutedLines.contains(hashOf(wanted_.id, at, line));
             if (count(shown) == size_)
                 examineOwnRecord(at, shown[at].value, truths);
         }
@@ -159,8 +176,10 @@ private:
         each.isRight =
             each.isKnown() && (match_.numbers->earlier(each.truth).matches(match_.numbers->later(shown)) ||
                                match_.numbers->earlier(each.truthHere).matches(match_.numbers->later(shownHere)));
-        each.isStale = each.isRefuted || refutations_.sources.contains(mix(wanted_.id, each.ownSource)) ||
-                       (!each.isRight && each.isShown && isStale(at, shownHere, state.dependsOnPath, truths));
+        each.isStale = each.isRefuted || (!each.isRight && each.isShown &&
+                                          (runs_.refutedSources.contains(mix(wanted_.id, each.ownSource)) ||
+                                           (isInSameLoop_ && (isStale(at, shownHere, state.dependsOnPath, truths) ||
+                                                              isAnotherValue(each, shownHere)))));
         each.isRight = each.isRight && !each.isStale;
         if (!each.isInMemory)
             return;
@@ -195,6 +214,14 @@ private:
             return part != kUndefined && part != kUnknown && !possible.contains(number) &&
                    pastValues().contains(mix(at, number));
         });
+    }
+
+    /// Whether what is shown is plain arithmetic on other values of the source, as when an optimiser has reused an
+    /// instruction for something else. Where a run has passed and not objected, that may be an identity after all.
+    [[nodiscard]] bool isAnotherValue(const Evidence& each, Value shown) const {
+        constexpr int kDeepest = 6;
+        return each.isKnown() && later_.machine.graph[shown].kind == Node::Kind::Operation &&
+               !runs_.reachedPlaces.contains(point_->place) && match_.isMadeOfEarlierValues(shown, kDeepest);
     }
 
     const std::unordered_set<Hash>& pastValues() {
@@ -237,7 +264,7 @@ private:
         Source source{std::move(content), std::vector<Index>(size)};
         std::iota(source.positions.begin(), source.positions.end(), first);
         const Hash digest = digestOf(source, value);
-        if (!piece || refutations_.sources.contains(mix(wanted_.id, digest)))
+        if (!piece || runs_.refutedSources.contains(mix(wanted_.id, digest)))
             return false;
         source.content.piece = *piece;
         source.hasExpression = source.content.derivation.has_value();
@@ -428,7 +455,7 @@ private:
     symbolic::SymbolicRun& later_;
     const Snapshot& snapshot_;
     const Executable& executable_;
-    const Refutations& refutations_;
+    const RunEvidence& runs_;
     stepper::RecordDecoder& decoder_;
     Sources& sources_;
     WantedInstance& wanted_;
@@ -436,6 +463,7 @@ private:
     const Types& types_;
     const std::int64_t size_;
 
+    std::vector<ScalarRange> doubtful_;
     const ProgramPoint* point_ = nullptr;
     std::vector<Evidence> evidence_;
     std::vector<WantedLocation> chosen_;
@@ -445,6 +473,7 @@ private:
     bool memoryIsWrong_ = false;
     bool losesMemory_ = false;
     bool gains_ = false;
+    bool isInSameLoop_ = false;
 };
 
 } // namespace
@@ -468,9 +497,9 @@ std::optional<Piece> pieceAt(const Snapshot& snapshot, const Types& types, Index
 }
 
 void chooseLocations(symbolic::Correspondence& match, const Executable& later, std::span<const Index> points,
-                     const Refutations& refutations, stepper::RecordDecoder& decoder, Sources& sources,
+                     const RunEvidence& runs, stepper::RecordDecoder& decoder, Sources& sources,
                      WantedInstance& wanted) {
-    LocationChooser(match, later, refutations, decoder, sources, wanted).choose(points);
+    LocationChooser(match, later, runs, decoder, sources, wanted).choose(points);
 }
 
 } // namespace passlens::convert

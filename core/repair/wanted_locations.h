@@ -54,10 +54,12 @@ struct WantedInstance {
     std::vector<Index> removedRecords;
 };
 
-/// What runs have contradicted.
-struct Refutations {
-    std::unordered_set<Hash> lines;   ///< By instance, scalar and line.
-    std::unordered_set<Hash> sources; ///< By instance and source.
+/// What real runs of both stages have shown.
+struct RunEvidence {
+    std::unordered_set<Hash> confirmed;      ///< As for a `Correspondence`.
+    std::unordered_set<Hash> reachedPlaces;  ///< As a `Visit` has them.
+    std::unordered_set<Hash> refutedLines;   ///< By instance, scalar and line.
+    std::unordered_set<Hash> refutedSources; ///< By instance and source.
 };
 
 /// The digest of one of the later stage's records, which is added to `sources`.
@@ -68,7 +70,7 @@ std::optional<Piece> pieceAt(const Snapshot& snapshot, const Types& types, Index
 
 /// Fills in the instance's stops, from those of the later run's `points` that are in its frame.
 void chooseLocations(symbolic::Correspondence& match, const Executable& later, std::span<const Index> points,
-                     const Refutations& refutations, stepper::RecordDecoder& decoder, Sources& sources,
+                     const RunEvidence& runs, stepper::RecordDecoder& decoder, Sources& sources,
                      WantedInstance& wanted);
 
 } // namespace passlens::convert

@@ -48,6 +48,7 @@ std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
         introductionOf(debuggee));
     std::vector<std::pair<Index, std::map<std::string, std::string>>> known; // By depth: a function and its variables.
     std::map<Index, std::vector<std::string_view>> linesOfFile;
+    bool hasGarbage = false;
     for (Index index = 0; index < count(debuggee.steps()); ++index) {
         const stepper::StepState state = debuggee.stateAt(index);
         const auto [scope, at] = state.frames.front().frame;
@@ -70,10 +71,14 @@ std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
         forEachShown(snapshot, state, [&](const std::string& name, const DisplayedValue& shown) {
             const std::string now = shown.hasValue() || shown.kind == DisplayedValue::Kind::NotRun ? shown.text() : "";
             if (std::exchange(known.back().second[name], now) != now)
-                values.push_back(shown.hasValue() ? concat(name, '=', now) : concat(name, ": ", shown.text()));
+                values.push_back(shown.hasValue() ? concat(name, '=', now, shown.isGarbage ? " (optimised out)" : "")
+                                                  : concat(name, ": ", shown.text()));
+            hasGarbage = hasGarbage || (shown.hasValue() && shown.isGarbage);
         });
         text += wrapped(join(values, ", "), indent + "    ");
     }
+    if (hasGarbage)
+        text += '\n' + wrapped(concat(stepper::kRenderDocGarbage, '.'), "");
     values.clear();
     for (const auto& [name, output] : debuggee.outputs())
         values.push_back(concat(name, '=', output.number ? output.number->text() : "undefined"));

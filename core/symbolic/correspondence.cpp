@@ -95,6 +95,14 @@ bool Correspondence::isSame(Value earlierValue, Value laterValue) const {
                                      !exactNumbers_[1].contains(was.exact));
 }
 
+bool Correspondence::isMadeOfEarlierValues(Value laterValue, int depth) const {
+    const Node& node = later->machine.graph[laterValue];
+    return node.kind == Node::Kind::Constant ||
+           earlierAlgebraicNumbers_.contains(numbers->later(laterValue).algebraic) ||
+           (depth > 0 && node.kind == Node::Kind::Operation && node.code <= Operation::Code::Multiply &&
+            isMadeOfEarlierValues(node.operands[0], depth - 1) && isMadeOfEarlierValues(node.operands[1], depth - 1));
+}
+
 std::span<const Correspondence::Occurrence> Correspondence::occurrencesOf(Value earlierValue) const {
     const auto found = occurrences_.find(numbers->earlier(earlierValue).algebraic);
     return found == occurrences_.end() ? std::span<const Occurrence>() : found->second;

@@ -41,6 +41,8 @@ public:
 
     /// Whether the later value is the earlier one, or is what an optimiser has rewritten that to.
     [[nodiscard]] bool isSame(Value earlierValue, Value laterValue) const;
+    /// Whether it is one, or comes from such by at most so many additions and multiplications in a row.
+    [[nodiscard]] bool isMadeOfEarlierValues(Value laterValue, int depth) const;
     /// Where the later run may compute an earlier value, in the order of the run. `isSame` has the last word.
     [[nodiscard]] std::span<const Occurrence> occurrencesOf(Value earlierValue) const;
     /// Whether the later run's definition has been computed, and is still current, just before the instruction.

@@ -34,8 +34,7 @@ QTreeWidget* makeList(const QString& name, const QStringList& headings, int firs
 DebugPanel::DebugPanel(Workspace& workspace)
     : toolbar(new QToolBar), workspace_(workspace), debuggerChoice_(new QComboBox), status_(plainLabel()),
       locals_(new LocalsView), stack_(makeList("Call stack", {tr("Call stack"), tr("Line")}, 16)),
-      inputs_(new InputsView(workspace)), outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)),
-      visibility_(makeList("Why not shown", {tr("Variable"), {}}, 13)) {
+      inputs_(new InputsView(workspace)), outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)) {
     layOut();
     workspace.debug.valueOf = [this](const QString& expression) {
         return isActive_ ? locals_->describe(expression) : QString();
@@ -44,7 +43,6 @@ DebugPanel::DebugPanel(Workspace& workspace)
         choosesSeed_ = choosesSeed_ || (isAnother && workspace_.debug.inputs == stepper::Inputs{});
     });
     connect(&workspace, &Workspace::pairChanged, this, &DebugPanel::run);
-    connect(&workspace, &Workspace::selectionChanged, this, &DebugPanel::showVisibility);
     connect(debuggerChoice_, &QComboBox::currentIndexChanged, this, &DebugPanel::run);
     connect(inputs_, &InputsView::edited, this, [this] {
         choosesSeed_ = false;
@@ -65,13 +63,10 @@ void DebugPanel::layOut() {
         debuggerChoice_->addItem(tr("As %1").arg(toQt(describe(each))));
     status_->setObjectName("Debugger status");
     status_->setWordWrap(true);
-    visibility_->setUniformRowHeights(false);
-    visibility_->setWordWrap(true);
     auto* tabs = new QTabWidget;
     tabs->setObjectName("Debugger tabs");
     tabs->addTab(inputs_, tr("Inputs"));
     tabs->addTab(outputs_, tr("Outputs"));
-    tabs->addTab(visibility_, tr("Why is it not shown?"));
     auto* heading = new QHBoxLayout;
     heading->addWidget(status_, 1);
     heading->addWidget(debuggerChoice_, 0, Qt::AlignTop);
@@ -106,7 +101,6 @@ void DebugPanel::run() {
         showRun({});
         return;
     }
-    showVisibility();
     if (const std::string reason = whyUnread(debugger(), workspace_.pair().side(After)->snapshot); !reason.empty()) {
         showRun({});
         say(toQt(reason + '.'), true);
@@ -219,18 +213,6 @@ void DebugPanel::showOutputs() {
         new QTreeWidgetItem(outputs_, {toQt(name), before.contains(name) ? textOf(before.at(name)) : "",
                                        (differs ? "≠ " : "") + textOf(output)});
     }
-}
-
-void DebugPanel::showVisibility() {
-    const Selection& selection = workspace_.selection();
-    if (!isActive_ || !workspace_.isOpen())
-        return;
-    visibility_->clear();
-    visibility_->headerItem()->setText(1, tr("At line %1, by %2").arg(selection.line).arg(toQt(titleOf(debugger()))));
-    for (const auto& [variable, whyHidden] :
-         visibilityAt(*workspace_.pair().side(After), debugger(), selection.file, selection.line))
-        (new QTreeWidgetItem(visibility_, {toQt(variable), whyHidden.empty() ? tr("shown") : "✖ " + toQt(whyHidden)}))
-            ->setToolTip(1, tooltip(toQt(whyHidden)));
 }
 
 void DebugPanel::step(Move move, bool forwards) {

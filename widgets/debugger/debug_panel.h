@@ -46,7 +46,6 @@ private:
     void goTo(Index stop);
     void showFrame(int frame);
     void showOutputs();
-    void showVisibility();
     void say(const QString& text, bool isTrouble = false);
     [[nodiscard]] bool hasStops() const { return session_ != nullptr && !session_->stops().empty(); }
     [[nodiscard]] stepper::Debugger debugger() const;
@@ -58,7 +57,6 @@ private:
     QTreeWidget* stack_;
     InputsView* inputs_;
     QTreeWidget* outputs_;
-    QTreeWidget* visibility_;
 
     bool isActive_ = false;
     bool choosesSeed_ = true;

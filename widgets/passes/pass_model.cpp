@@ -56,7 +56,29 @@ int PassModel::rowOf(Index stageIndex) const {
     return static_cast<int>(std::ranges::upper_bound(rows_, stageIndex, {}, &Entry::stageIndex) - rows_.begin()) - 1;
 }
 
+bool PassModel::canBeLeftOut(const QModelIndex& index) const {
+    if (!index.isValid() || index.column() != Name || isFolded(index.row()))
+        return false;
+    const RunInfo& info = workspace_.trace().info;
+    const Stage& stage = workspace_.trace().stages[stepAt(index.row())];
+    return (stage.kind == Stage::Kind::Pass || stage.kind == Stage::Kind::Failed) &&
+           stage.work == Stage::Work::External && !stage.isRealResult && info.optimiser.ran() && !info.isSaved &&
+           !info.isComparison;
+}
+
+Qt::ItemFlags PassModel::flags(const QModelIndex& index) const {
+    return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsUserCheckable, canBeLeftOut(index));
+}
+
+bool PassModel::setData(const QModelIndex& index, const QVariant& /*value*/, int role) {
+    if (role == Qt::CheckStateRole && canBeLeftOut(index))
+        Q_EMIT unticked(workspace_.trace().stages[stepAt(index.row())].pass);
+    return false; // The row goes once the pipeline has been run again.
+}
+
 QVariant PassModel::data(const QModelIndex& index, int role) const {
+    if (role == Qt::CheckStateRole)
+        return canBeLeftOut(index) ? QVariant(Qt::Checked) : QVariant();
     const Entry& entry = rows_[index.row()];
     if (entry.folded == 0)
         return stageData(entry, index.column(), role);

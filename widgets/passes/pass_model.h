@@ -34,8 +34,15 @@ public:
     [[nodiscard]] int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : Columns; }
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    [[nodiscard]] Qt::ItemFlags flags(const QModelIndex& index) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+
+Q_SIGNALS:
+    void unticked(const std::string& pass);
 
 private:
+    [[nodiscard]] bool canBeLeftOut(const QModelIndex& index) const;
+
     struct Entry {
         Index stageIndex = 0;
         Index folded = 0;

@@ -4,7 +4,9 @@
 #include "widgets/common/text.h"
 #include "widgets/passes/pass_model.h"
 
+#include <QCheckBox>
 #include <QHeaderView>
+#include <QLabel>
 #include <QMenu>
 #include <QPainter>
 #include <QScopedValueRollback>
@@ -55,7 +57,7 @@ public:
 } // namespace
 
 PassPanel::PassPanel(Workspace& workspace)
-    : workspace_(workspace), model_(new PassModel(workspace, this)), view_(makeTree("Passes")) {
+    : workspace_(workspace), model_(new PassModel(workspace, this)), view_(makeTree("Passes")), leftOut_(new QWidget) {
     view_->setModel(model_);
     view_->setRootIsDecorated(false);
     view_->setItemDelegateForColumn(PassModel::Name, new PassNameDelegate(this));
@@ -69,7 +71,11 @@ PassPanel::PassPanel(Workspace& workspace)
     }
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(view_);
+    layout->addWidget(view_, 1);
+    layout->addWidget(leftOut_);
+    (new QVBoxLayout(leftOut_))->setContentsMargins(4, 0, 0, 4);
+    leftOut_->hide();
+    connect(model_, &PassModel::unticked, this, &PassPanel::passToggled);
 
     connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {
         const int scrolled = isAnother ? 0 : view_->verticalScrollBar()->value();
@@ -88,6 +94,17 @@ PassPanel::PassPanel(Workspace& workspace)
         connect(view_, signal, this,
                 [this](const QModelIndex& index) { workspace_.selectStage(model_->stepAt(index.row())); });
     connect(view_, &QWidget::customContextMenuRequested, this, &PassPanel::showMenu);
+}
+
+void PassPanel::showLeftOut(const std::vector<std::string>& passes) {
+    qDeleteAll(leftOut_->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+    leftOut_->layout()->addWidget(plainLabel(tr("Left out, wherever it would run:")));
+    for (const std::string& pass : passes) {
+        auto* box = new QCheckBox(withoutMnemonics(toQt(pass)));
+        connect(box, &QCheckBox::clicked, this, [this, pass] { Q_EMIT passToggled(pass); });
+        leftOut_->layout()->addWidget(box);
+    }
+    leftOut_->setVisible(!passes.empty());
 }
 
 void PassPanel::setFolding(bool folding) {

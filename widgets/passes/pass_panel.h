@@ -19,6 +19,12 @@ public:
     void setFolding(bool folding);
     /// Skips the passes that are folded away.
     void selectNext(bool forwards);
+    /// Each gets an empty tick box below the list.
+    void showLeftOut(const std::vector<std::string>& passes);
+
+Q_SIGNALS:
+    /// It is to be left out, or put back.
+    void passToggled(const std::string& pass);
 
 private:
     void showSelection(bool scroll);
@@ -27,6 +33,7 @@ private:
     Workspace& workspace_;
     PassModel* model_;
     QTreeView* view_;
+    QWidget* leftOut_;
     bool updating_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "widgets/source/source_view.h"
 
 #include <QLabel>
+#include <QMenu>
 #include <QTabBar>
 
 #include <map>
@@ -79,6 +80,10 @@ void SourcePanel::showFiles(bool isAnother) {
                 if (workspace_.debug.current.second != 0)
                     workspace_.debug.toggleBreakpoint({view->path(), line});
             });
+            connect(view, &SourceView::menuOpening, this,
+                    [this, view](QMenu* menu, const QString& expression, std::uint32_t line) {
+                        offerQuestions(*menu, {view->path(), line, expression.toStdString()});
+                    });
             view->describeExpression = workspace_.debug.valueOf;
         }
         if (count() == 0) {
@@ -89,6 +94,24 @@ void SourcePanel::showFiles(bool isAnother) {
     }
     updateMarks();
     showDebugMarks();
+}
+
+void SourcePanel::offerQuestions(QMenu& menu, const explain::Question& question) {
+    if (workspace_.trace().info.isComparison)
+        return;
+    QAction* const separator = menu.insertSeparator(menu.actions().value(0));
+    for (const stepper::Debugger debugger : stepper::kDebuggers) {
+        if (!reads(debugger, *workspace_.trace().stages.back().snapshot))
+            continue;
+        const QString text = debugger == stepper::Debugger::Exact
+                                 ? tr("Why is '%1' not shown here?").arg(toQt(question.variable))
+                                 : tr("Why is it not shown in %1?").arg(toQt(titleOf(debugger)));
+        auto* const action = new QAction(withoutMnemonics(text), &menu);
+        connect(action, &QAction::triggered, this, [this, question, debugger] {
+            Q_EMIT questionAsked({question.file, question.line, question.variable, debugger});
+        });
+        menu.insertAction(separator, action);
+    }
 }
 
 void SourcePanel::showDebugMarks() {

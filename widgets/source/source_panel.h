@@ -1,6 +1,8 @@
 // The source, with a tab for each file.
 #pragma once
 
+#include "core/explain/answer.h"
+
 #include <QTabWidget>
 
 namespace passlens::ui {
@@ -23,7 +25,11 @@ public:
     bool find(const QString& text, bool forwards);
     void goToLine(std::uint32_t line) const;
 
+Q_SIGNALS:
+    void questionAsked(const passlens::explain::Question& question);
+
 private:
+    void offerQuestions(QMenu& menu, const explain::Question& question);
     void showFiles(bool isAnother);
     void updateMarks();
     void showDebugMarks();

@@ -5,6 +5,7 @@
 #include "widgets/source/shader_highlighter.h"
 
 #include <QHelpEvent>
+#include <QMenu>
 #include <QPainter>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -67,6 +68,15 @@ bool SourceView::viewportEvent(QEvent* event) {
         return QPlainTextEdit::viewportEvent(event);
     QToolTip::showText(help->globalPos(), tooltip(describeExpression(expressionAt(help->pos()))));
     return true;
+}
+
+void SourceView::contextMenuEvent(QContextMenuEvent* event) {
+    const QPoint point = event->reason() == QContextMenuEvent::Keyboard ? cursorRect().center() : event->pos();
+    QMenu* const menu = createStandardContextMenu();
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (const QString expression = expressionAt(point); !expression.isEmpty())
+        Q_EMIT menuOpening(menu, expression, cursorForPosition(point).blockNumber() + 1);
+    menu->popup(viewport()->mapToGlobal(point));
 }
 
 std::uint32_t SourceView::cursorLine() const {

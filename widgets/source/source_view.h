@@ -50,10 +50,13 @@ public:
 Q_SIGNALS:
     void lineChosen(std::uint32_t line);
     void marginClicked(std::uint32_t line);
+    /// Before the menu is shown, for a right-click on a name.
+    void menuOpening(QMenu* menu, const QString& expression, std::uint32_t line);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     bool viewportEvent(QEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;

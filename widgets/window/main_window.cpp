@@ -4,6 +4,8 @@
 #include "core/support/files.h"
 #include "widgets/batch/batch_dialog.h"
 #include "widgets/common/text.h"
+#include "widgets/passes/pass_panel.h"
+#include "widgets/source/source_panel.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/options_dialog.h"
 #include "widgets/window/panel_area.h"
@@ -79,6 +81,13 @@ void MainWindow::connectJobs() {
     connect(&jobs_, &JobRunner::finished, this, &MainWindow::finishJob);
     connect(&watcher_, &FileWatcher::changed, this, [this] { reopen(request_); });
     connect(&workspace_, &Workspace::selectionChanged, this, [this] { userNavigated_ = true; });
+    connect(panels_->source, &SourcePanel::questionAsked, this, &MainWindow::ask);
+    connect(panels_->passes, &PassPanel::passToggled, this, [this](const std::string& pass) {
+        Request request = request_;
+        if (std::erase(request.without, pass) == 0)
+            request.without.push_back(pass);
+        reopen(request);
+    });
     connect(toolbar_, &RequestBar::requestEdited, this, &MainWindow::reopen);
     connect(toolbar_, &RequestBar::failed, banner_, &Banner::showError);
     connect(toolbar_, &RequestBar::cancelRequested, &jobs_, &JobRunner::cancel);
@@ -146,6 +155,7 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
             preferences::addRecentFile(toQt(request_.input));
         for (QAction* action : traceActions_)
             action->setEnabled(true);
+        panels_->passes->showLeftOut(shown_.without);
         workspace_.open(inspection);
         userNavigated_ = false;
     } else {
@@ -189,7 +199,7 @@ void MainWindow::showFailure(const Failure& failure) {
                                  failure.info.dependencies.end());
         request_.recompile = request_.recompile && shown_.recompile;
         if (isWhatIsOpen)
-            request_.conversion = shown_.conversion;
+            std::tie(request_.conversion, request_.without) = std::tie(shown_.conversion, shown_.without);
     } else {
         request_ = workspace_.isOpen() ? shown_ : defaults_;
         info = workspace_.isOpen() ? workspace_.trace().info : RunInfo{};

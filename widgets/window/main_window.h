@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/compare/compare.h"
+#include "core/explain/answer.h"
 #include "widgets/common/workspace.h"
 #include "widgets/window/file_watcher.h"
 #include "widgets/window/job_runner.h"
@@ -70,6 +71,7 @@ private:
 
     // These are in tools_menu.cpp.
     void makeToolsMenu();
+    void ask(const explain::Question& question);
     BatchDialog* showBatch();
     void findFirstToolchain();
 

@@ -100,6 +100,8 @@ void RequestBar::addMenuButton(QMenu* menu) {
 
 void RequestBar::change(std::string Request::* option, const std::string& value) {
     request_.*option = value;
+    if (option != &Request::entry && option != &Request::profile)
+        request_.without.clear(); // They are passes of the pipeline as it was.
     // One box chooses both the target and, for SPIR-V, its environment.
     if (option == &Request::target) {
         const bool isEnvironment = !value.empty() && value != "spirv" && value != "dxil";

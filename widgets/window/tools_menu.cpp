@@ -4,6 +4,7 @@
 #include "widgets/batch/batch_dialog.h"
 #include "widgets/batch/reduce_dialog.h"
 #include "widgets/common/text.h"
+#include "widgets/source/why_dialog.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/request_bar.h"
@@ -46,6 +47,21 @@ void MainWindow::makeToolsMenu() {
     });
     menu->addSeparator();
     addCommand(menu, tr("Report on &many shaders…"), {"Ctrl+M"}, [this] { showBatch(); }, false);
+}
+
+void MainWindow::ask(const explain::Question& question) {
+    Request request = shown_;
+    request.checking = {.values = std::make_shared<const stepper::Inputs>(workspace_.debug.inputs)};
+    auto* dialog = new WhyDialog(request, question, this);
+    connect(dialog, &WhyDialog::stageChosen, this, [this, question](Index number) {
+        workspace_.selectStage(std::max(workspace_.trace().indexOfStage(number), 0));
+        workspace_.selectSourceLine(question.file, question.line);
+    });
+    connect(dialog, &WhyDialog::requestChosen, this, [this](Request chosen) {
+        chosen.checking = shown_.checking;
+        open(chosen);
+    });
+    dialog->show();
 }
 
 BatchDialog* MainWindow::showBatch() {

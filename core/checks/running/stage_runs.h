@@ -41,6 +41,8 @@ struct WrongScalar {
     Index scalar = 0;
     Index instruction = kNone;
     bool hasMoved = false; ///< The value is the variable's own, seen early or late.
+    std::string shown;
+    std::string right;
 };
 
 /// Each once for each line. `history` must not disagree with the reference.

@@ -175,7 +175,8 @@ private:
                                     std::max(truth_.visits[candidates.back()].begin,
                                              rightDuring(truth, truth_.visits[candidates.back()])->time))) {
                 reported_.insert(mix(once, scalar));
-                scalars.push_back({instance, static_cast<Index>(scalar), visit.instruction, moved});
+                scalars.push_back({instance, static_cast<Index>(scalar), visit.instruction, moved, shown->shown.text(),
+                                   rightDuring(truth, truth_.visits[candidates.front()])->shown.text()});
                 if (reported_.insert(once).second)
                     report(stop, candidates, instance, scalar, truth, shown->shown, moved);
             }

@@ -143,9 +143,10 @@ void spellAsCall(const ir::Module& module, llvm::DbgVariableRecord& record) {
             layout.insert(layout.end(), {number(repeat.strideBits), number(repeat.times)});
         call->setMetadata("dx.dbg.varlayout", llvm::MDTuple::get(builder.getContext(), layout));
     }
-    llvm::Instruction* const next = record.getMarker()->MarkedInstr;
+    llvm::BasicBlock::iterator next = record.getMarker()->MarkedInstr->getIterator();
     record.eraseFromParent();
-    call->insertBefore(next->getIterator());
+    next.setHeadBit(true); // Ahead of the records that are still to be spelt, which would otherwise come before it.
+    call->insertBefore(*next->getParent(), next);
 }
 
 } // namespace

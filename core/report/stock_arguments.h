@@ -1,0 +1,20 @@
+// The arguments with which the compilers' own programs do what PassLens has had them do.
+#pragma once
+
+#include "core/model/trace.h"
+
+namespace passlens {
+
+using Arguments = std::vector<std::string>;
+
+inline Arguments operator+(Arguments first, const Arguments& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+// These leave out the source, its include folders and the output.
+Arguments dxcArgumentsOf(const RunInfo& info);
+/// For glslangValidator. `first` is what it should give.
+Arguments glslangArgumentsOf(const RunInfo& info, const Snapshot& first);
+
+} // namespace passlens
