@@ -31,6 +31,13 @@ function(passlens_tests folder main)
 endfunction()
 
 passlens_tests(core console_main.cpp passlens_fuzz_targets passlens_llvm_library Vulkan::Vulkan)
+find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h)
+if(RENDERDOC_INCLUDE_DIR AND UNIX)
+    add_executable(passlens-test-capture renderdoc/capture.cpp core/exec/lavapipe.cpp)
+    target_include_directories(passlens-test-capture PRIVATE ${PROJECT_SOURCE_DIR} ${RENDERDOC_INCLUDE_DIR})
+    target_link_libraries(passlens-test-capture PRIVATE Vulkan::Vulkan ${CMAKE_DL_LIBS})
+    add_dependencies(core-tests passlens-test-capture)
+endif()
 passlens_tests(app console_main.cpp nlohmann_json::nlohmann_json)
 passlens_tests(widgets window_main.cpp passlens_widgets Qt6::Test)
 

@@ -32,7 +32,7 @@ std::string textOf(const Answer& answer, bool wraps) {
         onOneLine(concat(
             question.file.empty() ? answer.input : question.file, ':', question.line, ": '", question.variable, "' is ",
             wordsFor(answer.verdict.state),
-            question.debugger == stepper::Debugger::Exact ? "" : concat(" in ", describe(question.debugger)), '.')) +
+            question.debugger == stepper::Debugger::Exact ? "" : concat(" in ", titleOf(question.debugger)), '.')) +
         '\n' + paragraph(answer.verdict.explanation, "");
     for (const Verdict& copy : answer.copies.size() > 1 ? answer.copies : std::vector<Verdict>{})
         text += paragraph(concat("Called from ", copy.inlinedAt, ": ", wordsFor(copy.state),

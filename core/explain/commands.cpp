@@ -59,7 +59,8 @@ std::string repairCommand(const Request& request, const Trace& repaired) {
         add(option, values);
     if (request.recompile)
         words.emplace_back("--recompile");
-    return lineOf(words + Arguments{"-o", concat(fileName(repaired.info.input), ".repaired.",
+    const std::string_view name = fileName(repaired.info.input);
+    return lineOf(words + Arguments{"-o", concat(name.substr(0, name.rfind('.')), ".repaired.",
                                                  repaired.generated.value_or(GeneratedFile{}).extension)});
 }
 

@@ -159,7 +159,10 @@ private:
         if (!result)
             return std::nullopt;
         const Snapshot& made = result->analyses.back()->snapshot;
-        if ((isRejected(made) && !isRejected(last_)) || !shows(*result, request))
+        // The first compile's stages say what is right.
+        Inspection both = inspection_;
+        addUnchecked(both, {.snapshot = result->analyses.back()->shared});
+        if ((isRejected(made) && !isRejected(last_)) || !shows(both, request))
             return std::nullopt;
         return Remedy{kind, summary, stockCommand(request, result->trace, passes_),
                       instructionsOf(made) - instructionsOf(last_), request};

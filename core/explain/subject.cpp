@@ -234,13 +234,18 @@ private:
             return never(concat(name, " is declared at line ", tree_.positionOf(*inScope).line, ", and ",
                                 isUnoptimised_ ? "the compiler's front end has not described it."
                                                : "the module has no description of it. A pass may have removed that."));
+        const Declaration* nearest = nullptr;
         for (const Index index : tree_.named(subject_.name))
-            if (const Declaration& each = tree_.declarations[index]; each.kind >= Declaration::Kind::Parameter)
-                return {State::OutOfScope,
-                        {},
-                        {},
-                        concat(name, " is not in scope here. It is declared at line ", tree_.positionOf(each).line,
-                               ", in ", quote(tree_.declarations[each.parent].name), '.')};
+            if (const Declaration& each = tree_.declarations[index];
+                each.kind >= Declaration::Kind::Parameter &&
+                (nearest == nullptr || &tree_.declarations[each.parent] == tree_.functionAt(stage_.source.inTree(at_))))
+                nearest = &each;
+        if (nearest != nullptr)
+            return {State::OutOfScope,
+                    {},
+                    {},
+                    concat(name, " is not in scope here. It is declared at line ", tree_.positionOf(*nearest).line,
+                           ", in ", quote(tree_.declarations[nearest->parent].name), '.')};
         if (described == snapshot_.variables.end())
             throw UserError(input_, concat("neither its source nor its debug info has a variable ", name));
         return {State::OutOfScope,

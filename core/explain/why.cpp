@@ -89,6 +89,8 @@ Answer answer(const Request& request, const Question& question, const std::stop_
     const Subject subject = subjectOf(first, inspection.trace.info.compiler.ran() || !looksOptimised(first.snapshot),
                                       question, result.input);
     result.question = subject.question;
+    if (question.debugger != stepper::Debugger::Exact)
+        result.remarks.push_back(concat("The debugger is ", describe(question.debugger), '.'));
     if (subject.question.line != question.line)
         result.remarks.push_back(concat("Line ", question.line, " has no code, so a debugger stops at line ",
                                         subject.question.line, " instead."));

@@ -1,5 +1,6 @@
 // passlens-benchmark INPUT... PEER: PassLens beside spirv-opt, opt, spirv-dis or dxc, on the same work.
 #include "core/driver/driver.h"
+#include "core/explain/why.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
 #include "tests/benchmark/process_cost.h"
@@ -46,6 +47,33 @@ void measureModule(const QString& input, const QStringList& peer) {
     measureWindow(request);
 }
 
+/// `why` is asked about a variable that a repair cannot bring back, so that it has to search.
+void measureRemedies(Request request, const QStringList& options, const QString& output, double reportSeconds) {
+    request.conversion.repair = true;
+    const InspectionResult result = inspect(request);
+    const Edits& edits = std::get<Inspection>(result).trace.stages.back().edits;
+    const Cost repair = race({running(QStringList{ours("passlens-cli"), "repair", "-o", output} + options)}).front();
+    std::cout << "  repair " << repair.seconds / reportSeconds << " times the report";
+    for (const Edit& edit : edits) {
+        const explain::Question question{edit.file, edit.line + 1, edit.variable};
+        request.conversion = {};
+        if (edit.kind != Edit::Kind::NotRestored ||
+            !std::ranges::any_of(explain::answer(request, question).remedies, [](const explain::Remedy& each) {
+                return each.kind != explain::Remedy::Kind::Repair;
+            }))
+            continue;
+        const Cost why = race({running(QStringList{ours("passlens-cli"), "why", "--line",
+                                                   QString::fromStdString(concat(edit.file, ':', question.line)),
+                                                   "--variable", QString::fromStdString(edit.variable)} +
+                                       options)})
+                             .front();
+        std::cout << "; why " << edit.variable << " at line " << question.line << ", with its search, "
+                  << why.seconds / reportSeconds << " times";
+        break;
+    }
+    std::cout << '\n';
+}
+
 void measurePipeline(const QString& input, const QString& peer) {
     const Request request{.input = input.toStdString(), .passes = "optimize", .dxc = std::string(kNoDxc)};
     const QTemporaryDir scratch;
@@ -78,6 +106,8 @@ void measurePipeline(const QString& input, const QString& peer) {
               << (costs[1].megabytes - costs[2].megabytes) / changedMegabytes << " MB\n"
               << "  window, worker and optimiser: " << measure(QStringList{ours("passlens")} + options, true).megabytes
               << " MB\n";
+    if (isSpirv)
+        measureRemedies(request, options, scratch.filePath("repaired"), costs[1].seconds);
     measureWindow(request);
 }
 

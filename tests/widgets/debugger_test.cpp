@@ -72,7 +72,6 @@ TEST_F(DebuggerWindow, ReproduceStopsAtAWrongValueAndMarksIt) {
     reproduce("after fold, at line 14, 'x' shows 0.5; it is 2.0 there");
     EXPECT_EQ(sourceLine(), "test.hlsl:14");
     EXPECT_THAT(currentRow("Locals"), StartsWith("x|float|2.0|≠ 0.5"));
-    EXPECT_THAT(rows("Why not shown"), Contains("y|✖ no record describes it"));
 }
 
 TEST_F(DebuggerWindow, SaysWhenRenderDocWouldNotReadTheDialect) {

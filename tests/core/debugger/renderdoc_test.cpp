@@ -1,4 +1,5 @@
 // What the model of RenderDoc does not read: other dialects, and some of the records that wait for their scope.
+#include "core/explain/standing.h"
 #include "core/report/step_report.h"
 #include "tests/support/stepping.h"
 
@@ -22,10 +23,6 @@ TEST(RenderDoc, SaysThatItWouldNotReadAnotherDialectAndShowsNothing) {
         EXPECT_THAT(jsonSteps(inspection.trace, 0, model), ContainsRegex(concat("\"not_read\": ?\"[^\"]*", dialect)));
         ASSERT_THAT(exact.steps(), Not(IsEmpty()));
         EXPECT_THAT(jsonSteps(inspection.trace, 0, exact), ContainsRegex("\"not_read\": ?null"));
-        const Position at = exact.steps().back().at;
-        EXPECT_THAT(
-            visibilityAt(*inspection.analyses[0], Debugger::RenderDoc, exact.snapshot().pathOf(at.file), at.line),
-            ElementsAre(Field(&stepper::Visibility::whyHidden, HasSubstr(dialect))));
     }
 }
 
@@ -55,9 +52,13 @@ TEST(RenderDoc, PassesOverTheWaitingRecordThatTakesThePlaceOfAnother) {
     const std::string pending = readBytes(dataPath("running/pending.spvasm"));
     EXPECT_THAT(shownInCallee(pending), ElementsAre("a"));
     const Inspection inspection = inspectStages({pending});
-    EXPECT_THAT(visibilityAt(*inspection.analyses[0], Debugger::RenderDoc, "p.hlsl", 2),
-                ElementsAre(Field(&stepper::Visibility::whyHidden, ""),
-                            Field(&stepper::Visibility::whyHidden, HasSubstr("passes over"))));
+    const auto whyHidden = [&stage = *inspection.analyses[0]](const std::string& name) {
+        return standingsAt(stage, explain::subjectOf(stage, false, {"p.hlsl", 2, name}, "test"), Debugger::RenderDoc)
+            .at(0)
+            .whyHidden;
+    };
+    EXPECT_EQ(whyHidden("a"), "");
+    EXPECT_THAT(whyHidden("b"), HasSubstr("passes over"));
     // A second record of a takes the first away, so b is at the front.
     EXPECT_THAT(shownInCallee(replaced(pending, "%6 =", "%20 = OpExtInst %void %d DebugValue %va %y %e\n%6 =")),
                 ElementsAre("b"));

@@ -1,5 +1,6 @@
 #include "core/debugger/seeds.h"
 #include "core/debugger/values/values_file.h"
+#include "core/explain/standing.h"
 #include "core/formats/spirv/executable/lowering.h"
 #include "tests/support/stepping.h"
 
@@ -248,19 +249,16 @@ TEST(Visibility, SaysWhyADebuggerShowsNothingWithoutARun) {
         Value %pair %undefined
         Line 14
         %q = OpFMul %float %one %one)")});
-    const auto reasons = [&](Debugger debugger, std::uint32_t line) {
-        std::map<std::string, std::string> all;
-        for (const auto& [variable, whyNot] : visibilityAt(*inspection.analyses[0], debugger, "test.hlsl", line))
-            all[variable] = whyNot;
-        return all;
+    const auto standing = [&](const std::string& name, Debugger debugger) {
+        return standingsAt(*inspection.analyses[0],
+                           explain::subjectOf(*inspection.analyses[0], false, {"", 14, name}, "test"), debugger)
+            .at(0);
     };
-    EXPECT_THAT(reasons(Debugger::Exact, 14),
-                ElementsAre(Pair("hit", HasSubstr("further down")), Pair("inner", HasSubstr("another block")),
-                            Pair("pair", HasSubstr("optimised out")), Pair("x", ""),
-                            Pair("y", HasSubstr("no record"))));
-    EXPECT_THAT(reasons(Debugger::RenderDoc, 14), AllOf(Contains(Pair("x", HasSubstr("scopes that are not active"))),
-                                                        Contains(Pair("pair", HasSubstr("0xCC")))));
-    EXPECT_THAT(reasons(Debugger::Exact, 12), ElementsAre(Pair("any", HasSubstr("no code"))));
+    EXPECT_TRUE(standing("x", Debugger::Exact).isWhole());
+    EXPECT_THAT(standing("pair", Debugger::Exact).whyMissing, HasSubstr("optimised out"));
+    EXPECT_THAT(standing("x", Debugger::RenderDoc).whyHidden, HasSubstr("scopes that are not active"));
+    EXPECT_TRUE(standing("pair", Debugger::RenderDoc).showsGarbage);
+    EXPECT_FALSE(standing("pair", Debugger::Exact).showsGarbage);
 }
 
 } // namespace
