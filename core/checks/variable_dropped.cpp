@@ -55,6 +55,15 @@ Index stopThatStandsFor(const StageAnalysis& stage, Index instance, Index lineag
     return stop;
 }
 
+/// Whether a debugger can still stop on one of the lines, in the call with this path.
+bool hasCodeOn(const StageAnalysis& stage, Hash path, std::pair<std::uint32_t, std::uint32_t> lines) {
+    const auto call = std::ranges::find(stage.calls.paths(), path, &CallPath::id);
+    return call != stage.calls.paths().end() &&
+           std::ranges::any_of(stage.frames.all[call->frame].runs, [&](const CodeRun& run) {
+               return run.at.line >= lines.first && run.at.line <= lines.second;
+           });
+}
+
 class DropFinder {
 public:
     explicit DropFinder(const CheckInput& input) : before_(*input.before), now_(input.now) {
@@ -81,7 +90,7 @@ public:
                 const auto frame = frameOfPath_.find(before_.calls.paths()[path].id);
                 const Index newFrame = frame == frameOfPath_.end() ? kNone : frame->second;
                 if (before_.calls.paths()[path].reachable && compared.insert(newFrame).second)
-                    compare(old, before_.instanceId(index, path), newFrame);
+                    compare(old, before_.instanceId(index, path), before_.calls.paths()[path].id, newFrame);
             }
         }
         return std::move(found_);
@@ -112,7 +121,7 @@ private:
                 before_.snapshot.functions[old.function].entryName == tree.declarations[declared->parent].name};
     }
 
-    void compare(const Instance& old, Hash id, Index frame) {
+    void compare(const Instance& old, Hash id, Hash path, Index frame) {
         const Index index = now_.findInstance(id);
         const Instance* instance = index == kNone ? nullptr : &now_.variables.instances[index];
         const bool hasLocation = instance != nullptr && std::ranges::any_of(instance->slots, &Slot::hasLocation);
@@ -132,7 +141,8 @@ private:
         }
         if (!hasLocation && kept.ranges.empty() && dead.ranges.empty() && !codeLostItsScope(old))
             dead.add({0, old.slots.back().range.end()}, {}, kNone, old.records.front());
-        report(old, id, kept.ranges.empty() ? dead : kept, kept.ranges.empty() ? Severity::Note : Severity::Warning);
+        report(old, id, path, kept.ranges.empty() ? dead : kept,
+               kept.ranges.empty() ? Severity::Note : Severity::Warning);
     }
 
     /// An inliner may leave out the blocks that a constant argument rules out, but never the entry block.
@@ -250,7 +260,7 @@ private:
         return entry->second;
     }
 
-    void report(const Instance& old, Hash id, const Loss& loss, Severity severity) {
+    void report(const Instance& old, Hash id, Hash path, const Loss& loss, Severity severity) {
         if (loss.ranges.empty())
             return;
         pieces.try_emplace({id, severity}, DroppedPieces{old.variable, loss.ranges, loss.isComputed});
@@ -276,14 +286,15 @@ private:
                                            " of ", quote(finding.function));
         observation.identity = hashOf(id, subject, severity);
         observation.persists =
-            [id, range = loss.ranges.front(), lines = std::pair(loss.firstLine, loss.lastLine),
+            [id, path, severity, range = loss.ranges.front(), lines = std::pair(loss.firstLine, loss.lastLine),
              stop = loss.instruction == kNone ? kNone : now_.lineage(loss.instruction)](const StageAnalysis& later) {
                 const Index instance = stop == kNone ? kNone : later.findInstance(id);
                 const Index where = instance == kNone ? kNone : stopThatStandsFor(later, instance, stop, lines);
-                return where == kNone ||
-                       std::ranges::any_of(later.variables.instances[instance].slots, [&](const Slot& slot) {
-                           return slot.range.overlaps(range) && !slot.at(where).located();
-                       });
+                if (where == kNone)
+                    return severity == Severity::Note || hasCodeOn(later, path, lines);
+                return std::ranges::any_of(later.variables.instances[instance].slots, [&](const Slot& slot) {
+                    return slot.range.overlaps(range) && !slot.at(where).located();
+                });
             };
         if (severity == Severity::Warning) {
             finding.cause = kLostVariable;

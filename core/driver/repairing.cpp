@@ -170,8 +170,11 @@ private:
         constexpr Index kMostSeeds = 6;
         const Request& request = pipeline_.state.request;
         Runnables runnables(stages_, request.limits, stop_);
-        const stepper::Runnable first = runnables.first(count(stages_.analyses) - 1);
         const stepper::Runnable last = runnables.of(mended);
+        stepper::Runnable first = runnables.first(count(stages_.analyses) - 1);
+        // What the first round has taken back must not come back from the module as it was.
+        if (first.stage == stages_.analyses.back())
+            first = last;
         std::string whyNot = first.executable->whyNot.empty() ? last.executable->whyNot : first.executable->whyNot;
         whyNot.insert(0, whyNot.empty() ? "" : "the interpreter does not support ");
         if (mended->snapshot.isSpirv() && !mended->snapshot.isNonSemantic)

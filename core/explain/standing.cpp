@@ -19,10 +19,27 @@ Index instanceOfGlobal(const StageAnalysis& stage, const std::string& name, Inde
     return kNone;
 }
 
+/// A record that stands in no call of its variable's function, and that a debugger may follow all the same.
+Index strayRecordOf(const StageAnalysis& stage, Index instance) {
+    for (Index record = 0; record < count(stage.snapshot.records); ++record)
+        if (const Record& each = stage.snapshot.records[record];
+            stage.variables.ofRecord[record] == kNone && each.binding != Record::Binding::Nothing &&
+            each.variable == stage.variables.instances[instance].variable)
+            return record;
+    return kNone;
+}
+
 void examineStop(const StageAnalysis& stage, stepper::DebuggerModel& exact, stepper::DebuggerModel& debugger,
                  const Copy& copy, Index instruction, Standing& standing) {
-    const std::vector<Index> right = exact.recordsAt(standing.instance, instruction);
+    std::vector<Index> right = exact.recordsAt(standing.instance, instruction);
     const std::vector<Index> followed = debugger.recordsAt(standing.instance, instruction);
+    // Where a function is called once, such a record can be of no other call.
+    const Instance& instance = stage.variables.instances[standing.instance];
+    if (&debugger != &exact && instance.records.empty() &&
+        std::ranges::count(stage.variables.instances, instance.variable, &Instance::variable) == 1)
+        if (const Index stray = strayRecordOf(stage, standing.instance); stray != kNone)
+            for (const Index at : exact.decoder().positionsOf(stray))
+                right[at] = stray;
     const auto hasValue = [&](Index record) {
         return record != kNone && stage.snapshot.records[record].binding != Record::Binding::Nothing;
     };

@@ -110,6 +110,7 @@ std::pair<Index, Index> placeAmongEquals(const Snapshot& snapshot, const Record&
 }
 
 void RecordHistory::add(const std::shared_ptr<const StageAnalysis>& stage, bool followsByPass) {
+    ++stages_;
     const std::shared_ptr<const StageAnalysis> before = std::exchange(last_, stage);
     if (!before)
         firstInstructions_ = count(stage->snapshot.instructions);

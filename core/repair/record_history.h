@@ -34,6 +34,7 @@ public:
     void add(const std::shared_ptr<const StageAnalysis>& stage, bool followsByPass = true);
 
     [[nodiscard]] const StageAnalysis& last() const { return *last_; }
+    [[nodiscard]] Index stages() const { return stages_; }
     /// For an instruction of the last stage; null if the stages do not say.
     [[nodiscard]] const Home* homeOf(Index instruction) const;
     /// Whether a pass made this instruction of the last stage.
@@ -42,6 +43,7 @@ public:
     }
 
 private:
+    Index stages_ = 0;
     Index firstInstructions_ = 0;
     std::shared_ptr<const StageAnalysis> last_;
     std::map<Index, Home> homeOfLineage_;

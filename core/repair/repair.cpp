@@ -127,10 +127,15 @@ void planClones(const StageAnalysis& stage, RepairPlan& repairs) {
     }
 }
 
-void planDeclarations(const StageAnalysis& stage, RepairPlan& repairs) {
+/// What is only worth a note is no reason to rewrite a module that would otherwise come back as it is.
+void planDeclarations(const RecordHistory& history, RepairPlan& repairs) {
+    const StageAnalysis& stage = history.last();
     const Snapshot& snapshot = stage.snapshot;
+    const bool isRewritten = history.stages() > 1 || !repairs.edits.empty();
     for (const auto check : {checkDeclaredInWrongFile, checkDeclarationMismatch}) {
         for (const Observation& observation : observe(check, stage)) {
+            if (observation.finding.severity == Severity::Note && !isRewritten && repairs.declarations.empty())
+                continue;
             for (const DeclarationRepair& correction : observation.corrections) {
                 repairs.declarations.push_back(correction);
                 repairs.edits.push_back(editAt(snapshot, correction.declared, Edit::Kind::Changed,
@@ -189,8 +194,8 @@ RepairPlan planRepair(const RecordHistory& history) {
     repairs.records.insert(repairs.records.end(), retracted.begin(), retracted.end());
     planClones(stage, repairs);
     if (stage.snapshot.isSpirv()) {
-        planDeclarations(stage, repairs);
         accountForSpirv(stage, repairs.edits);
+        planDeclarations(history, repairs);
     }
     return repairs;
 }

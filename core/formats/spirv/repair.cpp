@@ -250,6 +250,21 @@ void applyRepairs(ModuleEditor& editor, const Module& module, const Snapshot& sn
     settleRecords(editor);
 }
 
+void replaceUndefinedPointers(ModuleEditor& editor, const Module& module, Edits& edits) {
+    Index replaced = 0;
+    for (Entry& entry : editor[ModuleEditor::Code]) {
+        const Id value = entry.debug == DebugOp::Value ? entry.operand(DebugRecord::Value) : 0;
+        if (module.definition(value, spv::Op::OpUndef) == nullptr || module.pointeeOf(value) == 0)
+            continue;
+        emptyRecord(editor, entry);
+        ++replaced;
+    }
+    if (replaced > 0)
+        edits.push_back({Edit::Kind::Changed, concat(counted(replaced, "record"),
+                                                     " said \"optimised out\" with an undefined pointer, on which "
+                                                     "RenderDoc 1.24 crashes, and now with an undefined value")});
+}
+
 void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits) {
     for (Index variable = 0; variable < count(snapshot.variables); ++variable) {
         Entry& entry = *editor.definition(idOf(origins.variables[variable]));

@@ -13,6 +13,8 @@ void applyRepairs(ModuleEditor& editor, const Module& module, const Snapshot& sn
 void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits);
 /// Moves records and function links to the nearest place that the format allows, and removes a repeated link.
 void settleRecords(ModuleEditor& editor);
+/// spirv-opt leaves them where it has removed the memory that a record named.
+void replaceUndefinedPointers(ModuleEditor& editor, const Module& module, Edits& edits);
 /// Whether this part of the listing is a line or scope marker with an undefined operand, which the editor leaves out.
 bool isDanglingMarker(const Module& module, TextSpan text);
 /// Ties `function`, whose entry block starts at `label`, to its description.

@@ -39,6 +39,7 @@ spirv::Words repairSpirv(const Repair& operation, Edits& edits) {
     spirv::ModuleEditor editor(module);
     spirv::applyRepairs(editor, module, snapshot, origins, plan, earlier.get());
     spirv::repairDescriptions(editor, snapshot, origins, edits);
+    spirv::replaceUndefinedPointers(editor, module, edits);
     spirv::fitPositions(editor, edits);
     if (edits.empty() && plan.newRecords.empty() && plan.records.empty())
         return module.words();

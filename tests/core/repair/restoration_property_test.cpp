@@ -35,6 +35,21 @@ std::vector<Probe> probesOf(const stepper::Runnable& runnable, std::uint32_t see
     return probes;
 }
 
+std::size_t rightValuesOf(const Probe& probe, const Probe& truth, bool mustAllBeRight) {
+    std::size_t right = 0;
+    for (const auto& [name, value] : probe.second) {
+        const auto expected = truth.second.find(name);
+        if (expected == truth.second.end())
+            continue;
+        if (nearlyEqual(value.number, expected->second.number))
+            ++right;
+        else if (mustAllBeRight)
+            ADD_FAILURE() << name << " at line " << probe.first << " is " << expected->second.text() << ", not "
+                          << value.text();
+    }
+    return right;
+}
+
 class GeneratedRepair : public TestWithParam<std::uint32_t> {};
 
 TEST_P(GeneratedRepair, ShowsMoreAndNothingThatTheFirstStageDoesNot) {
@@ -50,20 +65,24 @@ TEST_P(GeneratedRepair, ShowsMoreAndNothingThatTheFirstStageDoesNot) {
     std::array<std::size_t, 2> shown{};
     // These are not the seeds that the repair has tried.
     for (std::uint32_t seed = 1000; seed < 1008; ++seed) {
+        SCOPED_TRACE(seed);
         const std::vector<Probe> truth = probesOf(stages[0], seed, Debugger::Exact, shader);
         const std::vector<Probe> repaired = probesOf(stages[2], seed, Debugger::Exact, shader);
-        ASSERT_EQ(repaired.size(), truth.size());
-        for (std::size_t at = 0; at < truth.size(); ++at) {
-            shown[1] += repaired[at].second.size();
-            for (const auto& [name, value] : repaired[at].second)
-                if (const auto right = truth[at].second.find(name); right != truth[at].second.end()) {
-                    ASSERT_TRUE(nearlyEqual(value.number, right->second.number))
-                        << name << " at line " << truth[at].first << " is " << right->second.text() << ", not "
-                        << value.text() << ", with seed " << seed;
-                }
+        const std::vector<Probe> optimised = probesOf(stages[1], seed, Debugger::Exact, shader);
+        // Once a loop is unrolled, visits of one line in a row are one stop: the first.
+        for (auto [probes, right] : {std::pair(&optimised, &shown[0]), {&repaired, &shown[1]}}) {
+            auto first = truth.begin();
+            for (auto probe = probes->begin(); probe != probes->end();) {
+                const auto isElsewhere = [line = probe->first](const Probe& each) { return each.first != line; };
+                const auto end = std::find_if(probe, probes->end(), isElsewhere);
+                const auto firstEnd = std::find_if(first, truth.end(), isElsewhere);
+                ASSERT_GE(firstEnd - first, end - probe) << "at line " << probe->first;
+                for (const auto last = end - probe == firstEnd - first ? end : probe + 1; probe != last; ++probe)
+                    *right += rightValuesOf(*probe, *first++, probes == &repaired);
+                std::tie(probe, first) = std::pair(end, firstEnd);
+            }
+            ASSERT_EQ(first, truth.end());
         }
-        for (const Probe& probe : probesOf(stages[1], seed, Debugger::Exact, shader))
-            shown[0] += probe.second.size();
     }
     EXPECT_GT(shown[1], shown[0]);
 }

@@ -77,9 +77,8 @@ TEST(Restoration, AValueThatIsOnlyAnOperandAwayGetsAnExpressionThatRenderDocNeve
         int back = 2 - n;
         ivec4 four = ivec4(gl_GlobalInvocationID, 1) * n;
         int third = four.z;
-        data[1] = n + four.x;)");
-    const std::vector<std::pair<std::string, std::string>> values{{"data[0]", "7"},
-                                                                  {"gl_GlobalInvocationID", "(0, 0, 3)"}};
+        data[1] = n + four[n & 3];)");
+    const std::vector<std::pair<std::string, std::string>> values{{"data[0]", "7"}, {"gl_GlobalInvocationID.z", "3"}};
     for (const auto& [name, value] : {std::pair("next", "12"), {"back", "-5"}, {"third", "21"}}) {
         EXPECT_THAT(shownAtLine(inspection, 10, name, values), ElementsAre(value));
         EXPECT_THAT(shownAtLine(inspection, 10, name, values, Debugger::RenderDoc),

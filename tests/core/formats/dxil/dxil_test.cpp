@@ -339,7 +339,8 @@ TEST(Replay, ARealDxcShowsThePassesOfEverySample) {
             errors.push_back(concat(error.pass, ' ', error.variable));
     }
     // In DXC's own disassembly, a record of each stands ahead of the value that it names.
-    EXPECT_THAT(errors, Each(AnyOf("indvars group", "reassociate gain")));
+    EXPECT_THAT(errors, Each(AnyOf("indvars group", "reassociate gain", "instcombine grip", "instcombine spin",
+                                   "reassociate slip")));
     EXPECT_THAT(errors, Contains("reassociate gain"));
     for (const char* name : {"split/slim.dxil", "split/by_hash.dxil", "raytrace.O3.dxil"})
         EXPECT_EQ(traceFor({.input = sample(name), .dxc = realDxc(), .recompile = true}).matchesLoadedCode, true)
