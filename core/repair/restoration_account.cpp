@@ -69,7 +69,7 @@ void accountFor(const Snapshot& earlier, const StageAnalysis& later, std::span<c
             add(Edit::Kind::Changed, concat(pieces, " now names a value that is known to be right ", extent.where()));
         else if (effect == Effect::Ends)
             add(Edit::Kind::Dropped,
-                concat(pieces, " had a wrong value ", extent.where(), ", and is now optimised out there"));
+                concat(pieces, " could show a wrong value ", extent.where(), ", and is now optimised out there"));
         else if (effect == Effect::IsGone)
             add(Edit::Kind::NotRestored, concat("no instruction holds ", pieces, ' ', extent.where()));
         else

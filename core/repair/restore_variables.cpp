@@ -166,14 +166,19 @@ void VariableRestorer::planSubject(Subject& subject, RepairPlan& repairs) {
 
 void VariableRestorer::refute(Hash instance, Index scalar, Hash line, bool isWrongOutright) {
     runs_.refutedLines.insert(hashOf(instance, scalar, line));
-    for (const Subject& subject : subjects_)
-        for (const WantedInstance& wanted : subject.instances)
-            for (const WantedStop& stop :
-                 wanted.id == instance && isWrongOutright ? std::span(wanted.stops) : std::span<const WantedStop>())
-                if (stop.startsLine &&
-                    now_.keys.line(now_.snapshot.instructions[stop.instruction].location.at) == line &&
-                    subject.sources.contains(stop.scalars[scalar].source))
-                    runs_.refutedSources.insert(mix(instance, stop.scalars[scalar].source));
+    for (const Subject& subject : subjects_) {
+        for (const WantedInstance& wanted : subject.instances) {
+            for (const WantedStop& stop : wanted.id == instance ? wanted.stops : std::span<const WantedStop>()) {
+                const Hash source = stop.scalars[scalar].source;
+                if (!stop.startsLine || !subject.sources.contains(source) ||
+                    now_.keys.line(now_.snapshot.instructions[stop.instruction].location.at) != line)
+                    continue;
+                runs_.doubtedSources.insert(hashOf(instance, scalar, source));
+                if (isWrongOutright)
+                    runs_.refutedSources.insert(mix(instance, source));
+            }
+        }
+    }
 }
 
 } // namespace passlens::convert

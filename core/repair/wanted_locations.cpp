@@ -157,6 +157,16 @@ private:
             if (count(shown) == size_)
                 examineOwnRecord(at, shown[at].value, truths);
         }
+        for (Evidence& each : evidence_)
+            each.isStale = each.isStale || isDeadComponent(each);
+    }
+
+    /// An optimiser stops computing the components of a vector that nothing reads, and keeps the vector's record. Where
+    /// the data flow proves one component, it would prove the others if they were right.
+    [[nodiscard]] bool isDeadComponent(const Evidence& each) const {
+        return each.isKnown() && each.isShown && !each.isRight && !each.isInMemory && isInSameLoop_ &&
+               std::ranges::any_of(evidence_,
+                                   [&](const Evidence& other) { return other.isRight && other.record == each.record; });
     }
 
     void examineOwnRecord(Index at, Value shown, const std::vector<std::vector<HeldValue>>& truths) {
@@ -176,10 +186,12 @@ private:
         each.isRight =
             each.isKnown() && (match_.numbers->earlier(each.truth).matches(match_.numbers->later(shown)) ||
                                match_.numbers->earlier(each.truthHere).matches(match_.numbers->later(shownHere)));
-        each.isStale = each.isRefuted || (!each.isRight && each.isShown &&
-                                          (runs_.refutedSources.contains(mix(wanted_.id, each.ownSource)) ||
-                                           (isInSameLoop_ && (isStale(at, shownHere, state.dependsOnPath, truths) ||
-                                                              isAnotherValue(each, shownHere)))));
+        each.isStale = each.isRefuted ||
+                       (!each.isRight && each.isShown &&
+                        (runs_.refutedSources.contains(mix(wanted_.id, each.ownSource)) ||
+                         runs_.doubtedSources.contains(hashOf(wanted_.id, at, each.ownSource)) ||
+                         (isInSameLoop_ && (isStale(at, shownHere, state.dependsOnPath, truths) ||
+                                            isAnotherValue(each, shownHere) || isOfLastIteration(each, shownHere)))));
         each.isRight = each.isRight && !each.isStale;
         if (!each.isInMemory)
             return;
@@ -222,6 +234,13 @@ private:
         constexpr int kDeepest = 6;
         return each.isKnown() && later_.machine.graph[shown].kind == Node::Kind::Operation &&
                !runs_.reachedPlaces.contains(point_->place) && match_.isMadeOfEarlierValues(shown, kDeepest);
+    }
+
+    /// A record late in a loop still applies at its top, where the variable has since been set anew.
+    [[nodiscard]] bool isOfLastIteration(const Evidence& each, Value shown) const {
+        const Node& node = later_.machine.graph[shown];
+        return each.isKnown() && node.kind == Node::Kind::Carried && node.operands[0] == kUndefined &&
+               earlier_.machine.graph[each.truthHere].kind != Node::Kind::Carried;
     }
 
     const std::unordered_set<Hash>& pastValues() {

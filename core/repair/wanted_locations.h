@@ -60,6 +60,8 @@ struct RunEvidence {
     std::unordered_set<Hash> reachedPlaces;  ///< As a `Visit` has them.
     std::unordered_set<Hash> refutedLines;   ///< By instance, scalar and line.
     std::unordered_set<Hash> refutedSources; ///< By instance and source.
+    /// By instance, scalar and source. Each was wrong on some line, and so stays only where the data flow proves it.
+    std::unordered_set<Hash> doubtedSources;
 };
 
 /// The digest of one of the later stage's records, which is added to `sources`.

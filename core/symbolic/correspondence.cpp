@@ -1,6 +1,7 @@
 #include "core/symbolic/correspondence.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace passlens::symbolic {
@@ -71,7 +72,7 @@ std::unordered_map<Value, Value> Correspondence::assumptionsFrom(const std::unor
                 definitionsOfKey[executionKeyOf(*run, point)]
                     .at(run == earlier.get() ? 0 : 1)
                     .push_back(point.definition);
-    std::unordered_map<Value, Value> assumed;
+    std::map<Value, std::pair<Value, bool>> candidates; // With whether the runs have seen this very component.
     for (const auto& [olds, news] : definitionsOfKey | std::views::values) {
         for (std::size_t turn = 0; olds.size() == news.size() && turn < olds.size(); ++turn) {
             const std::vector<Value>& was = earlier->definitions[olds[turn]].scalars;
@@ -81,10 +82,39 @@ std::unordered_map<Value, Value> Correspondence::assumptionsFrom(const std::unor
                     earlier->machine.graph[was[at]].kind == Node::Kind::Operation &&
                     !earlierAlgebraicNumbers_.contains(numbers->later(is[at]).algebraic) &&
                     !occurrences_.contains(numbers->earlier(was[at]).algebraic))
-                    assumed.emplace(is[at], was[at]);
+                    candidates.try_emplace(is[at], was[at], at == 0);
         }
     }
+    std::unordered_map<Value, Value> assumed;
+    for (const auto& [is, candidate] : candidates)
+        if (const auto& [was, wasSeen] = candidate; wasSeen || hasSameInputs(was, is, assumed))
+            assumed.emplace(is, was);
     return assumed;
+}
+
+/// Whether the later value is arithmetic on nothing but constants and what the earlier one is computed from. A
+/// component that nothing reads may be computed from anything.
+bool Correspondence::hasSameInputs(Value earlierValue, Value laterValue,
+                                   const std::unordered_map<Value, Value>& assumed) const {
+    constexpr int kDeepest = 4;
+    std::unordered_set<Hash> inputs;
+    const auto collect = [&](const auto& self, Value value, int depth) -> void {
+        inputs.insert(numbers->earlier(value).algebraic);
+        if (const Node& node = earlier->machine.graph[value]; depth > 0 && node.kind == Node::Kind::Operation)
+            for (const Value operand : node.operands)
+                self(self, operand, depth - 1);
+    };
+    collect(collect, earlierValue, kDeepest);
+    const auto isMadeOfInputs = [&](const auto& self, Value value, int depth) -> bool {
+        const Node& node = later->machine.graph[value];
+        const auto same = assumed.find(value);
+        return node.kind == Node::Kind::Constant ||
+               inputs.contains(
+                   (same == assumed.end() ? numbers->later(value) : numbers->earlier(same->second)).algebraic) ||
+               (depth > 0 && node.kind == Node::Kind::Operation &&
+                std::ranges::all_of(node.operands, [&](Value operand) { return self(self, operand, depth - 1); }));
+    };
+    return isMadeOfInputs(isMadeOfInputs, laterValue, kDeepest);
 }
 
 bool Correspondence::isSame(Value earlierValue, Value laterValue) const {
@@ -132,30 +162,54 @@ std::vector<Index> Correspondence::narrowed(std::vector<Index> candidates, const
     return candidates;
 }
 
+/// In a loop that is unrolled, each iteration visits the line, and several may compute one value. A match that could be
+/// with another of them is left open.
+void Correspondence::matchByOutcome(const PointsByPlace& ofPlace) {
+    const std::vector<ProgramPoint>& olds = earlier->points;
+    const std::vector<ProgramPoint>& news = later->points;
+    PointsByPlace ofOutcome;
+    for (Index point = 0; point < count(olds); ++point)
+        if (olds[point].outcome != kUndefined)
+            ofOutcome[mix(olds[point].place, numbers->earlier(olds[point].outcome).algebraic)].push_back(point);
+    const auto outcomeOf = [&](const ProgramPoint& point) {
+        return mix(point.place, numbers->later(point.outcome).algebraic);
+    };
+    std::unordered_map<Hash, std::size_t> repeats;
+    for (const ProgramPoint& point : news)
+        ++repeats[mix(outcomeOf(point), executionKeyOf(*later, point))];
+    std::unordered_map<Hash, Index> lastOfPlace;
+    for (std::size_t at = 0; at < news.size(); ++at) {
+        const ProgramPoint& point = news[at];
+        const auto equal = ofOutcome.find(outcomeOf(point));
+        const auto doesTheSame = [&](Index each) {
+            return instructionAt(*earlier, olds[each]).operation == instructionAt(*later, point).operation;
+        };
+        // Another visit may only read the value that this one computes.
+        if (equal == ofOutcome.end() || (std::ranges::none_of(equal->second, doesTheSame) &&
+                                         std::ranges::any_of(ofPlace.at(point.place), doesTheSame)))
+            continue;
+        const std::vector<Index> candidates = narrowed(equal->second, point);
+        if (olds[candidates.front()].visit != olds[candidates.back()].visit &&
+            candidates.size() != repeats[mix(outcomeOf(point), executionKeyOf(*later, point))])
+            continue;
+        Index& last = lastOfPlace.try_emplace(point.place, kNone).first->second;
+        if (const auto next = std::ranges::upper_bound(candidates, last); next != candidates.end())
+            originals[at] = {last = *next};
+        else if (olds[candidates.back()].visit == olds[last].visit)
+            originals[at] = {last = candidates.back()};
+    }
+}
+
 /// A point is first matched by the value that it computes. One that has none, or has been rewritten, is in the same
 /// visit of its line as its neighbours are.
 void Correspondence::matchPoints() {
     const std::vector<ProgramPoint>& olds = earlier->points;
     const std::vector<ProgramPoint>& news = later->points;
-    std::unordered_map<Hash, std::vector<Index>> ofPlace;
-    std::unordered_map<Hash, std::vector<Index>> ofOutcome;
-    for (Index point = 0; point < count(olds); ++point) {
+    PointsByPlace ofPlace;
+    for (Index point = 0; point < count(olds); ++point)
         ofPlace[olds[point].place].push_back(point);
-        if (olds[point].outcome != kUndefined)
-            ofOutcome[mix(olds[point].place, numbers->earlier(olds[point].outcome).algebraic)].push_back(point);
-    }
-    const auto firstFrom = [](const std::vector<Index>& candidates, Index from) {
-        const auto next = std::ranges::lower_bound(candidates, from);
-        return next == candidates.end() ? candidates.back() : *next;
-    };
     originals.resize(news.size());
-    std::unordered_map<Hash, Index> lastOfPlace;
-    for (std::size_t point = 0; point < news.size(); ++point)
-        if (const auto equal = ofOutcome.find(mix(news[point].place, numbers->later(news[point].outcome).algebraic));
-            equal != ofOutcome.end()) {
-            Index& last = lastOfPlace.try_emplace(news[point].place, kNone).first->second;
-            originals[point] = {last = firstFrom(narrowed(equal->second, news[point]), last + 1)};
-        }
+    matchByOutcome(ofPlace);
     for (std::size_t point = 0; point < news.size(); ++point) {
         if (!originals[point].empty())
             continue;

@@ -51,6 +51,10 @@ public:
 private:
     void indexValues();
     [[nodiscard]] std::unordered_map<Value, Value> assumptionsFrom(const std::unordered_set<Hash>& confirmed) const;
+    [[nodiscard]] bool hasSameInputs(Value earlierValue, Value laterValue,
+                                     const std::unordered_map<Value, Value>& assumed) const;
+    using PointsByPlace = std::unordered_map<Hash, std::vector<Index>>;
+    void matchByOutcome(const PointsByPlace& ofPlace);
     void matchPoints();
     [[nodiscard]] std::vector<Index> narrowed(std::vector<Index> candidates, const ProgramPoint& point) const;
 
