@@ -186,12 +186,13 @@ private:
         each.isRight =
             each.isKnown() && (match_.numbers->earlier(each.truth).matches(match_.numbers->later(shown)) ||
                                match_.numbers->earlier(each.truthHere).matches(match_.numbers->later(shownHere)));
-        each.isStale = each.isRefuted ||
-                       (!each.isRight && each.isShown &&
-                        (runs_.refutedSources.contains(mix(wanted_.id, each.ownSource)) ||
-                         runs_.doubtedSources.contains(hashOf(wanted_.id, at, each.ownSource)) ||
-                         (isInSameLoop_ && (isStale(at, shownHere, state.dependsOnPath, truths) ||
-                                            isAnotherValue(each, shownHere) || isOfLastIteration(each, shownHere)))));
+        each.isStale =
+            each.isRefuted ||
+            (!each.isRight && each.isShown &&
+             (runs_.refutedSources.contains(mix(wanted_.id, each.ownSource)) ||
+              runs_.doubtedSources.contains(hashOf(wanted_.id, at, each.ownSource)) ||
+              (isInSameLoop_ && (isStale(at, shownHere, state.dependsOnPath || state.somePathsOnly, truths) ||
+                                 isAnotherValue(each, shownHere) || isOfLastIteration(each, shownHere)))));
         each.isRight = each.isRight && !each.isStale;
         if (!each.isInMemory)
             return;
