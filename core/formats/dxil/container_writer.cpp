@@ -123,7 +123,7 @@ Written writeContainer(ir::Module& module, const WriteOptions& options) {
     const Container* original = options.original;
     const bool keepsProgram =
         options.codeIsOriginal && original != nullptr && original->has("DXIL") && original->has("HASH");
-    Written written;
+    Written written{.keepsProgram = keepsProgram};
     written.bitcode = keepsProgram ? original->bitcode("DXIL") : strippedBitcode(module);
     const std::string program = programPart(version, written.bitcode);
     const std::string hash =

@@ -19,6 +19,7 @@ struct Written {
     std::string container;
     std::string bitcode; ///< The fullest that the container has.
     std::string pdb;
+    bool keepsProgram = false; ///< The part that drivers run is the original's.
 };
 
 /// Uses up the module. The container is not signed: that is a validator's to do. Throws a `FormatError`.

@@ -2,6 +2,7 @@
 #include "core/convert/ir_to_spirv.h"
 #include "core/formats/dxil/container_writer.h"
 #include "core/formats/dxil/lowering.h"
+#include "core/formats/dxil/signing.h"
 #include "core/formats/llvm/executable/lowering.h"
 #include "core/formats/llvm/passes.h"
 #include "core/formats/llvm/records.h"
@@ -65,18 +66,22 @@ GeneratedFile perform(const WriteDxil& operation, const WorkerContext& context) 
 
     OwnStage writing(context, "write-dxil", wanted.debugInfo == "none" ? Work::Removes : Work::Converts);
     const auto original = side.container.empty() ? nullptr : std::make_unique<dxil::Container>(side.container);
-    const dxil::Written written =
+    dxil::Written written =
         dxil::writeContainer(module, {original.get(), side.codeIsOriginal, wanted.debugInfo != "none", wanted.pdbName});
+    const bool staysSigned = written.keepsProgram && dxil::isSigned(side.container);
+    if (staysSigned)
+        dxil::sign(written.container);
     writing.send([&] {
         Snapshot snapshot = context.readIr(written.bitcode);
         snapshot.module.binary = written.container;
         snapshot.module.format = ModuleFormat::DxilContainer;
         return snapshot;
     });
-    context.remark(workLeft.empty()
-                       ? "The code is lowered to dx.op calls already. The container is not signed: run it through "
-                         "DXC's validator before a driver gets it."
-                       : concat("This is not a runnable shader yet. A compiler has still to ", workLeft, "."));
+    if (!staysSigned)
+        context.remark(workLeft.empty()
+                           ? "The code is lowered to dx.op calls already. The container is not signed: run it through "
+                             "DXC's validator before a driver gets it."
+                           : concat("This is not a runnable shader yet. A compiler has still to ", workLeft, "."));
     if (original && !side.codeIsOriginal)
         context.remark(
             "The container's signatures and reflection are the input's, though passes have changed its code.");

@@ -1,4 +1,5 @@
 #include "core/formats/dxil/container.h"
+#include "core/formats/dxil/signing.h"
 #include "core/support/child_process.h"
 #include "tests/core/convert/conversions.h"
 
@@ -119,6 +120,15 @@ TEST_P(DxilRoundTrip, KeepsCodeReflectionLocationsAndVariables) {
     EXPECT_EQ(locatedPiecesOf(resultOf(reloaded)), locatedPiecesOf(before));
     EXPECT_EQ(globalsOf(resultOf(reloaded)), globalsOf(before));
     EXPECT_THAT(editsOf(trace, Edit::Kind::Dropped), IsEmpty());
+}
+
+TEST_P(DxilRoundTrip, StaysSignedAsDxcSignsIt) {
+    std::string original = readBytes(input);
+    const bool hasDigest = original.substr(4, dxil::kDigestBytes) != std::string(dxil::kDigestBytes, '\0');
+    EXPECT_EQ(dxil::isSigned(original), hasDigest);
+    EXPECT_EQ(dxil::isSigned(generatedFileOf(trace)), hasDigest);
+    original[4] ^= 1;
+    EXPECT_FALSE(dxil::isSigned(generatedFileOf(converted(scratchFile("unsigned.dxil", original), {.to = "dxil"}))));
 }
 
 INSTANTIATE_TEST_SUITE_P(Corpus, DxilRoundTrip, ValuesIn(containers()));

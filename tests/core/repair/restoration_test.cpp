@@ -1,3 +1,4 @@
+#include "core/formats/dxil/signing.h"
 #include "tests/core/convert/conversions.h"
 #include "tests/support/stepping.h"
 
@@ -141,6 +142,7 @@ TEST(Restoration, DxilGetsItsVariablesBackAndKeepsItsHash) {
     EXPECT_THAT(editsOf(trace, Edit::Kind::Restored), Contains(Field(&Edit::variable, "mask")));
     EXPECT_THAT(editsOf(trace, Edit::Kind::Dropped), Contains(Field(&Edit::variable, "last")));
     EXPECT_THAT(generatedFileOf(trace), HasSubstr(container.substr(container.find("HASH"), 28)));
+    EXPECT_TRUE(dxil::isSigned(generatedFileOf(trace)));
 }
 
 } // namespace
