@@ -23,7 +23,7 @@ WhyDialog::WhyDialog(const Request& request, const explain::Question& question, 
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(text_);
     layout->addWidget(buttons_);
-    resize(fontMetrics().horizontalAdvance(u'0') * 100, fontMetrics().lineSpacing() * 22);
+    resize(fontMetrics().horizontalAdvance(u'0') * 100, fontMetrics().lineSpacing() * 17);
     connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
     using Result = std::variant<explain::Answer, std::string>;
     background_.run(
@@ -43,7 +43,14 @@ WhyDialog::WhyDialog(const Request& request, const explain::Question& question, 
 }
 
 void WhyDialog::showAnswer(const explain::Answer& answer, const Request& request) {
-    text_->setPlainText(toQt(textOf(answer, false)));
+    const QString wholeText = toQt(textOf(answer, false));
+    QTextCharFormat heading;
+    heading.setFontWeight(QFont::Bold);
+    text_->clear();
+    QTextCursor cursor(text_->document());
+    cursor.insertText(wholeText.section(u'\n', 0, 0), heading);
+    cursor.insertText("\n\n" + wholeText.section(u'\n', 1).trimmed(), QTextCharFormat());
+    text_->moveCursor(QTextCursor::Start);
     if (answer.isRecompiled) {
         addButton(tr("Show the passes"), [this, request = request]() mutable {
             request.recompile = true;
