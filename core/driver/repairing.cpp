@@ -51,9 +51,10 @@ convert::RunEvidence evidenceOf(const StageRuns& stage) {
     std::unordered_map<Hash, std::set<std::uint64_t>> results;
     std::unordered_set<Hash> contradicted;
     for (const auto& [reference, history] : stage.runs) {
-        for (const Visit& visit : history->visits)
+        const History& run = history ? *history : reference.history;
+        for (const Visit& visit : run.visits)
             evidence.reachedPlaces.insert(visit.place);
-        const std::vector<Execution>& later = history->executions;
+        const std::vector<Execution>& later = run.executions;
         for (auto begin = later.begin(); begin != later.end();) {
             const auto now = std::ranges::equal_range(later, begin->key, {}, &Execution::key);
             if (!std::ranges::equal(
@@ -215,7 +216,8 @@ private:
         const StageAnalysis& stage = *runs.runnable.stage;
         std::vector<WrongScalar> faults;
         for (const auto& [reference, history] : runs.runs)
-            std::ranges::move(wrongScalarsOf(reference, stage, *history), std::back_inserter(faults));
+            if (history)
+                std::ranges::move(wrongScalarsOf(reference, stage, *history), std::back_inserter(faults));
         for (const auto& [identity, mismatch] : mismatchesOf(runs)) {
             if (!oldMismatches_)
                 oldMismatches_ = mismatchesOf(runsOf(runnables.of(stages_.analyses.back())));

@@ -91,7 +91,8 @@ private:
         if (!wrongScalars_.contains(stageIndex)) {
             std::vector<WrongScalar>& all = wrongScalars_[stageIndex];
             for (const auto& [reference, history] : runsAt(stageIndex).runs)
-                std::ranges::move(wrongScalarsOf(reference, stage, *history), std::back_inserter(all));
+                if (history)
+                    std::ranges::move(wrongScalarsOf(reference, stage, *history), std::back_inserter(all));
         }
         for (const WrongScalar& wrong : wrongScalars_.at(stageIndex))
             if (isAbout(stage, copy, wrong.instance, wrong.scalar, wrong.instruction))

@@ -103,7 +103,8 @@ Answer answer(const Request& request, const Question& question, const std::stop_
     const State state = result.verdict.state;
     if (state != State::Lost && state != State::PartlyShown && state != State::Wrong)
         return result;
-    result.remedies = findRemedies(inspection, subject, used, request, stop);
+    const Request& asked = request;
+    result.remedies = findRemedies(inspection, subject, used, asked, stop);
     if (!result.remedies.empty() && result.remedies.front().kind == Remedy::Kind::Repair && result.verdict.stage)
         result.verdict.explanation += " Its value is still there, so the debug info could have kept it.";
     else if (result.remedies.empty())

@@ -23,6 +23,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 
 namespace passlens {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): its serialisers must be found in its own namespace.
 struct StoredFinding : Finding {
     Index step = 0; ///< The stored name of `stageIndex`.
 };

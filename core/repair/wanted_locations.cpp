@@ -26,10 +26,10 @@ using symbolic::Value;
 using Effect = WantedLocation::Effect;
 using Path = std::vector<std::int64_t>;
 
-Hash digestOf(const Source& source, Hash value) {
+Hash digestOf(const Source& source, Hash seed) {
     for (const Index position : source.positions)
-        value = mix(value, position);
-    return value;
+        seed = mix(seed, position);
+    return seed;
 }
 
 /// What is known of one scalar at one stop.

@@ -177,7 +177,8 @@ std::vector<Token> Macros::substitute(const Macro& macro, const Token& name, con
             result.erase(result.begin() + static_cast<std::ptrdiff_t>(begin));
         }
         leftBegin = before == "##" ? leftBegin : begin;
-        if ((work_ += result.size() - std::min(begin, result.size())) > kMostTokens)
+        work_ += result.size() - std::min(begin, result.size());
+        if (work_ > kMostTokens)
             throw SourceTooLarge();
     }
     for (Token& token : result) {
@@ -189,7 +190,8 @@ std::vector<Token> Macros::substitute(const Macro& macro, const Token& name, con
 
 void Macros::expand(std::span<const Token> tokens, std::vector<Token>& out, int depth) {
     constexpr Index kNeverExpanded = -2; // A macro's name within its own expansion, even if it is an argument later.
-    if (depth > kDeepest || (work_ += tokens.size() + 1) > kMostTokens)
+    work_ += tokens.size() + 1;
+    if (depth > kDeepest || work_ > kMostTokens)
         throw SourceTooLarge();
     Pending pending;
     for (const Token& token : std::views::reverse(tokens))
@@ -227,7 +229,8 @@ std::optional<bool> Macros::evaluate(std::span<const Token> condition) {
             answered.push_back(condition[at]);
             continue;
         }
-        const bool hasParentheses = condition[++at].text == "(" && at + 2 < condition.size();
+        ++at;
+        const bool hasParentheses = condition[at].text == "(" && at + 2 < condition.size();
         const std::optional<bool> answer = isDefined(condition[hasParentheses ? at + 1 : at].text);
         answered.push_back({answer == true ? "1" : "0", {}, Token::Kind::Number, false, !answer});
         at += hasParentheses ? 2 : 0;

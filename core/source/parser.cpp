@@ -177,9 +177,9 @@ private:
         for (; opens(at, "["); at = after(at)) {
             const std::string_view digits = after(at) == at + 3 && !tokens_[at + 1].isUncertain ? textAt(at + 1) : "";
             std::int64_t length = 0;
+            const char* const end = digits.data() + digits.size();
             const bool isDecimal =
-                !digits.starts_with('0') && std::from_chars(digits.data(), std::to_address(digits.end()), length).ptr ==
-                                                std::to_address(digits.end());
+                !digits.starts_with('0') && std::from_chars(std::to_address(digits.begin()), end, length).ptr == end;
             declaration.lengths.push_back(isDecimal ? length : 0);
         }
         return at;

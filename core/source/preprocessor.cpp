@@ -131,10 +131,12 @@ private:
     /// Whether another arm can follow these tokens without breaking the syntax.
     [[nodiscard]] bool isSelfContained(std::size_t first) const {
         int depth = 0;
-        for (const Token& token : std::span(out_.tokens).subspan(first))
-            if ((depth += static_cast<int>(isAmong(token.text, " ( [ { ")) -
-                          static_cast<int>(isAmong(token.text, " ) ] } "))) < 0)
+        for (const Token& token : std::span(out_.tokens).subspan(first)) {
+            depth +=
+                static_cast<int>(isAmong(token.text, " ( [ { ")) - static_cast<int>(isAmong(token.text, " ) ] } "));
+            if (depth < 0)
                 return false;
+        }
         return first == out_.tokens.size() || (depth == 0 && isAmong(out_.tokens.back().text, " ; } , ] "));
     }
 
@@ -161,7 +163,7 @@ private:
         const std::string_view first = operands.empty() ? "" : operands.front().text;
         std::int64_t number = 0;
         const bool isNumber =
-            first.size() < 10 && std::from_chars(first.data(), std::to_address(first.end()), number).ec == std::errc{};
+            first.size() < 10 && std::from_chars(first.data(), first.data() + first.size(), number).ec == std::errc{};
         if (directive.keyword == "define" || directive.keyword == "undef") {
             macros_.apply(directive, isUncertain());
         } else if (directive.keyword == "include") {

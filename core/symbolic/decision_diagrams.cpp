@@ -27,8 +27,8 @@ Value ValueGraph::topOf(Value value) const {
     return nodes_[value].kind == Kind::Choice ? nodes_[value].operands[0] : kNone;
 }
 
-Value ValueGraph::branchOf(Value value, Value condition, bool holds) const {
-    return topOf(value) == condition ? nodes_[value].operands.at(holds ? 1 : 2) : value;
+Value ValueGraph::branchOf(Value value, Value test, bool holds) const {
+    return topOf(value) == test ? nodes_[value].operands.at(holds ? 1 : 2) : value;
 }
 
 Value ValueGraph::choice(Value condition, Value ifTrue, Value ifFalse) {

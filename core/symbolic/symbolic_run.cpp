@@ -77,7 +77,8 @@ void SymbolicRun::join(const std::vector<Edge>& edges) {
 void SymbolicRun::runBlock(Index block) {
     const Snapshot& snapshot = stage.snapshot;
     const Block& range = snapshot.blocks[block];
-    if ((steps_ += range.end - range.begin) > kMostSteps)
+    steps_ += range.end - range.begin;
+    if (steps_ > kMostSteps)
         throw TooComplex(concat("it has more than ", kMostSteps, " instructions, once all calls are inlined"));
     visitPlace_ = 0;
     for (Index index = range.begin; index < range.end && machine.reach != kFalse; ++index) {

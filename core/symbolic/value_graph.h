@@ -76,12 +76,13 @@ public:
         return function(name, std::span(operands));
     }
     /// For an operation from `Add` to `Binding`. It is folded and simplified. In simplification.cpp.
-    Value compute(const Operation& operation, Value a, Value b, Value c);
+    Value compute(const Operation& given, Value a, Value b, Value c);
 
     // These are in decision_diagrams.cpp. A condition is a diagram with the leaves 0 and 1.
     Value asCondition(Value value);
     Value both(Value one, Value other) { return combine(one, other, kFalse); }
     Value either(Value one, Value other) { return combine(one, kTrue, other); }
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): swapping the two is what negates it.
     Value opposite(Value condition) { return combine(condition, kFalse, kTrue); }
     Value select(Value condition, Value ifTrue, Value ifFalse);
     /// A simpler value that equals `value` wherever `condition` holds.
@@ -104,7 +105,7 @@ private:
     Value constrain(Value value, Value care);
     Value choice(Value condition, Value ifTrue, Value ifFalse);
     [[nodiscard]] Value topOf(Value value) const;
-    [[nodiscard]] Value branchOf(Value value, Value condition, bool holds) const;
+    [[nodiscard]] Value branchOf(Value value, Value test, bool holds) const;
     void takeStep();
 
     std::vector<Node> nodes_;

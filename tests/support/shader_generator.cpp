@@ -117,8 +117,8 @@ private:
             add(concat(name(Integer), call, argument, isInMain_ ? ", w" : ", b", ", p);"));
         } else if (choice < 7) {
             add(concat("if ", condition()));
-            add(counters_.empty() || below(3) == 0 ? (isInMain_ ? "n = n + 1;" : "return a;")
-                                                   : oneOf({"break;", "continue;"}));
+            const char* const plain = isInMain_ ? "n = n + 1;" : "return a;";
+            add(counters_.empty() || below(3) == 0 ? plain : oneOf({"break;", "continue;"}));
         } else if (choice < 9) {
             add(concat("if ", condition(), " {"));
             body(2, depth - 1);

@@ -21,19 +21,19 @@ using State = std::array<std::uint32_t, 4>;
 
 void compress(State& state, std::string_view block) {
     static constexpr std::array kRotations{7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
-    static const auto sines = [] {
+    static const auto kSines = [] {
         std::array<std::uint32_t, 64> table{};
         for (double radians = 1; std::uint32_t& each : table)
             each = static_cast<std::uint32_t>(std::ldexp(std::abs(std::sin(radians++)), 32));
         return table;
     }();
     auto [a, b, c, d] = state;
-    for (std::size_t step = 0; step < sines.size(); ++step) {
+    for (std::size_t step = 0; step < kSines.size(); ++step) {
         const std::size_t round = step / 16;
         const std::array mixed{(b & c) | (~b & d), (d & b) | (~d & c), b ^ c ^ d, c ^ (b | ~d)};
         const std::array word{step, (5 * step) + 1, (3 * step) + 5, 7 * step};
         const std::uint32_t sum =
-            a + mixed.at(round) + sines.at(step) + llvm::support::endian::read32le(&block[4 * (word.at(round) % 16)]);
+            a + mixed.at(round) + kSines.at(step) + llvm::support::endian::read32le(&block[4 * (word.at(round) % 16)]);
         a = std::exchange(d, std::exchange(c, b));
         b += std::rotl(sum, kRotations.at((4 * round) + (step % 4)));
     }

@@ -8,7 +8,7 @@ namespace passlens::ir {
 
 /// `origins` has the plan's new sites too. `earlier` is a neighbour of `module`, and may be null unless the plan has
 /// new variables.
-void applyRestoration(Module& module, const Origins& origins, const RepairPlan& repairs, const Module* earlier);
+void applyRestoration(Module& module, const Origins& given, const RepairPlan& repairs, const Module* earlier);
 
 /// The reader saw these as constant. They belong to the module that is being repaired.
 template <typename T>

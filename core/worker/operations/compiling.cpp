@@ -63,7 +63,7 @@ const FrontEnd& enter(const Compilation& compilation, const WorkerContext& conte
 
 } // namespace
 
-Compilation perform(ResolveSource operation, const WorkerContext& context) {
+Compilation perform(const ResolveSource& operation, const WorkerContext& context) {
     const auto& [request, given, module] = operation;
     Compilation compilation{
         .input = request.input, .target = request.target, .arguments = module ? DxcArguments{} : given};

@@ -11,7 +11,7 @@ LoadModule::Result perform(LoadModule operation, const WorkerContext& context);
 Snapshot perform(const ReadModule& operation, const WorkerContext& context);
 PassesEnded perform(const ReadPassLog& operation, const WorkerContext& context);
 // compiling.cpp
-Compilation perform(ResolveSource operation, const WorkerContext& context);
+Compilation perform(const ResolveSource& operation, const WorkerContext& context);
 std::string perform(const ExpandSource& operation, const WorkerContext& context);
 Snapshot perform(const Compile& operation, const WorkerContext& context);
 PassesEnded perform(const RunCompilersPasses& operation, const WorkerContext& context);
