@@ -88,6 +88,7 @@ public:
             findSurvivingValues(old);
             matchLeftovers(old, now, true);
         }
+        std::ranges::sort(result_.replacements, {}, &Replacement::value);
         return std::move(result_);
     }
 
@@ -221,16 +222,19 @@ private:
             const auto [user, replacement] = pending.back();
             pending.pop_back();
             forOperandPairs(user, replacement, [&](Index one, Index other) {
-                if (one < 0 || other == kUndefinedValue || result_.valueSurvives[one])
+                if (one < 0 || other == kUndefinedValue || result_.after[one] != kNone)
                     return;
                 const Instruction& was = before_.snapshot.instructions[one];
                 const bool sameForm = other >= 0 && was.form == after_.snapshot.instructions[other].form;
                 const bool sameMeaning =
                     before_.snapshot.instructions[user].form == after_.snapshot.instructions[replacement].form ||
                     other == kModuleValue;
-                result_.valueSurvives[one] = sameMeaning && was.role != Role::Storage;
-                if (sameForm && result_.valueSurvives[one])
+                if (!sameMeaning || was.role == Role::Storage)
+                    return;
+                result_.replacements.push_back({one, other, replacement});
+                if (sameForm && !result_.valueSurvives[one])
                     pending.emplace_back(one, other);
+                result_.valueSurvives[one] = true;
             });
         }
     }

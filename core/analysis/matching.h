@@ -8,6 +8,13 @@
 
 namespace passlens {
 
+/// A surviving instruction uses something else where it used a value that has no match.
+struct Replacement {
+    Index value = kNone;   ///< Before.
+    Index standIn = kNone; ///< After, as the user is. It may be `kModuleValue`.
+    Index user = kNone;
+};
+
 struct Matching {
     std::vector<Index> functionAfter; ///< For each function before. Here and below, kNone where there is no match.
     std::vector<Index> functionBefore;
@@ -17,6 +24,7 @@ struct Matching {
     std::vector<bool> valueSurvives;
     /// For each instruction after: it has a match of the same form, and their operands match too.
     std::vector<bool> sameCode;
+    std::vector<Replacement> replacements; ///< By value.
 };
 
 Matching match(const Snapshot& before, const SourceKeys& beforeKeys, const Snapshot& after,

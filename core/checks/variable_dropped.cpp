@@ -2,6 +2,7 @@
 #include "core/checks/variable_dropped.h"
 
 #include "core/analysis/liveness.h"
+#include "core/analysis/rewritten_arithmetic.h"
 #include "core/checks/observe.h"
 
 #include <algorithm>
@@ -118,7 +119,12 @@ private:
             tree.mentions(declared->specifiers, "in") || tree.usesOf(*declared).empty())
             return {};
         return {tree.text.tokens[tree.uses[tree.usesOf(*declared).front()].token].at.line,
-                before_.snapshot.functions[old.function].entryName == tree.declarations[declared->parent].name};
+                isEntryPoints(old, *declared)};
+    }
+
+    [[nodiscard]] bool isEntryPoints(const Instance& old, const Declaration& parameter) const {
+        return parameter.parent != kNone && before_.snapshot.functions[old.function].entryName ==
+                                                before_.source.tree().declarations[parameter.parent].name;
     }
 
     void compare(const Instance& old, Hash id, Hash path, Index frame) {
@@ -224,7 +230,7 @@ private:
     [[nodiscard]] Remains remainsOf(const Instance& old, const PieceState& state, ScalarRange range) const {
         const Index place = before_.snapshot.records[state.record].value;
         const Index stored = state.write == kNone ? kUndefinedValue : before_.snapshot.writes[state.write].value;
-        if (isStillRead(stored) || (isStillRead(place) && stored != kModuleValue))
+        if (isStillRead(stored) || (isStillRead(place) && stored != kModuleValue && !isUnreadInput(old, place, range)))
             return Remains::Computed;
         // A constant is shared and always there, so the question is whether anything read the variable.
         const bool isConstant = place == kModuleValue || stored == kModuleValue;
@@ -238,7 +244,23 @@ private:
         if (value < 0 || !now_.matching.valueSurvives[value])
             return false;
         const Index survivor = now_.matching.after[value];
-        return survivor == kNone ? isRead(before_, readBefore_, value) : isRead(now_, readNow_, survivor);
+        // A dead value may be matched with a live neighbour that looks like it.
+        if ((survivor == kNone || !now_.matching.sameCode[survivor]) && !isRead(before_, readBefore_, value))
+            return false;
+        const auto [known, isNew] = stillRead_.try_emplace(value);
+        if (isNew)
+            known->second = (survivor == kNone || isRead(now_, readNow_, survivor)) &&
+                            !isRewrittenAway(before_, now_, readValues(now_, readNow_), value);
+        return known->second;
+    }
+
+    /// An entry point's struct is read as soon as one member is, which says nothing of the others.
+    [[nodiscard]] bool isUnreadInput(const Instance& old, Index place, ScalarRange range) const {
+        const Declaration* const declared = before_.source.declarationOf(before_.snapshot.variables[old.variable]);
+        const SyntaxTree& tree = before_.source.tree();
+        return before_.snapshot.instructions[place].role == Instruction::Role::Parameter && declared != nullptr &&
+               isEntryPoints(old, *declared) && !tree.mentions(declared->specifiers, "out") &&
+               !tree.mentions(declared->specifiers, "inout") && !sourceReads(old, range);
     }
 
     [[nodiscard]] bool wasRead(const Instance& old, Index record) const {
@@ -247,10 +269,14 @@ private:
     }
 
     /// Most passes drop nothing, so this is worked out only when it is asked for.
-    static bool isRead(const StageAnalysis& stage, std::vector<bool>& known, Index value) {
+    static const std::vector<bool>& readValues(const StageAnalysis& stage, std::vector<bool>& known) {
         if (known.empty())
             known = valuesThatAreRead(stage.snapshot);
-        return known[value];
+        return known;
+    }
+
+    static bool isRead(const StageAnalysis& stage, std::vector<bool>& known, Index value) {
+        return readValues(stage, known)[value];
     }
 
     [[nodiscard]] bool sourceReads(const Instance& old, ScalarRange range) const {
@@ -323,6 +349,7 @@ private:
     Observations found_;
     mutable std::vector<bool> readBefore_;
     mutable std::vector<bool> readNow_;
+    mutable std::unordered_map<Index, bool> stillRead_;
     mutable std::map<std::tuple<Index, std::int64_t, std::int64_t>, bool> readInSource_;
 };
 
