@@ -433,7 +433,7 @@ private:
         const bool isDemoted = std::ranges::count(wanted_.removedRecords, each.record) > 0;
         if (each.isInMemory || (each.truth == kUndefined && !each.isRefuted)) {
             chosen_[at] = {each.isInMemory ? kAsItIs : kAnything};
-        } else if (each.isShown && !each.isStale && !isDemoted) {
+        } else if ((each.isShown || (!each.isKnown() && each.ownSource != kAsItIs)) && !each.isStale && !isDemoted) {
             chosen_[at] = {each.ownSource};
         } else if (!mayDerive || !chooseExpression(at, path)) {
             const Effect absence = each.isRefuted ? Effect::IsRefuted : Effect::IsGone;

@@ -106,8 +106,8 @@ Value ValueGraph::simplified(const Operation& operation, Value a, Value b) {
         const Value next = compute({Code::Add, from, from}, a, kTrue, kFalse);
         return apply(Code::Less, a, next) == kTrue ? opposite(apply(Code::Less, b, next)) : kFalse;
     }
-    if (!isConstant(b))
-        return kNone;
+    if (const Value simpler = isFloat ? kNone : simplifiedByBits(operation, a, b); simpler != kNone || !isConstant(b))
+        return simpler;
     const std::uint64_t bits = nodes_[b].literal;
     if ((b == kFalse && isAmong(code, {Code::Add, Code::Subtract, Code::Or, Code::Xor, Code::ShiftRight})) ||
         (b == number(1) && code == Code::Multiply) || (b == number(-1) && code == Code::And))
@@ -128,8 +128,14 @@ Value ValueGraph::simplified(const Operation& operation, Value a, Value b) {
         if (code == Code::Less && bits == 1)
             return apply(Code::Equal, a, kFalse);
     }
-    // Two additions of floats do not merge, since one may be there to round.
     const Node inner = nodes_[a];
+    if (code == Code::Equal && !isFloat && inner.kind == Kind::Operation && inner.from == from) {
+        if (b == kFalse && isAmong(inner.code, {Code::Xor, Code::Subtract}))
+            return apply(code, inner.operands[0], inner.operands[1]);
+        if (inner.code == Code::Add && isConstant(inner.operands[1]))
+            return apply(code, inner.operands[0], compute({Code::Subtract, from, from}, b, inner.operands[1], kFalse));
+    }
+    // Two additions of floats do not merge, since one may be there to round.
     if (inner.kind == Kind::Operation && inner.code == code && inner.from == from && isConstant(inner.operands[1]) &&
         (code == Code::Multiply || (!isFloat && isAmong(code, {Code::Add, Code::And}))))
         return apply(code, inner.operands[0], apply(code, inner.operands[1], b));

@@ -29,6 +29,7 @@ Value ValueGraph::add(Node node) {
     node.hasOnlyConstantLeaves =
         node.kind == Kind::Constant ||
         (node.kind == Kind::Choice && nodes_[b].hasOnlyConstantLeaves && nodes_[c].hasOnlyConstantLeaves);
+    node.possibleBits = possibleBitsOf(node);
     return append(nodes_, node);
 }
 

@@ -42,7 +42,8 @@ struct Node {
     Numeric from;
     std::array<Value, 3> operands{};
     std::uint64_t literal = 0;
-    std::uint16_t loopDepth = 0; ///< Of the innermost loop whose iterations it differs between.
+    std::uint64_t possibleBits = UINT64_MAX; ///< Any other is known to be 0.
+    std::uint16_t loopDepth = 0;             ///< Of the innermost loop whose iterations it differs between.
     bool hasUndefinedLeaf = false;
     bool hasOnlyConstantLeaves = false;
 };
@@ -98,6 +99,9 @@ public:
 private:
     Value add(Node node);
     Value simplified(const Operation& operation, Value a, Value b);
+    // These two are in bit_fields.cpp.
+    Value simplifiedByBits(const Operation& operation, Value a, Value b);
+    [[nodiscard]] std::uint64_t possibleBitsOf(const Node& node) const;
     Value offset(const Operation& operation, Value base, Value index);
     Value foldedOverLeaves(const Operation& operation, std::array<Value, 3> operands, std::size_t varying);
     Value combine(Value condition, Value ifTrue, Value ifFalse);

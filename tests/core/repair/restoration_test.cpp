@@ -136,7 +136,8 @@ TEST(Restoration, DxilGetsItsVariablesBackAndKeepsItsHash) {
     if (realDxc().empty())
         GTEST_SKIP() << "needs DXC: set PASSLENS_TEST_DXC";
     const Request request{.input = examplePath("control_flow.cs.hlsl"), .target = "dxil", .dxc = realDxc()};
-    const std::string container = traceFor(request).stages.back().snapshot->module.ir.container;
+    std::string container = traceFor(request).stages.back().snapshot->module.ir.container;
+    dxil::sign(container); // PassLens compiles without the validator, which would have done that.
     const Trace trace =
         traceFor({.input = scratchFile("a.dxil", container), .dxc = realDxc(), .conversion = {.repair = true}});
     EXPECT_THAT(editsOf(trace, Edit::Kind::Restored), Contains(Field(&Edit::variable, "mask")));
