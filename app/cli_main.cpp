@@ -60,10 +60,16 @@ void addStage(CLI::App& command, CommandOptions& options) {
     command.add_option("--stage", options.stage, "Default: last")->type_name("N|last");
 }
 
-std::array<CLI::Option*, 2> addValues(CLI::App& command, CommandOptions& options) {
+std::array<CLI::Option*, 4> addValues(CLI::App& command, CommandOptions& options) {
     return {
         command.add_option("--values", options.values, "Inputs by source name, as JSON")->type_name("FILE"),
-        command.add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")->type_name("N")};
+        command.add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")->type_name("N"),
+        command.add_option("--set", options.settings, "One input, in place of what --values or the seed gives")
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false),
+        command.add_option("--wave-size", options.waveSize, "Lanes in a wave (default: the shader's own, else 32)")
+            ->type_name("N")
+            ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}))};
 }
 
 void addJobs(CLI::App& command, CommandOptions& options) {
@@ -205,6 +211,10 @@ int run(int argc, char** argv) {
                          "The exact reading of the debug info (default), or a model of a debugger's")
             ->check(CLI::IsMember({"exact", "renderdoc", "pix"}));
     }
+    step->add_option(
+            "--invocation", options.invocation,
+            "Which of the workgroup or wave to step through (default: the one that the ids or the position choose)")
+        ->type_name("N");
     const CLI::App* const compare = addCompare(app, options);
     const CLI::App* const reduce = addReduce(app, options);
 

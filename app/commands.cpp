@@ -59,6 +59,14 @@ std::vector<std::string> inputsOf(const CommandOptions& options) {
 stepper::Inputs valuesOf(const CommandOptions& options) {
     stepper::Inputs inputs = options.values.empty() ? stepper::Inputs{} : stepper::readValues(options.values);
     inputs.seed = options.seed.value_or(inputs.seed);
+    inputs.waveSize = options.waveSize;
+    inputs.invocation = options.invocation;
+    for (const std::string_view setting : options.settings) {
+        const std::size_t sign = setting.rfind('=');
+        if (sign == std::string_view::npos || !inputs.set(setting.substr(0, sign), setting.substr(sign + 1)))
+            throw UserError("--set", concat('\'', setting, "' is not a name and a number, as in uv.x=0.5"));
+        inputs.path = inputs.path.empty() ? "--set" : inputs.path;
+    }
     return inputs;
 }
 

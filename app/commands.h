@@ -29,6 +29,9 @@ struct CommandOptions {
     std::string debugger = "exact";
     std::string values;
     std::optional<std::uint32_t> seed;
+    std::vector<std::string> settings; ///< "NAME=VALUE"
+    std::uint32_t waveSize = 0;
+    std::optional<std::uint32_t> invocation;
 
     Index jobs = 1;
     std::string shard;

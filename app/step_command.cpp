@@ -24,10 +24,10 @@ int runStep(const CommandOptions& options) {
     };
     if (!reads(debugger, *trace.stages[stageIndex].snapshot))
         throw UserError(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
-    if (!options.values.empty()) {
+    if (!inputs.path.empty()) {
         const stepper::Runnable first = Runnables(*inspection, limits).first(stageIndex);
         requireRunnable(first);
-        stepper::requireKnownNames(inputs, *first.executable, options.values);
+        stepper::requireKnownNames(inputs, *first.executable, inputs.path);
         stepper::placeValues(inputs, first);
         inputs.seed = options.seed.value_or(inputs.seed);
     }
@@ -39,7 +39,10 @@ int runStep(const CommandOptions& options) {
                                      .limits = limits});
     stepper::Debuggee& debuggee = *session->side(After);
     requireRunnable(debuggee.runnable);
-    if (!options.values.empty())
+    if (options.invocation >= debuggee.launch().size())
+        throw UserError("--invocation", concat("this ", debuggee.launch().isWorkgroup() ? "workgroup" : "wave", " has ",
+                                               counted(debuggee.launch().size(), "invocation"), ", counted from 0"));
+    if (!inputs.path.empty())
         stepper::requireKeptNames(inputs, *debuggee.runnable.executable);
     deliver(options,
             options.format == "json" ? jsonSteps(trace, stageIndex, debuggee) : textSteps(trace, stageIndex, debuggee));

@@ -20,6 +20,12 @@ void CallStack::enter(Index call) {
     lastPath_ = {kNone, kNone};
 }
 
+void CallStack::enterShader(bool isRecursive) {
+    constexpr Index kNoCall = -2;
+    callers_.emplace_back(kNone, isRecursive ? kNoCall : kNone);
+    lastPath_ = {kNone, kNone};
+}
+
 void CallStack::leave() {
     callers_.pop_back();
     lastPath_ = {kNone, kNone};

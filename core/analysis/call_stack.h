@@ -13,6 +13,8 @@ public:
     explicit CallStack(const StageAnalysis& stage, Index start = kNone);
 
     void enter(Index call);
+    /// Another entry point starts. If it is under way already, its frames have no paths.
+    void enterShader(bool isRecursive);
     void leave();
     /// The calls that are under way.
     [[nodiscard]] std::size_t depth() const { return callers_.size() - 1; }

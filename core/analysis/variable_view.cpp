@@ -76,9 +76,10 @@ struct ViewedVariable {
 
 using ViewedSides = std::array<ViewedVariable, 2>;
 
-VariableNode nodeFor(const ViewedSides& sides, const Types& types, const Part& part, Hash id, Index& budget) {
+VariableNode nodeFor(const ViewedSides& sides, const Snapshot& snapshot, const Part& part, Hash id, Index& budget) {
+    const Types& types = snapshot.types;
     VariableNode node{part.suffix.empty() ? "(base)" : part.suffix,
-                      typeName(types, part.type),
+                      typeNameIn(snapshot.provenance.language, types, part.type),
                       id,
                       {sides[Before].describe(part.range), sides[After].describe(part.range)},
                       false,
@@ -93,7 +94,7 @@ VariableNode nodeFor(const ViewedSides& sides, const Types& types, const Part& p
         }
         Part inner = partOf(types, part.type, position);
         inner.range.first += part.range.first;
-        node.parts.push_back(nodeFor(sides, types, inner, id, budget));
+        node.parts.push_back(nodeFor(sides, snapshot, inner, id, budget));
     }
     return node;
 }
@@ -171,7 +172,7 @@ private:
                                 view(pair_.side(After), point_[After], id)};
         Index budget = kMostNodesPerVariable;
         frame.variables.push_back(
-            nodeFor(sides, stage.snapshot.types,
+            nodeFor(sides, stage.snapshot,
                     {variable.name, variable.type, {0, scalarsOf(stage.snapshot.types, variable.type)}}, id, budget));
     }
 
@@ -189,7 +190,12 @@ private:
             auto node = std::ranges::find(globals.variables, name, &VariableNode::name);
             if (node == globals.variables.end())
                 node = globals.variables.insert(
-                    node, {name, typeName(stage.snapshot.types, variable.type), 0, {}, false, {}});
+                    node, {name,
+                           typeNameIn(stage.snapshot.provenance.language, stage.snapshot.types, variable.type),
+                           0,
+                           {},
+                           false,
+                           {}});
             if (node->id == 0)
                 node->location[side] = variable.storage.empty() ? "optimised out" : variable.storage;
         }

@@ -1,9 +1,7 @@
 // One run of one stage as a debugger shows it. Any step can be looked at, in any order.
 #pragma once
 
-#include "core/debugger/watched_run.h"
-
-#include <functional>
+#include "core/debugger/step_state.h"
 
 namespace passlens::stepper {
 
@@ -16,25 +14,18 @@ struct Step {
     Hash place = 0;
 };
 
-struct VariableState {
-    std::string name; ///< One that another hides has its line added: "value@27".
-    Index type = kNone;
-    std::vector<DisplayedValue> scalars;
+/// One invocation of the workgroup or the wave.
+struct InvocationName {
+    std::uint32_t index = 0;
+    std::string name; ///< "thread (3, 1, 0)"
 };
 
-struct FrameState {
-    StackFrame frame;
-    std::vector<VariableState> variables;
+/// One lane of the watched invocation's wave, at one of that one's steps.
+struct LaneState {
+    InvocationName invocation;
+    bool isHelper = false;
+    std::optional<StepState> state; ///< Empty if the lane is not active there.
 };
-
-struct StepState {
-    std::vector<FrameState> frames; ///< From the innermost out.
-    std::vector<VariableState> globals;
-};
-
-/// Calls `visit` with "hit.normal.x" and what is shown for it.
-void forEachScalar(const Types& types, const VariableState& variable,
-                   const std::function<void(const std::string&, const DisplayedValue&)>& visit);
 
 class Debuggee {
 public:
@@ -57,15 +48,21 @@ public:
     /// The step may be of another debugger's run with the same inputs.
     StepState stateAt(const Step& wanted);
 
-private:
-    void addFrames(Index instruction, const Location& location, StepState& state);
-    std::vector<VariableState> globalsAt(Index instruction);
+    [[nodiscard]] const Launch& launch() const { return launch_; }
+    /// Whether other invocations had to run too.
+    [[nodiscard]] bool hasNeighbours() const { return hasNeighbours_; }
+    /// Runs every lane up to there.
+    std::vector<LaneState> waveAt(Index step);
 
+private:
+    Launch launch_;
+    bool hasNeighbours_ = false;
     std::vector<Step> steps_;
     Ending ending_;
     std::vector<NamedNumber> inputsRead_;
     Outputs outputs_;
     std::unique_ptr<WatchedRun> cursor_;
+    std::map<std::uint32_t, std::unique_ptr<WatchedRun>> lanes_; // By invocation.
 };
 
 /// "the shader returned", or why it ended early and at which line.

@@ -28,6 +28,13 @@ public:
             bind(ran.detail, stage().variables.ofRecord[ran.detail], machine);
     }
 
+    void enterShader() override { heldByCallers_.push_back(held_); }
+
+    void leaveShader() override {
+        held_ = std::move(heldByCallers_.back());
+        heldByCallers_.pop_back();
+    }
+
     void read(Index instance, Index /*instruction*/, Machine& machine, std::vector<DisplayedValue>& shown) override {
         shown = heldBy(instance);
         // Memory is read when it is looked at. Its record may have been replaced for some of its scalars.
@@ -40,6 +47,8 @@ public:
             for (const Index position : decoder().positionsOf(record))
                 shown[position] = shown[position].record == record ? scratch_[position] : shown[position];
         }
+        for (DisplayedValue& each : shown)
+            each.mark(machine.invocation().unmodelled());
     }
 
 protected:
@@ -78,6 +87,7 @@ private:
     }
 
     std::vector<std::vector<DisplayedValue>> held_; // Absent, with a record, stands for that record's memory.
+    std::vector<std::vector<std::vector<DisplayedValue>>> heldByCallers_;
     std::vector<std::vector<Index>> instancesOfFunction_;
     std::vector<DisplayedValue> scratch_;
 };

@@ -40,6 +40,9 @@ public:
     [[nodiscard]] virtual bool showsCallers() const { return true; }
     /// Is told of each instruction once it has run.
     virtual void observe(Index /*instruction*/, Machine& /*machine*/) {}
+    /// Around the run of a shader that a ray calls, which has variables of its own.
+    virtual void enterShader() {}
+    virtual void leaveShader() {}
     /// The scalars of a variable instance, just before `instruction` runs.
     virtual void read(Index instance, Index instruction, Machine& machine, std::vector<DisplayedValue>& shown) = 0;
 

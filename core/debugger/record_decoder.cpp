@@ -38,11 +38,21 @@ void show(DisplayedValue& shown, const Cell& cell, Numeric held, const std::opti
         shown.number = {
             *wanted, truncated(wanted->kind == Signed && held != kBool ? signExtended(cell.bits, held.bits) : cell.bits,
                                wanted->bits)};
+    shown.mark(cell.unmodelled);
 }
 
 } // namespace
 
+void DisplayedValue::mark(Unmodelled reason) {
+    if (reason == Unmodelled::No || kind < Kind::Value)
+        return;
+    kind = Kind::NotModelled;
+    unmodelled = std::max(unmodelled, reason);
+}
+
 std::string DisplayedValue::text() const {
+    if (kind == Kind::NotModelled)
+        return number.text() + " (not modelled)";
     constexpr auto kWords =
         std::to_array<const char*>({"not shown", "not yet set", "optimised out", "no number", "error: not computed"});
     return hasValue() ? number.text() : kWords.at(static_cast<std::size_t>(kind));
@@ -116,10 +126,14 @@ bool RecordDecoder::fetch(const Operand& operand, bool isMemory, Machine& machin
     if (!isMemory || !first->isDefined()) {
         cells_.assign(types_.size(), *first);
         std::copy_n(first, isMemory ? 0 : types_.size(), cells_.begin());
-        return true;
+    } else {
+        cells_.resize(types_.size());
+        if (!machine.peek(Address::of(first->bits), shape, cells_.data()))
+            return false;
     }
-    cells_.resize(types_.size());
-    return machine.memory().peek(Address::of(first->bits), shape, cells_.data());
+    for (Cell& cell : cells_)
+        cell.mark(machine.invocation().unmodelled());
+    return true;
 }
 
 bool RecordDecoder::derive(const Derivation& derivation) {
@@ -175,7 +189,8 @@ void RecordDecoder::distribute(const std::vector<SourceScalar>& scalars, const s
         const std::optional<Numeric>& type = scalars[positions[at]].type;
         const Numeric held{Unsigned, type.value_or(kUint).bits};
         const auto& [from, shift] = places[at];
-        show(variable[positions[at]], {truncated(cells_[from].bits >> shift, held.bits), cells_[from].state}, held,
+        show(variable[positions[at]],
+             {truncated(cells_[from].bits >> shift, held.bits), cells_[from].state, cells_[from].unmodelled}, held,
              type);
     }
 }

@@ -17,14 +17,17 @@ struct DisplayedValue {
         Unreadable, ///< It has a location, which cannot be made into a number.
         NotRun,     ///< Its location is a value that has not been computed.
         Value,
+        NotModelled, ///< It has a number, which a GPU need not have.
     };
     Kind kind = Kind::Absent;
     Number number;
     Index record = kNone;
     bool isGarbage = false; ///< The debugger has made it up, for what is optimised out.
+    Unmodelled unmodelled = Unmodelled::No;
 
+    void mark(Unmodelled reason);
     [[nodiscard]] bool hasValue() const { return kind == Kind::Value; }
-    /// "0.5", "optimised out"
+    /// "0.5", "optimised out", "0.5 (not modelled)"
     [[nodiscard]] std::string text() const;
 };
 

@@ -1,4 +1,4 @@
-// Chooses the seeds whose runs reach the most of a shader.
+// Chooses the inputs whose runs reach the most of a shader.
 #pragma once
 
 #include "core/debugger/watched_run.h"
@@ -7,12 +7,18 @@
 namespace passlens::stepper {
 
 struct SeedChoice {
-    std::vector<std::uint32_t> seeds; ///< Never empty. Those whose runs end properly come first.
-    std::vector<Place> unreached;     ///< Lines with code that none of them ran.
-    Ending ending;                    ///< Of the first.
+    /// Never empty. Those with a seed alone come first, and of those the ones whose runs end properly.
+    std::vector<Inputs> runs;
+    std::vector<Place> unreached; ///< Lines with code that none of them ran.
+    Index lines = 0;              ///< All that have code.
+    Ending ending;                ///< Of the first.
 };
 
-/// From `inputs.seed` on. That one comes first if its run returns.
+/// Up to `most` seeds, from `inputs.seed` on; that one comes first if its run returns. Unless `most` is 1, up to twice
+/// as many runs follow whose inputs are steered to the lines that the seeds miss.
 SeedChoice chooseSeeds(const Runnable& runnable, const Inputs& inputs, Index most);
+
+/// How to get to this point of a run on these inputs.
+Reproduction reproductionOf(const Inputs& inputs, Time time, Debugger debugger);
 
 } // namespace passlens::stepper

@@ -1,9 +1,19 @@
 #include "core/debugger/watched_run.h"
 
-namespace passlens::stepper {
+#include <algorithm>
 
-WatchedRun::WatchedRun(const Runnable& runnable, const Inputs& inputs, Debugger debugger, std::uint32_t jitter)
-    : stage(*runnable.stage), machine(*runnable.executable, inputs, jitter),
+namespace passlens::stepper {
+namespace {
+
+RunOptions withCache(RunOptions options, const Runnable& runnable) {
+    options.cache = runnable.groupRuns.get();
+    return options;
+}
+
+} // namespace
+
+WatchedRun::WatchedRun(const Runnable& runnable, const Inputs& inputs, Debugger debugger, RunOptions options)
+    : stage(*runnable.stage), machine(*runnable.executable, inputs, withCache(std::move(options), runnable)),
       debuggerModel(makeDebuggerModel(debugger, stage)), calls_(stage) {}
 
 void WatchedRun::advance() {
@@ -13,10 +23,18 @@ void WatchedRun::advance() {
     if (!machine.isRunning() || machine.next() >= count(stage.snapshot.instructions))
         return;
     debuggerModel->observe(ran, machine);
-    if (machine.calls().size() > calls_.depth())
+    if (machine.calls().size() > calls_.depth() && machine.invocation().callsShader(calls_.depth())) {
+        const Index function = stage.snapshot.instructions[machine.next()].function;
+        calls_.enterShader(std::ranges::any_of(
+            machine.calls(), [&](Index call) { return stage.snapshot.instructions[call].function == function; }));
+        debuggerModel->enterShader();
+    } else if (machine.calls().size() > calls_.depth()) {
         calls_.enter(ran);
-    else if (machine.calls().size() < calls_.depth())
+    }
+    while (machine.calls().size() < calls_.depth())
         calls_.leave();
+    if (machine.invocation().isResuming())
+        debuggerModel->leaveShader();
     look();
 }
 

@@ -10,12 +10,13 @@ namespace passlens::stepper {
 struct Runnable {
     std::shared_ptr<const StageAnalysis> stage;
     std::shared_ptr<const Executable> executable;
+    std::shared_ptr<GroupRunCache> groupRuns = std::make_shared<GroupRunCache>();
 };
 
 class WatchedRun {
 public:
     /// The first two must outlive this.
-    WatchedRun(const Runnable& runnable, const Inputs& inputs, Debugger debugger, std::uint32_t jitter = 0);
+    WatchedRun(const Runnable& runnable, const Inputs& inputs, Debugger debugger, RunOptions options = {});
 
     const StageAnalysis& stage;
     Machine machine;

@@ -59,11 +59,14 @@ private:
         if (!inputs_.path.empty() && inputs_.reference == nullptr)
             placeValues(inputs_, stage.runnable);
         const stepper::SeedChoice choice = chooseSeeds(stage.runnable, inputs_, kMostSeeds);
-        for (stepper::Inputs inputs = inputs_; const std::uint32_t seed : choice.seeds) {
-            inputs.seed = seed;
+        Runs& runs = trace_.runs.emplace(Runs{trace_.stages[index].number, {}, choice.unreached, choice.lines});
+        for (const stepper::Inputs& inputs : choice.runs) {
             stage.runs.push_back({references_.emplace_back(stage.runnable, inputs)});
+            if (inputs.steered.empty())
+                runs.seeds.push_back(inputs.seed);
+            else
+                ++runs.steered;
         }
-        trace_.runs = {trace_.stages[index].number, choice.seeds, choice.unreached};
         if (!choice.ending.isComplete())
             trace_.info.remarks.push_back(concat("Every run ends early, and nothing past that point was checked: ",
                                                  describe(choice.ending, stage.runnable.stage->snapshot), '.'));
@@ -229,12 +232,10 @@ void checkAgainstEachOther(const Inspection& first, Inspection& second, const st
     constexpr Index kMostSeeds = 3;
     const stepper::Runnable theirs = Runnables(first, request.limits, stop).first(first.trace.lastStageIndex());
     std::list<Reference> references;
-    for (stepper::Inputs inputs; const std::uint32_t seed : theirs.executable->whyNot.empty()
-                                                                ? chooseSeeds(theirs, {}, kMostSeeds).seeds
-                                                                : std::vector<std::uint32_t>{}) {
-        inputs.seed = seed;
-        references.emplace_back(theirs, inputs);
-    }
+    if (theirs.executable->whyNot.empty())
+        for (const stepper::Inputs& inputs : chooseSeeds(theirs, {}, kMostSeeds).runs)
+            if (inputs.steered.empty()) // The two sides may call an input by different names.
+                references.emplace_back(theirs, inputs);
     Runnables runnables(second, request.limits, stop);
     const Index last = second.trace.lastStageIndex();
     std::string whyNot = theirs.executable->whyNot;

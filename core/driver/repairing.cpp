@@ -189,10 +189,8 @@ private:
         if (!inputs.path.empty() && inputs.reference == nullptr)
             placeValues(inputs, first);
         const stepper::SeedChoice choice = chooseSeeds(first, inputs, kMostSeeds);
-        for (const std::uint32_t seed : choice.seeds) {
-            inputs.seed = seed;
-            references_.emplace_back(first, inputs);
-        }
+        for (const stepper::Inputs& each : choice.runs)
+            references_.emplace_back(first, each);
         const StageRuns unrestored = runsOf(last);
         convert::VariableRestorer restorer(first, last, evidenceOf(unrestored));
         for (int trial = 1;; ++trial) {

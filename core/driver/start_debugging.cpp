@@ -12,7 +12,7 @@ std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspecti
     Runnables runnables(inspection, request.limits, stop);
     const stepper::Runnable runnable = runnables[after];
     if (request.choosesSeed)
-        request.inputs.seed = chooseSeeds(runnable, request.inputs, 1).seeds.front();
+        request.inputs.seed = chooseSeeds(runnable, request.inputs, 1).runs.front().seed;
     const bool addsExact = request.addsExactReading && request.debugger != Debugger::Exact;
     return std::make_unique<stepper::DebugSession>(
         before == kNone ? nullptr : std::make_unique<Debuggee>(runnables[before], request.inputs, request.debugger),

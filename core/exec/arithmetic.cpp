@@ -197,14 +197,8 @@ Cell move(const Operation& operation, const Cell& pointer, const Cell& index) {
     return defined(address.bits());
 }
 
-} // namespace
-
-Cell evaluate(const Operation& operation, const Cell& a, const Cell& b, const Cell& c) {
+Cell combine(const Operation& operation, const Cell& a, const Cell& b, const Cell& c) {
     const auto& [code, type, from, result, first, second, third, detail] = operation;
-    if (code == Code::Select) {
-        const Cell& chosen = a.bits != 0 ? b : c;
-        return a.isDefined() && chosen.isDefined() ? chosen : kUndefined;
-    }
     if (!a.isDefined() || !b.isDefined() || !c.isDefined()) {
         // One operand can settle these, and optimisers rely on that.
         const std::uint64_t settling = code == Code::And ? 0 : truncated(UINT64_MAX, type.bits);
@@ -223,6 +217,25 @@ Cell evaluate(const Operation& operation, const Cell& a, const Cell& b, const Ce
     if ((code == Code::Divide || code == Code::Remainder) && b.bits == 0)
         return kUndefined;
     return defined(truncated(onIntegers(code, from, a.bits, b.bits, c.bits), type.bits));
+}
+
+} // namespace
+
+Cell evaluate(const Operation& operation, const Cell& a, const Cell& b, const Cell& c) {
+    if (operation.code == Code::Select) {
+        Cell chosen = a.bits != 0 ? b : c;
+        chosen.mark(a.unmodelled);
+        return a.isDefined() && chosen.isDefined() ? chosen : kUndefined;
+    }
+    Cell result = combine(operation, a, b, c);
+    result.unmodelled = std::max({a.unmodelled, b.unmodelled, c.unmodelled});
+    // `isInside && tile[i] > 0` is false whatever the tile holds.
+    const auto isFalse = [](const Cell& cell) {
+        return cell.isDefined() && cell.bits == 0 && cell.unmodelled == Unmodelled::No;
+    };
+    if (result.unmodelled != Unmodelled::No && operation.code == Code::And && (isFalse(a) || isFalse(b)))
+        result.unmodelled = Unmodelled::No;
+    return result;
 }
 
 } // namespace passlens::stepper

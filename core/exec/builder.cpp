@@ -86,6 +86,12 @@ Term Builder::addObject(Object object) {
     return constant(kAddress, Address{static_cast<std::uint32_t>(append(out.objects, std::move(object)))}.bits());
 }
 
+Term Builder::outputNamed(const std::string& name, Numeric type) {
+    if (!namedOutputs_.contains(name))
+        namedOutputs_[name] = addObject({Object::Kind::Output, name, {}, scalarShape(type)});
+    return namedOutputs_[name];
+}
+
 Register Builder::reserve(std::uint64_t count) {
     if (count > kMostScalarsInValue || out.registerCount > kMostRegisters)
         throw Unsupported("a value of this size");
@@ -225,12 +231,19 @@ void Builder::stopUnless(const Term& condition, std::string reason) {
           .detail = static_cast<std::uint32_t>(append(out.reasons, std::move(reason)))});
 }
 
-Term Builder::texel(Code code, const Term& image, Terms coordinates, std::uint32_t channel, const Term& likeOrWritten) {
-    const Numeric type = code == Code::Sample ? kFloat : kInt;
-    for (Term& coordinate : coordinates)
-        coordinate = coordinate.to(type);
-    coordinates.resize(4, constant(type, 0));
-    return compute({code, likeOrWritten.type, type, 0, image.place, gather(coordinates), likeOrWritten.place, channel});
+std::optional<Approximation::Kind> Builder::approximationNeeded() const {
+    using enum Approximation::Kind;
+    std::optional<Approximation::Kind> most;
+    for (const Operation& operation : std::span(out.operations).subspan(out.starts.back())) {
+        const Code code = operation.code;
+        if ((code >= Code::EmitVertex && code <= Code::ReportHit) || code == Code::MarkUnmodelled)
+            return Unknown;
+        if (code == Code::Derivative || (code >= Code::Sample && code <= Code::ImageSize && code != Code::Write))
+            most = most.value_or(Pure);
+        else if (code >= Code::Lane && code <= Code::Atomic)
+            most = Convergent;
+    }
+    return most;
 }
 
 bool Builder::addInstruction(const std::function<Operand()>& lower) {

@@ -75,6 +75,8 @@ public:
     Index structShape(std::vector<ShapeMember> fields);
     /// The address of a new object.
     Term addObject(Object object);
+    /// The address of an output that no variable stands for, such as a mesh shader's number of vertices.
+    Term outputNamed(const std::string& name, Numeric type);
 
     Term constant(Numeric type, std::uint64_t bits);
     Term undefined(Numeric type);
@@ -100,8 +102,6 @@ public:
     void store(const Term& address, const Operand& value, Index layout);
     Term load(const Term& address, Numeric type);
     void store(const Term& address, const Term& value);
-    /// `code` is `Sample`, `Fetch` or `Write`. Missing coordinates are 0.
-    Term texel(Code code, const Term& image, Terms coordinates, std::uint32_t channel, const Term& likeOrWritten);
 
     /// Blocks and targets are positions of instructions in the snapshot.
     void jump(Index block, std::uint32_t target, const Term& condition = {});
@@ -113,6 +113,8 @@ public:
     /// Adds the snapshot's next instruction. If `lower` throws `Unsupported`, the instruction ends the run, and this
     /// returns false.
     bool addInstruction(const std::function<Operand()>& lower);
+    /// How little the operations of the instruction that was added last prove, if they do more than compute.
+    [[nodiscard]] std::optional<Approximation::Kind> approximationNeeded() const;
     /// Says so of the instruction that was added last.
     void approximate(Approximation::Kind kind, Hash operation, std::vector<Operand> operands) {
         out.approximations.push_back({count(out.results) - 1, kind, operation, std::move(operands)});
@@ -128,6 +130,7 @@ private:
     std::unordered_map<std::uint64_t, Register> constants_;
     std::unordered_map<Register, std::uint64_t> known_;
     std::map<std::pair<Numeric::Kind, std::uint8_t>, Index> scalarShapes_;
+    std::map<std::string, Term> namedOutputs_;
     Register undefined_ = 0;
 };
 

@@ -181,8 +181,4 @@ Term identityOf(Code code, const Term& like) {
     return like.like(code == Code::Multiply ? 1 : 0);
 }
 
-Term shadow(const Term& texel, const Term& reference) {
-    return clamp(texel - reference.to(texel.type) + texel.like(0.5), texel.like(0), texel.like(1));
-}
-
 } // namespace passlens::stepper

@@ -5,9 +5,6 @@
 
 namespace passlens::stepper {
 
-/// The width, height and depth of every image. It has one level and one sample.
-inline constexpr std::uint32_t kImageSize = 256;
-
 /// Applies `each` to the components of the operands. A scalar operand serves for every component.
 Terms forEachComponent(const std::vector<Terms>& operands, const std::function<Term(const Terms&)>& each);
 /// The member or element that literal indexes select.
@@ -39,7 +36,5 @@ Term pick(std::span<const Term> terms, const Term& index);
 Terms replaced(Terms terms, const Term& index, const Term& value);
 /// What a prefix operation gives the first lane of a wave.
 Term identityOf(Code code, const Term& like);
-/// The share of texels that a comparing sampler passes. It is smooth, so that rounding cannot flip it.
-Term shadow(const Term& texel, const Term& reference);
 
 } // namespace passlens::stepper

@@ -34,6 +34,31 @@ std::optional<std::uint32_t> componentIn(std::string_view step, std::uint32_t co
     return std::nullopt;
 }
 
+/// "ddx.uv.x", "quad.covered[2]" and "scene.hit.t", which no variable holds.
+std::optional<InputScalar> findSetting(const Executable& executable, std::string_view name) {
+    const bool isPixel = executable.stage == ShaderStage::Pixel;
+    if (isPixel && (name.starts_with("ddx.") || name.starts_with("ddy.")))
+        if (const std::optional<InputPart> input = findInput(executable, name.substr(4));
+            input && input->object->kind == Object::Kind::Input && !input->object->isFlat)
+            if (const Shape& shape = executable.shapes[input->part.shape];
+                shape.kind == Shape::Kind::Scalar && shape.numeric.kind == Numeric::Kind::Float)
+                return InputScalar{concat(name.substr(0, 4), nameWithin(*input->object, {}, input->part.suffix)),
+                                   kFloat};
+    constexpr std::string_view kCovered = "quad.covered";
+    if (isPixel && name.starts_with(kCovered) && indexIn(name.substr(kCovered.size())).value_or(4) < 4)
+        return InputScalar{std::string(name), kBool};
+    const std::size_t split = name.rfind(".hit.");
+    const std::optional<InputPart> scene =
+        split == std::string_view::npos ? std::nullopt : findInput(executable, name.substr(0, split));
+    if (!scene || !scene->object->isAccelerationStructure)
+        return std::nullopt;
+    for (const auto& [part, type] : kHitParts)
+        if (const std::string_view rest = name.substr(split + 5);
+            rest == part || (part.starts_with("bary") && rest == concat("barycentrics[", part.back() - 'x', ']')))
+            return InputScalar{concat(name.substr(0, split + 5), part), type};
+    return std::nullopt;
+}
+
 } // namespace
 
 bool isInput(const Object& object) {
@@ -76,12 +101,11 @@ std::optional<InputScalar> findScalar(const Executable& executable, std::string_
     const std::optional<InputPart> image = findInput(executable, whole);
     if (const auto channel = componentIn(step, 4); channel && image && image->object->kind == Object::Kind::Image)
         return InputScalar{concat(whole, '[', *channel, ']'), kFloat};
-    // A shader that reads only the ids that follow from the dispatch's can still be given that one.
-    const bool followsDispatch = std::ranges::any_of(
-        executable.objects, [](const Object& object) { return object.semantic.starts_with("SV_GROUP"); });
-    if (const auto axis = componentIn(step, 3); axis && whole == kDispatchId && followsDispatch)
+    // It chooses the invocation, even in a shader that reads only what follows from it.
+    if (const auto axis = componentIn(step, 3);
+        axis && whole == semantic::kDispatchId && executable.stage <= ShaderStage::TessellationControl)
         return InputScalar{concat(whole, '[', *axis, ']'), kUint};
-    return std::nullopt;
+    return findSetting(executable, name);
 }
 
 std::optional<InputPart> findBuffer(const Executable& executable, std::string_view name) {

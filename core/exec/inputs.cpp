@@ -61,14 +61,6 @@ std::string nameOf(Numeric type) {
                   type.kind == Kind::Float ? "float" : "integer");
 }
 
-/// The same on every system, unlike the standard library's, so that a seed in a bug report means the same inputs.
-Hash digestOf(std::string_view name, std::uint32_t seed) {
-    Hash digest = seed;
-    for (const char character : name)
-        digest = mix(digest, static_cast<unsigned char>(character));
-    return digest;
-}
-
 } // namespace
 
 std::optional<Number> parseNumber(std::string_view text, Numeric type) {
@@ -104,6 +96,11 @@ bool Inputs::set(std::string_view name, std::string_view value) {
     return true;
 }
 
+void Inputs::steer(const std::string& name, const Number& number) {
+    std::erase_if(steered, [&](const auto& each) { return canonical(each.first) == canonical(name); });
+    set(name, steered.emplace_back(name, number.text()).second);
+}
+
 void Inputs::unset(std::string_view name) {
     values_.erase(canonical(name));
 }
@@ -119,7 +116,7 @@ std::optional<Number> Inputs::given(std::string_view name, Numeric type) const {
 
 Number Inputs::seeded(std::string_view name, Numeric type) const {
     constexpr std::array<std::uint32_t, 6> kChoices{3, 2, 9, 1, 4, 17};
-    const Hash digest = digestOf(name, seed);
+    const Hash digest = digestOf(name);
     const bool isNegative = seed % 4 == 2 && type.kind != Kind::Unsigned && digest >> 62U == 0;
     if (type.kind == Kind::Float)
         return Number::of(type,
@@ -131,17 +128,11 @@ Number Inputs::seeded(std::string_view name, Numeric type) const {
     return {type, truncated(isNegative ? 0 - size : size, type.bits)};
 }
 
-double Inputs::texel(std::string_view image, const std::array<double, 4>& at, std::uint32_t channel) const {
-    if (const std::optional<Number> colour =
-            values_.empty() ? std::nullopt : given(concat(image, '[', channel, ']'), kFloat))
-        return colour->value();
-    Hash digest = mix(digestOf(image, seed), channel);
-    double angle = static_cast<double>(digest % 628) / 100;
-    for (const double coordinate : at) {
-        digest = mix(digest, 0);
-        angle += coordinate * (1 + (static_cast<double>(digest % 16) / 8));
-    }
-    return 0.5 + (0.49 * std::sin(angle));
+Hash Inputs::digestOf(std::string_view name) const {
+    Hash digest = seed;
+    for (const char character : name)
+        digest = mix(digest, static_cast<unsigned char>(character));
+    return digest;
 }
 
 std::vector<std::string> Inputs::strangersTo(const Executable& executable) const {
@@ -151,6 +142,10 @@ std::vector<std::string> Inputs::strangersTo(const Executable& executable) const
             strangers.push_back(value.name);
     for (const auto& [name, data] : buffers)
         if (!findBuffer(executable, name))
+            strangers.push_back(name);
+    for (const auto& [name, texture] : textures)
+        if (const std::optional<InputPart> image = findInput(executable, name);
+            !image || image->object->kind != Object::Kind::Image)
             strangers.push_back(name);
     return strangers;
 }

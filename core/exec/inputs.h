@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/exec/numbers.h"
+#include "core/exec/texture.h"
 
 #include <map>
 #include <memory>
@@ -31,6 +32,12 @@ class Inputs {
 public:
     std::uint32_t seed = 0;
     std::map<std::string, BufferData, std::less<>> buffers;
+    std::map<std::string, std::shared_ptr<const Texture>, std::less<>> textures;
+    std::uint32_t waveSize = 0; ///< 0 for the shader's own, or else 32.
+    /// Which invocation of the workgroup or wave is watched, in place of the one that the ids or the position choose.
+    std::optional<std::uint32_t> invocation;
+    /// Those of the values that a search has set, and not the user.
+    std::vector<std::pair<std::string, std::string>> steered;
     std::string path; ///< Of the values file, if there is one.
     /// What that file's "seed" made of `seed`, until it is known whether the shader has an input of this name.
     std::optional<std::uint32_t> seedInFile;
@@ -39,6 +46,7 @@ public:
 
     /// `name` is one scalar, as in "bones[1].weight", "uv.x" or "uv[0]". Returns false if `value` is no number.
     bool set(std::string_view name, std::string_view value);
+    void steer(const std::string& name, const Number& number);
     void unset(std::string_view name);
     [[nodiscard]] bool isSet(std::string_view name) const;
     [[nodiscard]] auto values() const { return std::views::values(values_); }
@@ -46,8 +54,12 @@ public:
     [[nodiscard]] std::optional<Number> given(std::string_view name, Numeric type) const;
     /// Floats are sixty-fourths between 0 and 1, and integers are small. Some seeds have negative numbers too.
     [[nodiscard]] Number seeded(std::string_view name, Numeric type) const;
-    /// A smooth function of the coordinates, between 0 and 1, that differs from image to image.
-    [[nodiscard]] double texel(std::string_view image, const std::array<double, 4>& at, std::uint32_t channel) const;
+    [[nodiscard]] Number givenOrSeeded(std::string_view name, Numeric type) const {
+        const std::optional<Number> number = given(name, type);
+        return number ? *number : seeded(name, type);
+    }
+    /// The same on every system, so that a seed in a bug report means the same inputs.
+    [[nodiscard]] Hash digestOf(std::string_view name) const;
     /// The names that have been set and that the executable does not have.
     [[nodiscard]] std::vector<std::string> strangersTo(const Executable& executable) const;
 

@@ -1,181 +1,93 @@
 #include "core/exec/machine.h"
 
-#include "core/exec/invocation_ids.h"
-
 #include <algorithm>
-#include <cmath>
 
 namespace passlens::stepper {
 namespace {
 
-using Code = Operation::Code;
-using Kind = Ending::Kind;
-
-bool rounds(const Operation& operation) {
-    return operation.type.kind == Numeric::Kind::Float &&
-           (operation.code <= Code::Divide ||
-            (operation.code >= Code::Sqrt && operation.code <= Code::Atanh && operation.code != Code::Exponent));
-}
-
-/// A buffer of words may hold floats.
-bool agree(const Number& one, const Number& other) {
-    const Number first{kFloat, one.bits};
-    const Number second{kFloat, other.bits};
-    return nearlyEqual(one, other) ||
-           (one.type == kUint && std::abs(first.value()) > 1e-3 && nearlyEqual(first, second));
+std::shared_ptr<const GroupRun> groupRunOf(const Executable& executable, const Inputs& inputs, const Launch& launch,
+                                           const RunOptions& options) {
+    if (!needsNeighbours(executable, inputs))
+        return nullptr;
+    return options.cache != nullptr
+               ? options.cache->runOf(executable, inputs, launch, options.jitter)
+               : std::make_shared<GroupRun>(runTogether(executable, inputs, launch, options.jitter));
 }
 
 } // namespace
 
-std::string_view nameOf(Ending::Kind kind) {
-    constexpr auto kNames = std::to_array<std::string_view>(
-        {"running", "returned", "discarded", "unsupported", "out-of-bounds", "undefined", "step-limit"});
-    return kNames.at(static_cast<std::size_t>(kind));
+std::shared_ptr<const GroupRun> GroupRunCache::runOf(const Executable& executable, const Inputs& inputs,
+                                                     const Launch& launch, std::uint32_t jitter) {
+    constexpr std::size_t kMostEntries = 24;
+    Entry wanted{&executable, inputs, jitter};
+    wanted.inputs.invocation.reset();
+    const std::scoped_lock lock(mutex_);
+    for (const Entry& entry : entries_)
+        if (entry.executable == &executable && entry.jitter == jitter && entry.inputs == wanted.inputs &&
+            entry.run->received.contains(launch.chosen()))
+            return entry.run;
+    wanted.run = std::make_shared<GroupRun>(runTogether(executable, inputs, launch, jitter));
+    if (entries_.size() == kMostEntries)
+        entries_.erase(entries_.begin());
+    return entries_.emplace_back(std::move(wanted)).run;
 }
 
-std::string describe(const Ending& ending) {
-    if (ending.kind == Kind::Unsupported)
-        return concat("the interpreter does not support ", ending.detail);
-    if (ending.kind == Kind::StepLimit)
-        return concat("the limit of ", Machine::kMostSteps, " instructions was reached");
-    if (ending.isComplete())
-        return ending.kind == Kind::Returned ? "the shader returned" : "the pixel was discarded";
-    return ending.detail;
-}
-
-std::string differenceBetween(const Outputs& expected, const Outputs& actual) {
-    for (const auto& [name, output] : expected) {
-        const auto other = actual.find(name);
-        if (!output.number || (other == actual.end() && output.isUnchanged))
-            continue;
-        const std::optional<Number> number = other == actual.end() ? std::nullopt : other->second.number;
-        if (!number || !agree(*output.number, *number))
-            return concat(name, " is ", number ? number->text() : "not set", ", not ", output.number->text());
+Launch launchOf(const Executable& executable, const Inputs& inputs) {
+    Launch::Ids size{};
+    std::optional<Invocation> setUp;
+    const Launch alone(executable, inputs, {});
+    for (std::size_t axis = 0; axis < size.size() && executable.whyNot.empty(); ++axis) {
+        const Register place = executable.groupSize.at(axis);
+        const auto constant = std::ranges::find(executable.constants, place, &Constant::place);
+        if (constant == executable.constants.end() && !setUp)
+            setUp.emplace(Invocation::Setting{executable, inputs, alone}, 0);
+        size.at(axis) = truncated(setUp ? setUp->cells(place)->bits : constant->bits, 32);
     }
-    // Where the first run left an output unset, a pass may put anything.
-    return {};
+    return {executable, inputs, size};
 }
 
-Machine::Machine(const Executable& executable, Inputs inputs, std::uint32_t jitter)
-    : executable_(executable), inputs_(std::move(inputs)), memory_(executable, inputs_),
-      registers_(executable.registerCount + 1), next_(executable.entry), jitter_(jitter) {
-    if (!executable.whyNot.empty()) {
-        end(Kind::Unsupported, executable.whyNot);
-        return;
-    }
-    for (const Constant& constant : executable.constants)
-        registers_[constant.place] = constant.isDefined ? defined(constant.bits) : kUndefined;
-    run(0, executable.starts.front());
-    std::array<std::uint32_t, 3> groupSize{};
-    std::ranges::transform(executable.groupSize, groupSize.begin(),
-                           [this](Register size) { return static_cast<std::uint32_t>(registers_[size].bits); });
-    completeInvocationIds(inputs_, executable, groupSize);
-}
+Machine::Machine(const Executable& executable, Inputs inputs, RunOptions options)
+    : executable_(executable), inputs_(std::move(inputs)), launch_(launchOf(executable, inputs_)),
+      group_(groupRunOf(executable, inputs_, launch_, options)),
+      toReceive_(group_ == nullptr ? std::span<const Cell>() : group_->received.at(launch_.chosen())),
+      order_(options.tracksPlace && executable.whyNot.empty() ? std::make_unique<BlockOrder>(executable) : nullptr),
+      invocation_({executable, inputs_, launch_, options.jitter,
+                   group_ == nullptr ? nullptr : static_cast<Neighbours*>(this), order_.get()},
+                  launch_.chosen(), std::move(options.observer)) {}
 
 void Machine::step() {
-    if (next_ < 0 || next_ >= count(executable_.results)) {
-        end(Kind::Unsupported, "a block that does not end");
-        return;
-    }
-    current_ = next_++;
-    run(executable_.starts[current_], executable_.starts[current_ + 1]);
-    if (++time_ >= kMostSteps && isRunning())
-        end(Kind::StepLimit);
+    invocation_.step();
+    if (hasRunDry_ && group_->shortfall.kind != Ending::Kind::Running)
+        invocation_.end(group_->shortfall.kind, group_->shortfall.detail);
+    else if (hasRunDry_)
+        invocation_.end(Ending::Kind::Unsupported, "an invocation that runs otherwise than it did in its workgroup");
 }
 
-void Machine::run(std::uint32_t begin, std::uint32_t end) {
-    try {
-        while (begin < end && perform(executable_.operations[begin]))
-            ++begin;
-    } catch (const OutOfBounds& fault) {
-        this->end(Kind::OutOfBounds, fault.what());
-    }
+void Machine::exchange(const Invocation& invocation, std::uint64_t /*place*/, bool isWrite, Cell& cell) {
+    if (!isWrite)
+        cell = resultFor(invocation);
 }
 
-bool Machine::end(Ending::Kind kind, std::string detail) {
-    ending_ = {kind, std::move(detail), current_};
-    return false;
+Cell Machine::resultFor(const Invocation& /*invocation*/) {
+    hasRunDry_ = toReceive_.empty();
+    if (hasRunDry_)
+        return kUndefined;
+    const Cell cell = toReceive_.front();
+    toReceive_ = toReceive_.subspan(1);
+    return cell;
 }
 
-Address Machine::addressIn(Register place) const {
-    if (!registers_[place].isDefined())
-        throw OutOfBounds("an address depends on a value that is undefined");
-    return Address::of(registers_[place].bits);
+bool Machine::peek(Address address, Index shape, Cell* cells) {
+    const bool isHandle =
+        address.object < executable_.objects.size() && executable_.objects[address.object].kind == Object::Kind::Image;
+    return (isHandle || !invocation_.isInCommonMemory(address)) && invocation_.memory().peek(address, shape, cells);
 }
 
-bool Machine::perform(const Operation& operation) {
-    const auto& [code, type, from, result, a, b, c, detail] = operation;
-    Cell& target = registers_[result];
-    if (code <= Code::Binding) {
-        target = evaluate(operation, registers_[a], registers_[b], registers_[code >= Code::Offset ? 0 : c]);
-        if (jitter_ != 0 && rounds(operation) && std::isnormal(Number{type, target.bits}.value()))
-            target.bits += ((jitter_ = mix(jitter_, 1) | 1U) >> 8U) % 5 - 2;
-        return true;
-    }
-    switch (code) {
-    case Code::Copy:
-    case Code::CopyIfFrom:
-        for (Register at = 0; at < detail && (code == Code::Copy || cameFrom_ == b); ++at)
-            registers_[result + at] = registers_[a + at].isDefined() ? registers_[a + at] : kUndefined;
-        return true;
-    case Code::Load:
-        memory_.load(addressIn(a), static_cast<Index>(detail), &target);
-        return true;
-    case Code::Store:
-        memory_.store(addressIn(a), static_cast<Index>(detail), &registers_[b]);
-        return true;
-    case Code::Forget:
-        memory_.forget(addressIn(a));
-        return true;
-    case Code::CopyBytes:
-        memory_.copy(addressIn(a), addressIn(b), registers_[c].bits);
-        return true;
-    case Code::Length:
-        target = defined((memory_.bytesAfter(addressIn(a)) + detail - 1) / std::max(detail, 1U));
-        return true;
-    case Code::Sample:
-    case Code::Fetch:
-    case Code::Write:
-        target = memory_.texel(operation, addressIn(a), &registers_[b], registers_[c]);
-        return true;
-    default:
-        return transfer(operation);
-    }
-}
-
-bool Machine::transfer(const Operation& operation) {
-    const auto& [code, type, from, result, a, b, c, detail] = operation;
-    if (code == Code::JumpIf || code == Code::DiscardIf) {
-        if (!registers_[a].isDefined())
-            return end(Kind::Undefined, "a branch depends on a value that is undefined");
-        if (registers_[a].bits == 0)
-            return true;
-    }
-    if (code == Code::DiscardIf)
-        return end(Kind::Discarded);
-    if (code == Code::Stop)
-        return registers_[a].bits != 0 || end(Kind::Unsupported, executable_.reasons[detail]);
-    if (code == Code::Return && calls_.empty())
-        return end(Kind::Returned);
-    if (code == Code::Return) {
-        perform({.code = Code::Copy,
-                 .result = callOperations_.back()->result,
-                 .a = a,
-                 .detail = std::min(detail, callOperations_.back()->c)});
-        next_ = calls_.back() + 1;
-        calls_.pop_back();
-        callOperations_.pop_back();
-        return false;
-    }
-    if (code == Code::Call) {
-        if (std::ranges::count(callOperations_, detail, &Operation::detail) > 0)
-            return end(Kind::Unsupported, "recursion");
-        calls_.push_back(current_);
-        callOperations_.push_back(&operation);
-    }
-    cameFrom_ = b;
-    next_ = static_cast<Index>(detail);
-    return false;
+Outputs Machine::outputs() {
+    Outputs outputs = invocation_.memory().outputs();
+    for (auto& [name, output] : outputs)
+        output.unmodelled = std::max(output.unmodelled, invocation_.unmodelled());
+    return outputs;
 }
 
 } // namespace passlens::stepper

@@ -1,72 +1,80 @@
-// Runs one invocation, an instruction at a time. The same inputs always give the same run.
+// Runs the chosen invocation, an instruction at a time. If it depends on others, they have all run first.
 #pragma once
 
-#include "core/exec/memory.h"
+#include "core/exec/workgroup.h"
 
-#include <span>
+#include <mutex>
 
 namespace passlens::stepper {
 
-struct Ending {
-    enum class Kind : std::uint8_t { Running, Returned, Discarded, Unsupported, OutOfBounds, Undefined, StepLimit };
-    Kind kind = Kind::Running;
-    std::string detail;
-    Index instruction = kNone;
-
-    [[nodiscard]] bool isComplete() const { return kind == Kind::Returned || kind == Kind::Discarded; }
-};
-
-/// "returned", "out-of-bounds"
-std::string_view nameOf(Ending::Kind kind);
-/// "it reached OpTraceRayKHR, which is not supported"
-std::string describe(const Ending& ending);
-/// The first output that differs, as in "color.x is 0.5, not 1.0"; empty if they agree.
-std::string differenceBetween(const Outputs& expected, const Outputs& actual);
-
-/// The number of instructions that have run.
-using Time = std::int32_t;
-
-class Machine {
+/// The latest runs of one executable's workgroup, so that each look at an invocation does not repeat them.
+class GroupRunCache {
 public:
-    static constexpr Time kMostSteps = 2'000'000;
-
-    /// `executable` must outlive this. With `jitter`, floats are rounded a little wrongly, as after reordering.
-    Machine(const Executable& executable, Inputs inputs, std::uint32_t jitter = 0);
-    Machine(const Machine&) = delete;
-    Machine& operator=(const Machine&) = delete;
-
-    [[nodiscard]] bool isRunning() const { return ending_.kind == Ending::Kind::Running; }
-    void step();
-
-    [[nodiscard]] Index next() const { return next_; }
-    [[nodiscard]] Time time() const { return time_; }
-    /// The call instructions that are under way, outermost first.
-    [[nodiscard]] std::span<const Index> calls() const { return calls_; }
-    [[nodiscard]] const Ending& ending() const { return ending_; }
-    [[nodiscard]] const Executable& executable() const { return executable_; }
-    [[nodiscard]] const Cell* cells(Register first) const { return &registers_[first]; }
-    [[nodiscard]] Memory& memory() { return memory_; }
+    std::shared_ptr<const GroupRun> runOf(const Executable& executable, const Inputs& inputs, const Launch& launch,
+                                          std::uint32_t jitter);
 
 private:
-    void run(std::uint32_t begin, std::uint32_t end);
-    /// False once control has left the instruction.
-    bool perform(const Operation& operation);
-    bool transfer(const Operation& operation);
-    bool end(Ending::Kind kind, std::string detail = {});
-    [[nodiscard]] Address addressIn(Register place) const;
+    struct Entry {
+        const Executable* executable = nullptr;
+        Inputs inputs;
+        std::uint32_t jitter = 0;
+        std::shared_ptr<const GroupRun> run;
+    };
+
+    std::mutex mutex_;
+    std::vector<Entry> entries_;
+};
+
+/// Specialisation constants may decide the size of its workgroup. Both must outlive it.
+Launch launchOf(const Executable& executable, const Inputs& inputs);
+
+struct RunOptions {
+    std::uint32_t jitter = 0; ///< Floats are rounded a little wrongly, as after reordering.
+    GroupRunCache* cache = nullptr;
+    bool tracksPlace = false;
+    Invocation::Observer observer;
+};
+
+class Machine : private Neighbours {
+public:
+    /// `executable` must outlive this.
+    Machine(const Executable& executable, Inputs inputs, RunOptions options = {});
+
+    [[nodiscard]] bool isRunning() const { return invocation_.isRunning(); }
+    void step();
+
+    [[nodiscard]] Index next() const { return invocation_.next(); }
+    [[nodiscard]] Time time() const { return invocation_.time(); }
+    /// The call instructions that are under way, outermost first.
+    [[nodiscard]] std::span<const Index> calls() const { return invocation_.calls(); }
+    [[nodiscard]] const Ending& ending() const { return invocation_.ending(); }
+    [[nodiscard]] const Executable& executable() const { return executable_; }
+    [[nodiscard]] const Cell* cells(Register first) const { return invocation_.cells(first); }
+    [[nodiscard]] const Invocation& invocation() const { return invocation_; }
+    [[nodiscard]] const Launch& launch() const { return launch_; }
+    /// Null if it needs no other invocation.
+    [[nodiscard]] const GroupRun* group() const { return group_.get(); }
+
+    /// A debugger's look, which may go anywhere. False if it is out of bounds, or others may have written there.
+    bool peek(Address address, Index shape, Cell* cells);
+    /// In the order in which they were first read.
+    [[nodiscard]] const std::vector<NamedNumber>& inputsRead() { return invocation_.memory().inputsRead(); }
+    /// What this invocation has written.
+    [[nodiscard]] Outputs outputs();
+
+private:
+    Memory* commonMemory() override { return nullptr; }
+    void exchange(const Invocation& invocation, std::uint64_t place, bool isWrite, Cell& cell) override;
+    Cell resultFor(const Invocation& invocation) override;
 
     const Executable& executable_;
     Inputs inputs_;
-    Memory memory_;
-    std::vector<Cell> registers_;
-    std::vector<Index> calls_;
-    std::vector<const Operation*> callOperations_;
-    Ending ending_;
-    Index current_ = kNone;
-    Index next_ = kNone;
-    Register cameFrom_ = 0;
-    Time time_ = 0;
-    Hash jitter_ = 0;
+    Launch launch_;
+    std::shared_ptr<const GroupRun> group_;
+    std::span<const Cell> toReceive_;
+    bool hasRunDry_ = false;
+    std::unique_ptr<BlockOrder> order_;
+    Invocation invocation_;
 };
 
 } // namespace passlens::stepper

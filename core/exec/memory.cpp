@@ -1,7 +1,5 @@
 #include "core/exec/memory.h"
 
-#include "core/exec/formulas.h"
-
 #include <algorithm>
 
 namespace passlens::stepper {
@@ -15,18 +13,31 @@ bool startsEmpty(const Object& object) {
     return object.kind == Kind::Local || object.kind == Kind::Output;
 }
 
+std::uint64_t onDevice(Address address) {
+    constexpr std::uint64_t kNullPageBytes = 4096;
+    const std::uint64_t number = address.bits() ^ Address::kDeviceBit;
+    if (number < kNullPageBytes || address.offset == Address::kOutOfBounds)
+        throw OutOfBounds(number < kNullPageBytes ? "an access through a null pointer"
+                                                  : "an index is out of the bounds of an array");
+    return number;
+}
+
 } // namespace
 
-Memory::Memory(const Executable& executable, const Inputs& inputs)
-    : executable_(executable), inputs_(inputs), regions_(executable.objects.size()) {}
+Memory::Memory(const Executable& executable, const Inputs& inputs, const Launch& launch, std::uint32_t invocation)
+    : executable_(executable), inputs_(inputs), launch_(launch), invocation_(invocation),
+      regions_(executable.objects.size()), images_(executable, inputs), device_(executable, inputs, inputsRead_) {}
 
 Memory::Region& Memory::regionOf(Address address) {
     if (address.object >= regions_.size())
         throw OutOfBounds("an access through a null or made-up pointer");
-    Region& region =
+    std::unique_ptr<Region>& place =
         address.binding == 0 ? regions_[address.object] : laterBindings_[{address.object, address.binding}];
-    if (region.object == nullptr)
-        open(region, executable_.objects[address.object], address.binding);
+    if (place == nullptr) {
+        place = std::make_unique<Region>();
+        open(*place, executable_.objects[address.object], address.binding);
+    }
+    Region& region = *place;
     if (address.offset == Address::kOutOfBounds)
         throw OutOfBounds(concat("an index is out of the bounds of ",
                                  region.object->name.empty() ? "an array" : region.object->name));
@@ -82,7 +93,6 @@ void Memory::reach(Region& region, std::uint64_t end) {
     if (bytesInUse_ > kMostBytes)
         throw OutOfBounds(concat("the run touches more than ", kMostBytes >> 20U, " MB of memory"));
     region.bytes.resize(end);
-    region.states.resize(end);
 }
 
 /// The same scalar, with the name and the place that it has at the stage that the inputs were given for.
@@ -102,9 +112,13 @@ NamedNumber Memory::inputFor(const Region& region, const Leaf& leaf) const {
     const Object& object = *region.object;
     const std::optional<Leaf> original = asGiven(region, leaf);
     const std::string name = nameWithin(object, region.binding, original.value_or(leaf).suffix);
-    for (const std::string& each : {name, object.semantic.empty() ? name : object.semantic + leaf.suffix})
-        if (const std::optional<Number> given = inputs_.given(each, leaf.type))
-            return {name, *given};
+    std::optional<Number> given = inputs_.given(name, leaf.type);
+    if (!given && !object.semantic.empty())
+        given = inputs_.given(object.semantic + leaf.suffix, leaf.type);
+    if (object.kind == Kind::Input && !object.hasDefault)
+        return {name, launch_.inputOf(invocation_, object, leaf, name, given)};
+    if (given)
+        return {name, *given};
     if (region.data != nullptr && original && original->offset >= region.data->begin &&
         original->offset + original->type.bytes() <= region.data->bytes.size()) {
         Number number{original->type};
@@ -113,46 +127,76 @@ NamedNumber Memory::inputFor(const Region& region, const Leaf& leaf) const {
         return {name, number.type.bits == leaf.type.bits ? Number{leaf.type, number.bits}
                                                          : Number::of(leaf.type, number.value())};
     }
-    // Passes split and rename shared memory, so only zeros are the same at every stage.
-    return {name, object.kind == Kind::Shared || object.hasDefault ? Number{leaf.type, object.defaultBits}
-                                                                   : inputs_.seeded(name, leaf.type)};
+    if (leaf.type == kAddress || (executable_.hasDeviceAddresses && leaf.type == Numeric{Numeric::Kind::Unsigned, 64}))
+        return {name, device_.seededAddress(name, leaf.type)};
+    return {name, object.hasDefault ? Number{leaf.type, object.defaultBits} : inputs_.seeded(name, leaf.type)};
+}
+
+void Memory::readInput(Region& region, std::uint64_t byte) {
+    const std::optional<Leaf> leaf = leafAt(executable_.shapes, region.shape, byte);
+    if (!leaf)
+        return;
+    const NamedNumber input = inputFor(region, *leaf);
+    if (region.object->kind == Kind::Shared && !inputs_.isSet(input.name)) {
+        write(region, leaf->offset, leaf->type, placeholder(Unmodelled::UnwrittenShared), ByteState::Given);
+        return;
+    }
+    // Each shader that a ray calls reads the stage's inputs afresh.
+    if (region.object->kind == Kind::Input && !executable_.rayShaders.empty())
+        noteRead(input);
+    else
+        inputsRead_.push_back(input);
+    device_.nameAfter(input, leaf->pointee);
+    write(region, leaf->offset, leaf->type, defined(input.number.bits), ByteState::Given);
 }
 
 Cell Memory::read(Region& region, std::uint64_t offset, Numeric type) {
     reach(region, offset + type.bytes());
-    std::uint64_t bits = 0;
-    for (std::uint64_t byte = offset + type.bytes(); byte-- > offset;) {
-        if (region.states[byte] == ByteState::Untouched && !startsEmpty(*region.object)) {
-            if (const std::optional<Leaf> leaf = leafAt(executable_.shapes, region.shape, byte)) {
-                const NamedNumber& input = inputsRead_.emplace_back(inputFor(region, *leaf));
-                write(region, leaf->offset, leaf->type, defined(input.number.bits), ByteState::Given);
-            }
-        }
-        if (region.states[byte] < ByteState::Given)
+    Cell cell = defined(0);
+    for (std::uint64_t at = offset + type.bytes(); at-- > offset;) {
+        if (region.bytes[at].state == ByteState::Untouched && !startsEmpty(*region.object))
+            readInput(region, at);
+        const Byte& byte = region.bytes[at];
+        if (byte.state < ByteState::Given)
             return kUndefined;
-        bits = (bits << 8U) | region.bytes[byte];
+        cell.bits = (cell.bits << 8U) | byte.bits;
+        cell.mark(byte.unmodelled);
     }
-    return defined(truncated(bits, type.bits));
+    cell.bits = truncated(cell.bits, type.bits);
+    return cell;
 }
 
 void Memory::write(Region& region, std::uint64_t offset, Numeric type, const Cell& cell, ByteState state) {
     reach(region, offset + type.bytes());
-    for (std::uint64_t byte = 0; byte < type.bytes(); ++byte) {
-        if (state == ByteState::Given && region.states[offset + byte] != ByteState::Untouched)
-            continue;
-        region.bytes[offset + byte] = cell.bits >> (8 * byte);
-        region.states[offset + byte] = cell.isDefined() ? state : ByteState::Undefined;
-    }
+    for (std::uint64_t at = 0; at < type.bytes(); ++at)
+        if (Byte& byte = region.bytes[offset + at]; state != ByteState::Given || byte.state == ByteState::Untouched)
+            byte = {static_cast<std::uint8_t>(cell.bits >> (8 * at)), cell.isDefined() ? state : ByteState::Undefined,
+                    cell.unmodelled};
+}
+
+Cell Memory::load(Address address, std::uint64_t offset, Numeric type) {
+    return address.isOnDevice() ? device_.read(onDevice(address) + offset, type)
+                                : read(regionOf(address), address.offset + offset, type);
+}
+
+void Memory::store(Address address, std::uint64_t offset, Numeric type, const Cell& cell) {
+    if (address.isOnDevice())
+        device_.write(onDevice(address) + offset, type, cell);
+    else
+        write(regionOf(address), address.offset + offset, type, cell, ByteState::Written);
 }
 
 void Memory::load(Address address, Index shape, Cell* cells) {
-    Region& region = regionOf(address);
+    const bool isHandle = !address.isOnDevice() && regionOf(address).object->kind == Kind::Image;
     forEachScalar(executable_.shapes, shape, [&](Numeric type, std::uint64_t offset, std::uint32_t binding) {
-        // An image's address is its handle.
-        *cells++ = region.object->kind == Kind::Image
-                       ? defined(Address{address.object, address.binding + binding}.bits())
-                       : read(region, address.offset + offset, type);
+        *cells++ =
+            isHandle ? defined(Address{address.object, address.binding + binding}.bits()) : load(address, offset, type);
     });
+}
+
+void Memory::store(Address address, Index shape, const Cell* cells) {
+    forEachScalar(executable_.shapes, shape,
+                  [&](Numeric type, std::uint64_t offset, auto) { store(address, offset, type, *cells++); });
 }
 
 bool Memory::peek(Address address, Index shape, Cell* cells) try {
@@ -162,22 +206,21 @@ bool Memory::peek(Address address, Index shape, Cell* cells) try {
     return false;
 }
 
-void Memory::store(Address address, Index shape, const Cell* cells) {
-    Region& region = regionOf(address);
-    forEachScalar(executable_.shapes, shape, [&](Numeric type, std::uint64_t offset, auto) {
-        write(region, address.offset + offset, type, *cells++, ByteState::Written);
-    });
-}
-
-void Memory::copy(Address target, Address source, std::uint64_t size) {
-    constexpr Numeric kByte{Numeric::Kind::Unsigned, 8};
-    for (std::uint64_t byte = 0; byte < size; ++byte)
-        write(regionOf(target), target.offset + byte, kByte, read(regionOf(source), source.offset + byte, kByte),
-              ByteState::Written);
+std::optional<NamedNumber> Memory::inputAt(Address address, std::uint64_t offset, Numeric type) {
+    if (address.isOnDevice())
+        return device_.inputAt(onDevice(address) + offset, type);
+    const Region& region = regionOf(address);
+    offset += address.offset;
+    const std::optional<Leaf> leaf = offset < region.bytes.size() && region.bytes[offset].state == ByteState::Given
+                                         ? leafAt(executable_.shapes, region.shape, offset)
+                                         : std::nullopt;
+    if (!leaf || leaf->offset != offset || leaf->type.bits != type.bits || region.object->kind == Kind::Shared)
+        return std::nullopt;
+    return inputFor(region, *leaf);
 }
 
 void Memory::forget(Address address) {
-    std::ranges::fill(regionOf(address).states, ByteState::Untouched);
+    std::ranges::fill(regionOf(address).bytes, Byte{});
 }
 
 std::uint64_t Memory::bytesAfter(Address address) {
@@ -186,56 +229,76 @@ std::uint64_t Memory::bytesAfter(Address address) {
     return size - std::min<std::uint64_t>(size, address.offset);
 }
 
-Cell Memory::texel(const Operation& operation, Address image, const Cell* coordinates, const Cell& written) {
-    const Region& region = regionOf(image);
-    const std::string name = region.object->name + region.binding;
-    const bool isWhole = operation.code != Code::Sample;
-    std::array<double, 4> at{};
-    std::vector<std::string> place;
-    for (std::size_t axis = 0; axis < at.size(); ++axis) {
-        if (!coordinates[axis].isDefined())
-            return kUndefined;
-        const Number coordinate{operation.from, coordinates[axis].bits};
-        at.at(axis) = coordinate.value() / (isWhole ? kImageSize / 16 : 1);
-        if (isWhole)
-            place.push_back(coordinate.text());
+Cell Memory::useImage(const Operation& operation, Address image, const Cell* registers) {
+    regionOf(image);
+    return images_.perform(operation, image, registers);
+}
+
+std::string Memory::nameOfResource(Address handle) {
+    const Region& region = regionOf(handle);
+    return region.object->name + region.binding;
+}
+
+void Memory::noteRead(NamedNumber input) {
+    if (std::ranges::count(inputsRead_, input.name, &NamedNumber::name) == 0)
+        inputsRead_.push_back(std::move(input));
+}
+
+void Memory::emitVertex() {
+    const std::string prefix = concat("vertex[", vertices_++, "].");
+    for (const std::unique_ptr<Region>& region : regions_)
+        if (region != nullptr && region->object->kind == Kind::Output)
+            addOutputs(*region, prefix, emitted_);
+}
+
+void Memory::endPrimitive() {
+    if (vertices_ > 0)
+        emitted_[concat("vertex[", vertices_ - 1, "].endsStrip")].number = {kBool, 1};
+}
+
+void Memory::pushLocals() {
+    savedLocals_.emplace_back(regions_.size());
+    swapLocals();
+}
+
+void Memory::popLocals() {
+    swapLocals();
+    savedLocals_.pop_back();
+}
+
+void Memory::swapLocals() {
+    for (std::size_t object = 0; object < regions_.size(); ++object)
+        if (executable_.objects[object].kind < Kind::Buffer)
+            std::swap(savedLocals_.back()[object], regions_[object]);
+}
+
+void Memory::addOutputs(Region& region, std::string_view prefix, Outputs& outputs) {
+    for (std::uint64_t byte = 0; byte < region.bytes.size(); ++byte) {
+        const ByteState state = region.bytes[byte].state;
+        const std::optional<Leaf> leaf = state == ByteState::Written || state == ByteState::Undefined
+                                             ? leafAt(executable_.shapes, region.shape, byte)
+                                             : std::nullopt;
+        if (!leaf || leaf->offset + leaf->type.bytes() > region.size)
+            continue;
+        Output& output = outputs[concat(prefix, nameWithin(*region.object, region.binding, leaf->suffix))] =
+            Output::of(read(region, leaf->offset, leaf->type), leaf->type);
+        output.isUnchanged = region.object->kind != Kind::Output && output.number == inputFor(region, *leaf).number;
+        byte = leaf->offset + leaf->type.bytes() - 1;
     }
-    while (place.size() > 1 && place.back() == "0")
-        place.pop_back();
-    const std::string key = isWhole ? concat(name, '[', join(place, ", "), "].", "xyzw"[operation.detail % 4]) : "";
-    if (operation.code == Code::Write)
-        texels_[key].number = written.isDefined() ? std::optional(Number{operation.type, written.bits}) : std::nullopt;
-    if (const auto known = texels_.find(key); known != texels_.end()) {
-        const std::optional<Number>& number = known->second.number;
-        return number ? defined(Number::of(operation.type, number->value()).bits) : kUndefined;
-    }
-    const double value = inputs_.texel(name, at, operation.detail);
-    const bool isScaled =
-        operation.type.kind != Numeric::Kind::Float && !inputs_.given(concat(name, '[', operation.detail, ']'), kFloat);
-    return defined(Number::of(operation.type, isScaled ? value * 4 : value).bits);
 }
 
 Outputs Memory::outputs() {
-    Outputs outputs = texels_;
-    const auto collect = [&](Region& region) {
-        if (region.object == nullptr || (region.object->kind != Kind::Output && region.object->kind != Kind::Buffer))
-            return;
-        for (std::uint64_t byte = 0; byte < region.states.size(); ++byte) {
-            const bool isWritten =
-                region.states[byte] == ByteState::Written || region.states[byte] == ByteState::Undefined;
-            const std::optional<Leaf> leaf = isWritten ? leafAt(executable_.shapes, region.shape, byte) : std::nullopt;
-            if (!leaf || leaf->offset + leaf->type.bytes() > region.size)
-                continue;
-            Output& output = outputs[nameWithin(*region.object, region.binding, leaf->suffix)];
-            if (const Cell cell = read(region, leaf->offset, leaf->type); cell.isDefined())
-                output.number = {leaf->type, cell.bits};
-            output.isUnchanged = region.object->kind == Kind::Buffer && output.number == inputFor(region, *leaf).number;
-            byte = leaf->offset + leaf->type.bytes() - 1;
-        }
+    Outputs outputs = emitted_;
+    images_.addOutputs(outputs);
+    device_.addOutputs(outputs);
+    const auto collect = [&](const std::unique_ptr<Region>& region) {
+        const Kind kind = region == nullptr ? Kind::Local : region->object->kind;
+        if (kind == Kind::Buffer || kind == Kind::Payload ||
+            (kind == Kind::Output && executable_.stage != ShaderStage::Geometry))
+            addOutputs(*region, {}, outputs);
     };
     std::ranges::for_each(regions_, collect);
-    for (auto& [place, region] : laterBindings_)
-        collect(region);
+    std::ranges::for_each(laterBindings_ | std::views::values, collect);
     return outputs;
 }
 

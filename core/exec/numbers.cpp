@@ -32,7 +32,27 @@ std::uint64_t toHalf(double value) {
     return sign | std::min(kHalfInfinity, (static_cast<std::uint64_t>(exponent + 14) << 10U) + fraction);
 }
 
+constexpr auto kReasons = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"", ""},
+     {"ended-invocation", "another invocation whose run ended early"},
+     {"inactive-lane", "a lane that is not active"},
+     {"matrix-distribution", "how a cooperative matrix is spread over the lanes"},
+     {"clock", "a clock"},
+     {"missing-shader", "a hit, miss or callable shader that was not run"},
+     {"divergent-barrier", "a barrier that only some invocations reach"},
+     {"shared-out-of-bounds", "a read past the end of shared memory"},
+     {"unwritten-shared-memory", "shared memory that nothing wrote"},
+     {"data-race", "a data race"}});
+
 } // namespace
+
+std::string_view nameOf(Unmodelled reason) {
+    return kReasons.at(static_cast<std::size_t>(reason)).first;
+}
+
+std::string_view describe(Unmodelled reason) {
+    return kReasons.at(static_cast<std::size_t>(reason)).second;
+}
 
 Number Number::of(Numeric type, double value) {
     if (type.kind == Kind::Float && type.bits == 16)

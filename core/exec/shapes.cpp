@@ -20,7 +20,7 @@ std::string suffixOf(const Shape& sequence, std::uint64_t index) {
 std::optional<Leaf> leafAt(const Shapes& shapes, Index index, std::uint64_t byte) {
     const Shape& shape = shapes[index];
     if (shape.kind == Shape::Kind::Scalar)
-        return byte < shape.bytes ? std::optional(Leaf{{}, shape.numeric}) : std::nullopt;
+        return byte < shape.bytes ? std::optional(Leaf{{}, shape.numeric, 0, shape.pointee}) : std::nullopt;
     const auto within = [&](Index part, std::uint64_t offset) {
         std::optional<Leaf> leaf = byte >= offset ? leafAt(shapes, part, byte - offset) : std::nullopt;
         if (leaf)
@@ -74,6 +74,8 @@ std::optional<std::uint32_t> indexIn(std::string_view step) {
 
 std::optional<ShapePart> partAt(const Shapes& shapes, ShapePart from, std::string_view path) {
     for (from = unwrapped(shapes, from); !path.empty(); from = unwrapped(shapes, from)) {
+        if (const Index pointee = shapes[from.shape].pointee; pointee != kNone)
+            from = unwrapped(shapes, {pointee, 0, from.suffix});
         const Shape& shape = shapes[from.shape];
         const std::string_view step = takeStep(path);
         const auto field = std::ranges::find(shape.fields, step, [](const auto& each) { return suffixOf(each); });

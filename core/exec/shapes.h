@@ -27,6 +27,7 @@ struct Leaf {
     std::string suffix; ///< "[2].normal.x"
     Numeric type;
     std::uint64_t offset = 0;
+    Index pointee = kNone; ///< Of a buffer device address.
 };
 
 /// The scalar that holds this byte, unless it is padding.

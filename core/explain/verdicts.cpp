@@ -46,10 +46,8 @@ private:
         if (!inputs.path.empty() && inputs.reference == nullptr)
             placeValues(inputs, first);
         const stepper::SeedChoice choice = chooseSeeds(first, inputs, kMostSeeds);
-        for (const std::uint32_t seed : choice.seeds) {
-            inputs.seed = seed;
-            references_.emplace_back(first, inputs);
-        }
+        for (const stepper::Inputs& each : choice.runs)
+            references_.emplace_back(first, each);
         first_ =
             static_cast<Index>(std::ranges::find(inspection_.analyses, first.stage) - inspection_.analyses.begin());
         if (std::ranges::any_of(choice.unreached, [this](const Place& place) {

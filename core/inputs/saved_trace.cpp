@@ -36,7 +36,7 @@ PASSLENS_STORED(Shortfall, kind, reason)
 PASSLENS_STORED(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, remarks, locals, target,
                 targetEnvironment, compilerArguments, permutation, isComparison, defines, shortfall)
 PASSLENS_STORED(Place, scope, file, line, column)
-PASSLENS_STORED(Reproduction, seed, time, debugger, inputs)
+PASSLENS_STORED(Reproduction, seed, time, debugger, inputs, steered, waveSize)
 PASSLENS_STORED(StoredFinding, check, severity, cause, priority, step, stage, pass, mayBeOlder, healedAt, file, line,
                 column, function, variable, inlinedAt, before, after, message, consequence, detail, instruction,
                 instructionBefore, variableId, reproduction, revision)
@@ -52,7 +52,7 @@ PASSLENS_STORED(Edit, kind, reason, variable, function, file, line)
 PASSLENS_STORED(Stage, kind, pass, failure, failureOutput, isRealResult, subject, work, edits, changed, lineCoverage,
                 variableCoverage)
 PASSLENS_STORED(SkippedCheck, check, reason)
-PASSLENS_STORED(Runs, stage, seeds, unreached)
+PASSLENS_STORED(Runs, stage, seeds, unreached, lines, steered)
 PASSLENS_STORED(Trace, info, stages, findings, skippedChecks, runs, matchesLoadedCode, complete, log, openingFinding)
 PASSLENS_STORED(SourceFile, path, text, origin, unrenumberedText, differsFromDisk)
 PASSLENS_STORED(Repeat, strideBits, times)

@@ -1,7 +1,7 @@
 // What a conversion or a repair does to debug info, as a plan and as an account for the user.
 #pragma once
 
-#include "core/model/executable.h"
+#include "core/model/numeric.h"
 #include "core/model/snapshot.h"
 
 namespace passlens {

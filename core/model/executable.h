@@ -1,30 +1,15 @@
 // What a stage's code does, as operations on single numbers that belong to no format.
 //
-// A value is a run of registers, one for each scalar. Shaders do not recurse, so every register and every piece of
-// memory has one place for the whole run.
+// A value is a run of registers, one for each scalar. Functions do not recurse, so every register and every piece of
+// memory has one place in an invocation.
 #pragma once
 
 #include "core/model/basics.h"
+#include "core/model/numeric.h"
 
 #include <array>
 
 namespace passlens {
-
-struct Numeric {
-    enum class Kind : std::uint8_t { Unsigned, Signed, Float, Address };
-    Kind kind = Kind::Unsigned;
-    std::uint8_t bits = 32; ///< A boolean is unsigned and has 1.
-    bool operator==(const Numeric&) const = default;
-
-    [[nodiscard]] std::uint32_t bytes() const { return (bits + 7U) / 8U; }
-};
-
-inline constexpr Numeric kBool{Numeric::Kind::Unsigned, 1};
-inline constexpr Numeric kUint{Numeric::Kind::Unsigned, 32};
-inline constexpr Numeric kInt{Numeric::Kind::Signed, 32};
-inline constexpr Numeric kHalf{Numeric::Kind::Float, 16};
-inline constexpr Numeric kFloat{Numeric::Kind::Float, 32};
-inline constexpr Numeric kAddress{Numeric::Kind::Address, 64};
 
 struct ShapeMember {
     std::string name;
@@ -49,6 +34,7 @@ struct Shape {
     std::vector<ShapeMember> fields;
     std::uint64_t bytes = 0;
     std::uint64_t scalars = 0;
+    Index pointee = kNone; ///< Of a buffer device address. It may come later, and may contain the address.
 };
 
 /// The length of an array that the shader leaves open.
@@ -56,7 +42,15 @@ inline constexpr std::uint32_t kOpenLength = 65'536;
 
 /// A variable or a resource.
 struct Object {
-    enum class Kind : std::uint8_t { Local, Shared, Input, Output, Buffer, Image };
+    enum class Kind : std::uint8_t {
+        Local,
+        Shared,
+        Input,
+        Output,
+        Payload, ///< Both an input and an output of the entry point.
+        Buffer,
+        Image, ///< Or a sampler, or an acceleration structure: its address is its handle.
+    };
     Kind kind = Kind::Local;
     std::string name;
     std::string semantic; ///< In upper case, with its index: "TEXCOORD0".
@@ -64,6 +58,9 @@ struct Object {
     bool isAnonymous = false; ///< The source names its members directly, as it does those of a cbuffer.
     bool hasDefault = false;  ///< It is not seeded: unless the user sets it, it holds `defaultBits`.
     std::uint64_t defaultBits = 0;
+    bool isFlat = false; ///< An input that is the same in every pixel of a primitive.
+    bool isAccelerationStructure = false;
+    Index rayField = kNone; ///< The `ray::Field` that an input holds in a shader that a ray has called.
 };
 
 using Register = std::uint32_t;
@@ -126,16 +123,48 @@ struct Operation {
         Forget,     ///< The object at `a` is as if it had never been written.
         CopyBytes,  ///< To `a`, from `b`, `c` of them.
         Length,     ///< Of the open array at `a`, whose stride is `detail`.
-        Sample,     ///< Channel `detail` of image `a`, at the four coordinates from `b`.
-        Fetch,      ///< The same, at whole coordinates.
-        Write,      ///< The same place gets `c`.
 
-        Jump,   ///< To instruction `detail`, from block b.
-        JumpIf, ///< The same, if `a`.
-        Call,   ///< To instruction `detail`. Its result, of c registers, goes to `result`.
-        Return, ///< With `detail` registers from `a`.
-        DiscardIf,
-        Stop, ///< Unless `a`, for the reason `Executable::reasons[detail]`.
+        // On image `a`, with the registers of `image_operand` from `b`.
+        Sample,        ///< Channel `detail`.
+        Fetch,         ///< The same, at whole coordinates.
+        Write,         ///< The same place gets `c`.
+        LevelOfDetail, ///< For the gradients in the six registers from `c`.
+        ImageSize,     ///< At level `b`, a single register. `detail` is an `ImageExtent`.
+
+        // These are described in cooperation.h.
+        Lane,           ///< `detail` is a `LaneQuery`.
+        Shuffle,        ///< `a` in lane `b`.
+        QuadRead,       ///< `a` in lane `b` of the quad.
+        Derivative,     ///< Of `a`. `detail` has the bits of `derivative_flag`.
+        Match,          ///< Word `detail` of the mask of the lanes whose `a` has the bits of this lane's `b`.
+        Reduce,         ///< `a`, by the code `detail`, in the lanes of the four words from `b`; `c` if there is none.
+        WaveBarrier,    ///< Orders the accesses of one wave.
+        GroupBarrier,   ///< Waits for the workgroup, ahead of its whole instruction.
+        Atomic,         ///< The rest of its instruction is indivisible.
+        LoopMerge,      ///< Block b heads a loop that lanes leave together, at block `detail`.
+        MarkUnmodelled, ///< `a`, for the reason `detail`.
+        EmitVertex,
+        EndPrimitive,
+
+        // These are described in ray_operations.h. `a` names a query, and `ray_operand` has the registers from `b`.
+        BeginRay,
+        Proceed,
+        CommitHit, ///< A procedural one has its distance in `b`.
+        EndRay,
+        RayField,   ///< Field `detail`, of the committed hit if `b`, and else of the candidate.
+        TraceRay,   ///< With the payload of shape `detail` at address `c`.
+        CallShader, ///< The same, for callable shader `a`.
+        ReportHit,  ///< At distance `a`, of kind `b`, with attributes as a payload is given.
+
+        Jump,      ///< To instruction `detail`, from block b.
+        JumpIf,    ///< The same, if `a`.
+        Call,      ///< To instruction `detail`. Its result, of c registers, goes to `result`.
+        Return,    ///< With `detail` registers from `a`.
+        EnterIf,   ///< If `a`, runs the function at `detail`, which nothing calls, and goes on from here.
+        IgnoreHit, ///< Leaves an any-hit shader.
+        Terminate, ///< Leaves the shader from any depth. An any-hit shader accepts its hit, and ends the search.
+        DiscardIf, ///< If `a`. With a `detail` of 1, it goes on as a helper lane.
+        Stop,      ///< Unless `a`, for the reason `Executable::reasons[detail]`.
     };
     Code code = Code::Stop;
     Numeric type;
@@ -146,6 +175,15 @@ struct Operation {
     Register c = 0;
     std::uint32_t detail = 0;
 };
+
+enum class LaneQuery : std::uint8_t { Index, Count, IsHelper };
+
+namespace derivative_flag {
+inline constexpr std::uint32_t kAlongY = 1;
+inline constexpr std::uint32_t kIsFine = 2;
+/// It only chooses a level of a texture, and so is 0 unless a texture has levels.
+inline constexpr std::uint32_t kIsForLevel = 4;
+} // namespace derivative_flag
 
 struct Operand {
     Register first = 0;
@@ -177,6 +215,31 @@ struct Approximation {
     std::vector<Operand> operands;
 };
 
+enum class ShaderStage : std::uint8_t {
+    Compute,
+    Task,
+    Mesh,
+    TessellationControl,
+    Vertex,
+    TessellationEvaluation,
+    Geometry,
+    Pixel,
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
+};
+
+/// An entry point that a ray, or another shader, can call.
+struct RayShader {
+    ShaderStage stage = ShaderStage::Miss;
+    Index entry = kNone;      ///< An instruction.
+    Index payload = kNone;    ///< An object, which the caller's is copied to and from.
+    Index attributes = kNone; ///< An object.
+};
+
 struct Executable {
     std::string whyNot; ///< Why it cannot be run at all; empty if it can.
     std::vector<Shape> shapes;
@@ -193,7 +256,13 @@ struct Executable {
     std::vector<GlobalStorage> globals;
     Index entry = kNone; ///< An instruction.
     /// Read once the globals are set up, since specialisation constants may decide it. A size of 0 counts as 1.
+    /// In tessellation control, the first is the number of output control points.
     std::array<Register, 3> groupSize{};
+    ShaderStage stage = ShaderStage::Compute;
+    std::uint32_t waveSize = 0;                ///< The one that the shader asks for, if any.
+    bool hasSquareQuads = false;               ///< A workgroup's quads are 2 by 2 invocations, and not 4 in a row.
+    bool hasDeviceAddresses = false;           ///< A 64-bit integer may be one.
+    std::vector<RayShader> rayShaders;         ///< In the order of the module.
     std::vector<Approximation> approximations; ///< In the order of their instructions.
 };
 

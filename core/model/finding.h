@@ -27,9 +27,11 @@ std::string describe(const Place& place);
 /// How to get to the step of a run at which a finding shows.
 struct Reproduction {
     std::uint32_t seed = 0;
-    std::int32_t time = 0;                                   ///< The number of instructions that have run by then.
-    std::string debugger;                                    ///< "exact", "renderdoc" or "pix"
-    std::vector<std::pair<std::string, std::string>> inputs; ///< The first that the run read, with their values.
+    std::int32_t time = 0;                                    ///< The number of instructions that have run by then.
+    std::string debugger;                                     ///< "exact", "renderdoc" or "pix"
+    std::vector<std::pair<std::string, std::string>> inputs;  ///< The first that the run read, with their values.
+    std::vector<std::pair<std::string, std::string>> steered; ///< What was set, beyond the seed, to get there.
+    std::uint32_t waveSize = 0;                               ///< The user's choice, if any.
 };
 
 /// Goes up whenever PassLens learns to find a new kind of fault, which older baselines cannot have.

@@ -115,6 +115,8 @@ struct Runs {
     Index stage = 0; ///< The one that says what is right.
     std::vector<std::uint32_t> seeds;
     std::vector<Place> unreached; ///< Lines with code that no run reached.
+    Index lines = 0;              ///< All that have code. 0 in a trace that was saved without it.
+    Index steered = 0;            ///< Further runs, whose inputs were chosen to take a branch.
 };
 
 struct Trace {

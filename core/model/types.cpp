@@ -1,6 +1,7 @@
 #include "core/model/types.h"
 
 #include <algorithm>
+#include <map>
 
 namespace passlens {
 namespace {
@@ -102,6 +103,28 @@ std::int64_t scalarsOf(const Types& types, Index type) {
 
 std::string typeName(const Types& types, Index type) {
     return type == kNone ? "void" : types[type].name;
+}
+
+std::string typeNameIn(std::string_view language, const Types& types, Index type) {
+    static const std::map<std::string_view, std::string_view> kPrefixes{
+        {"float", ""},      {"double", "d"},      {"int", "i"},       {"uint", "u"},
+        {"bool", "b"},      {"float16_t", "f16"}, {"int8_t", "i8"},   {"uint8_t", "u8"},
+        {"int16_t", "i16"}, {"uint16_t", "u16"},  {"int64_t", "i64"}, {"uint64_t", "u64"}};
+    if (language != "GLSL" || type == kNone || !isSequence(types[type]) || types[type].element == kNone)
+        return typeName(types, type);
+    const Type& whole = types[type];
+    const Type& element = types[whole.element];
+    if (whole.kind == Kind::Array) {
+        const std::string inner = typeNameIn(language, types, whole.element);
+        return inner.substr(0, inner.find('[')) + whole.name.substr(std::min(whole.name.find('['), whole.name.size()));
+    }
+    const auto prefix = kPrefixes.find(typeName(types, whole.kind == Kind::Vector ? whole.element : element.element));
+    if (prefix == kPrefixes.end())
+        return whole.name;
+    if (whole.kind == Kind::Vector)
+        return concat(prefix->second, "vec", whole.length);
+    return concat(prefix->second, "mat", whole.length,
+                  whole.length == element.length ? "" : concat('x', element.length));
 }
 
 void measure(Type& type, const Types& types) {

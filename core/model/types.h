@@ -52,6 +52,8 @@ inline constexpr std::int64_t kMostValueScalars = std::int64_t{1} << 31;
 void measure(Type& type, const Types& types);
 std::int64_t scalarsOf(const Types& types, Index type);
 std::string typeName(const Types& types, Index type);
+/// As source in this language spells it: "vec3" in GLSL, for what debug info calls "float3".
+std::string typeNameIn(std::string_view language, const Types& types, Index type);
 
 struct ScalarRange {
     std::int64_t first = 0;

@@ -56,10 +56,17 @@ Json stagesJson(const Trace& trace) {
 Json reproductionJson(const std::optional<Reproduction>& run) {
     if (!run)
         return {};
-    Json inputs = Json::object();
-    for (const auto& [name, value] : run->inputs)
-        inputs[name] = Json::accept(value) ? Json::parse(value) : Json(value);
-    return {{"seed", run->seed}, {"debugger", run->debugger}, {"inputs", inputs}};
+    const auto objectOf = [](const std::vector<std::pair<std::string, std::string>>& values) {
+        Json object = Json::object();
+        for (const auto& [name, value] : values)
+            object[name] = Json::accept(value) ? Json::parse(value) : Json(value);
+        return object;
+    };
+    return {{"seed", run->seed},
+            {"debugger", run->debugger},
+            {"inputs", objectOf(run->inputs)},
+            {"set", objectOf(run->steered)},
+            {"wave_size", run->waveSize == 0 ? Json() : Json(run->waveSize)}};
 }
 
 Json runsJson(const std::optional<Runs>& runs) {
@@ -68,7 +75,11 @@ Json runsJson(const std::optional<Runs>& runs) {
     Json unreached = Json::array();
     for (const Place& place : runs->unreached)
         unreached.push_back({{"file", place.file}, {"line", place.line}});
-    return {{"stage", runs->stage}, {"seeds", runs->seeds}, {"unreached_lines", unreached}};
+    return {{"stage", runs->stage},
+            {"seeds", runs->seeds},
+            {"steered", runs->steered},
+            {"lines", runs->lines == 0 ? Json() : Json(runs->lines)},
+            {"unreached_lines", unreached}};
 }
 
 Json reportJson(const Trace& trace) {

@@ -6,6 +6,7 @@
 #include "core/source/lines.h"
 
 #include <cmath>
+#include <set>
 
 namespace passlens {
 namespace {
@@ -24,6 +25,32 @@ void forEachShown(const Snapshot& snapshot, const stepper::StepState& state,
     for (const auto* variables : {&state.globals, &state.frames.front().variables})
         for (const stepper::VariableState& variable : *variables)
             forEachScalar(snapshot.types, variable, visit);
+}
+
+/// Empty if no other invocation ran.
+std::string neighboursOf(const stepper::Debuggee& debuggee) {
+    const stepper::Launch& launch = debuggee.launch();
+    if (!debuggee.hasNeighbours())
+        return {};
+    return wrapped(concat("This is ", launch.describe(launch.chosen()), ": lane ", launch.chosen() % launch.waveSize(),
+                          " of a wave of ", launch.waveSize(),
+                          launch.isWorkgroup() ? concat(", in a workgroup of ", launch.size()) : "", '.'),
+                   "");
+}
+
+std::string explanationOf(const std::set<stepper::Unmodelled>& reasons) {
+    std::vector<std::string> phrases;
+    for (const stepper::Unmodelled reason : reasons)
+        if (reason != stepper::Unmodelled::No)
+            phrases.emplace_back(describe(reason));
+    return phrases.empty() ? ""
+                           : wrapped(concat("What is not modelled rests on ", join(phrases, ", or on "),
+                                            ". A GPU may have another value."),
+                                     "");
+}
+
+Json unmodelledJson(const Number& number, stepper::Unmodelled reason) {
+    return {{"value", numberJson(number)}, {"reason", nameOf(reason)}};
 }
 
 std::string introductionOf(const stepper::Debuggee& debuggee) {
@@ -45,10 +72,11 @@ std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
         " shows it.\n", toolsOf(trace), '\n', wrapped(join(trace.info.remarks, " "), ""),
         wrapped(concat("Inputs, with seed ", debuggee.inputs.seed, ": ", values.empty() ? "none" : join(values, ", ")),
                 ""),
-        introductionOf(debuggee));
+        neighboursOf(debuggee), introductionOf(debuggee));
     std::vector<std::pair<Index, std::map<std::string, std::string>>> known; // By depth: a function and its variables.
     std::map<Index, std::vector<std::string_view>> linesOfFile;
     bool hasGarbage = false;
+    std::set<stepper::Unmodelled> reasons;
     for (Index index = 0; index < count(debuggee.steps()); ++index) {
         const stepper::StepState state = debuggee.stateAt(index);
         const auto [scope, at] = state.frames.front().frame;
@@ -69,10 +97,12 @@ std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
             known.back().second.clear();
         values.clear();
         forEachShown(snapshot, state, [&](const std::string& name, const DisplayedValue& shown) {
-            const std::string now = shown.hasValue() || shown.kind == DisplayedValue::Kind::NotRun ? shown.text() : "";
+            const std::string now = shown.kind >= DisplayedValue::Kind::NotRun ? shown.text() : "";
             if (std::exchange(known.back().second[name], now) != now)
-                values.push_back(shown.hasValue() ? concat(name, '=', now, shown.isGarbage ? " (optimised out)" : "")
-                                                  : concat(name, ": ", shown.text()));
+                values.push_back(shown.kind >= DisplayedValue::Kind::Value
+                                     ? concat(name, '=', now, shown.isGarbage ? " (optimised out)" : "")
+                                     : concat(name, ": ", shown.text()));
+            reasons.insert(shown.unmodelled);
             hasGarbage = hasGarbage || (shown.hasValue() && shown.isGarbage);
         });
         text += wrapped(join(values, ", "), indent + "    ");
@@ -80,11 +110,14 @@ std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
     if (hasGarbage)
         text += '\n' + wrapped(concat(stepper::kRenderDocGarbage, '.'), "");
     values.clear();
-    for (const auto& [name, output] : debuggee.outputs())
-        values.push_back(concat(name, '=', output.number ? output.number->text() : "undefined"));
-    return printable(concat(text, "\nThe run ", debuggee.ending().isComplete() ? "is over: " : "ended early: ",
-                            describe(debuggee.ending(), snapshot), ".\n",
-                            wrapped("Outputs: " + (values.empty() ? "none" : join(values, ", ")), "")));
+    for (const auto& [name, output] : debuggee.outputs()) {
+        values.push_back(concat(name, '=', output.text()));
+        reasons.insert(output.unmodelled);
+    }
+    return printable(concat(
+        text, "\nThe run ",
+        debuggee.ending().isComplete() ? "is over: " : "ended early: ", describe(debuggee.ending(), snapshot), ".\n",
+        wrapped("Outputs: " + (values.empty() ? "none" : join(values, ", ")), ""), explanationOf(reasons)));
 }
 
 std::string jsonSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& debuggee) {
@@ -96,17 +129,28 @@ std::string jsonSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
         for (const stepper::FrameState& frame : state.frames)
             stack.push_back(frameJson(snapshot, frame.frame));
         Json variables = Json::object();
+        Json unmodelled = Json::object();
         forEachShown(snapshot, state, [&](const std::string& name, const DisplayedValue& shown) {
             variables[name] = shown.hasValue() ? numberJson(shown.number) : Json();
+            if (shown.kind == DisplayedValue::Kind::NotModelled)
+                unmodelled[name] = unmodelledJson(shown.number, shown.unmodelled);
         });
         steps.push_back({{"stack", std::move(stack)}, {"variables", std::move(variables)}});
+        if (!unmodelled.empty())
+            steps.back()["not_modelled"] = std::move(unmodelled);
     }
     nlohmann::json inputs = nlohmann::json::object();
     for (const auto& [name, number] : debuggee.inputsRead())
         inputs[name] = numberJson(number);
     nlohmann::json outputs = nlohmann::json::object();
-    for (const auto& [name, output] : debuggee.outputs())
-        outputs[name] = output.number ? numberJson(*output.number) : Json();
+    nlohmann::json unmodelled = nlohmann::json::object();
+    for (const auto& [name, output] : debuggee.outputs()) {
+        const bool isModelled = output.unmodelled == stepper::Unmodelled::No;
+        outputs[name] = output.number && isModelled ? numberJson(*output.number) : Json();
+        if (output.number && !isModelled)
+            unmodelled[name] = unmodelledJson(*output.number, output.unmodelled);
+    }
+    const stepper::Launch& launch = debuggee.launch();
     const std::string unread = whyUnread(debuggee.debugger, snapshot);
     return serialise(
         {{"schema", kSchemaVersion},
@@ -119,11 +163,18 @@ std::string jsonSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
          {"model", debuggee.debugger == stepper::Debugger::Exact ? Json() : Json(describe(debuggee.debugger))},
          {"not_read", unread.empty() ? Json() : Json(unread)},
          {"seed", debuggee.inputs.seed},
+         {"invocation",
+          {{"index", launch.chosen()},
+           {"name", launch.describe(launch.chosen())},
+           {"count", launch.size()},
+           {"lane", launch.chosen() % launch.waveSize()},
+           {"wave_size", launch.waveSize()}}},
          {"inputs", inputs},
          {"steps", std::move(steps)},
          {"ending", nameOf(debuggee.ending().kind)},
          {"reason", describe(debuggee.ending(), snapshot)},
-         {"outputs", outputs}});
+         {"outputs", outputs},
+         {"not_modelled", unmodelled}});
 }
 
 } // namespace passlens

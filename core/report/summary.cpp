@@ -1,5 +1,7 @@
 #include "core/report/summary.h"
 
+#include "core/report/markup.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -72,6 +74,10 @@ std::string verdictOf(const Trace& trace) {
             concat(known > 0 ? "No new faults; " : "No faults found; ", counted(count(trace.groups), "note"), '.'));
     if (known > 0)
         sentences.push_back(concat("The baseline has ", counted(known, "other"), '.'));
+    if (const std::optional<Runs>& runs = trace.runs; runs && !runs->unreached.empty())
+        sentences.push_back(runs->lines == 0 ? concat("No run reached ", counted(count(runs->unreached), "line"), '.')
+                                             : concat("Runs reached ", runs->lines - count(runs->unreached), " of ",
+                                                      counted(runs->lines, "line"), '.'));
     return join(sentences, " ");
 }
 
@@ -127,11 +133,13 @@ std::string reachOf(const Trace& trace) {
         lines.push_back(concat(
             at > 0 && unreached[at].file == unreached[at - 1].file ? "" : concat(fileName(unreached[at].file), ':'),
             unreached[at].line));
-    return concat("Ran with ", seeds.size() == 1 ? "seed " : "seeds ", join(seeds, ", "),
-                  trace.runs->stage == 0 ? ""
-                                         : concat(", from stage ", trace.runs->stage, ", the first that can be run"),
-                  ". ", lines.empty() ? "Every line with code was reached" : "No run reached " + join(lines, ", "),
-                  unreached.size() > kMostLines ? concat(" and ", unreached.size() - kMostLines, " more.") : ".");
+    return concat(
+        "Ran with ", seeds.size() == 1 ? "seed " : "seeds ", join(seeds, ", "),
+        trace.runs->steered == 0 ? ""
+                                 : concat(", and with ", counted(trace.runs->steered, "set"), " of steered inputs"),
+        trace.runs->stage == 0 ? "" : concat(", from stage ", trace.runs->stage, ", the first that can be run"), ". ",
+        lines.empty() ? "Every line with code was reached" : "No run reached " + join(lines, ", "),
+        unreached.size() > kMostLines ? concat(" and ", unreached.size() - kMostLines, " more.") : ".");
 }
 
 std::string howToSee(const Finding& finding) {
@@ -143,7 +151,10 @@ std::string howToSee(const Finding& finding) {
     for (const auto& [name, value] : run.inputs)
         if (inputs.size() <= kMostInputs)
             inputs.push_back(inputs.size() == kMostInputs ? "…" : concat(name, '=', value));
-    return concat("To see it: step --stage ", finding.stage, " --seed ", run.seed,
+    std::string settings = run.waveSize == 0 ? "" : concat(" --wave-size ", run.waveSize);
+    for (const auto& [name, value] : run.steered)
+        settings += " --set " + shellWord(concat(name, '=', value));
+    return concat("To see it: step --stage ", finding.stage, " --seed ", run.seed, settings,
                   run.debugger == "exact" ? "" : " --debugger " + run.debugger,
                   inputs.empty() ? "." : concat(", which has ", join(inputs, ", ")));
 }

@@ -28,7 +28,7 @@ std::array<Registers, 3> registersReadBy(const Executable& executable, const Ope
         return {{{a, 1}, {b, executable.shapes[detail].scalars}}};
     if (code >= Code::Sample && code <= Code::Write)
         return {{{a, 1}, {b, 4}, {c, 1}}};
-    if (code >= Code::Jump)
+    if (code >= Code::Jump || code == Code::LoopMerge)
         return {{{a, 1}}};
     return {{{a, 1}, {b, 1}, {c, code == Code::Offset || code == Code::Binding ? 0U : 1U}}};
 }

@@ -54,12 +54,14 @@ PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target,
                 command, workingFolder, passes, without, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits,
                 conversion, checking);
 PASSLENS_FIELDS(ShapeMember, name, offset, shape);
-PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars);
-PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits);
+PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars, pointee);
+PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits, isFlat,
+                isAccelerationStructure, rayField);
 PASSLENS_FIELDS(GlobalStorage, name, address);
 PASSLENS_FIELDS(Approximation, instruction, kind, operation, operands);
 PASSLENS_FIELDS(Executable, whyNot, shapes, objects, constants, operations, reasons, registerCount, starts, results,
-                globals, entry, groupSize, approximations);
+                globals, entry, groupSize, stage, waveSize, hasSquareQuads, hasDeviceAddresses, rayShaders,
+                approximations);
 PASSLENS_FIELDS(Input, kind, content, path);
 PASSLENS_FIELDS(DxcArguments, source, entry, profile, environment, folders, defines, other, dropped, files, spirv);
 PASSLENS_FIELDS(EntryPoint, name, profile, candidates, isGlsl);

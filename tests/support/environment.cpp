@@ -123,6 +123,10 @@ std::string oldSpirvOpt(std::string_view version) {
     return isFile(path) ? path : "";
 }
 
+unsigned propertyCases(unsigned usual) {
+    return qEnvironmentVariableIsSet("PASSLENS_TEST_SEEDS") ? qEnvironmentVariableIntValue("PASSLENS_TEST_SEEDS") : usual;
+}
+
 std::string realDxc() {
     return qEnvironmentVariable("PASSLENS_TEST_DXC").toStdString();
 }

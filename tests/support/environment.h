@@ -37,6 +37,8 @@ std::string oldSpirvOpt(std::string_view version);
 /// The DXC that PASSLENS_TEST_DXC names, or empty.
 std::string realDxc();
 
+/// How many seeds a property test takes: what PASSLENS_TEST_SEEDS says, or else `usual`.
+unsigned propertyCases(unsigned usual);
 /// Whether the process whose id is in this file ends within a few seconds.
 bool hasEnded(const std::string& pidFile);
 

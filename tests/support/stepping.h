@@ -39,7 +39,7 @@ inline stepper::Inputs inputsOf(const std::vector<std::pair<std::string, std::st
 inline std::map<std::string, std::string> outputsOf(const stepper::Debuggee& debuggee) {
     std::map<std::string, std::string> texts;
     for (const auto& [name, output] : debuggee.outputs())
-        texts[name] = output.number ? output.number->text() : "undefined";
+        texts[name] = output.text();
     return texts;
 }
 
@@ -53,6 +53,29 @@ inline std::map<std::string, std::string> shownAt(stepper::Debuggee& debuggee, I
                 debuggee.snapshot().types, variable,
                 [&](const std::string& name, const stepper::DisplayedValue& value) { shown[name] = value.text(); });
     return shown;
+}
+
+/// What the last step shows.
+inline std::map<std::string, std::string> shownLast(stepper::Debuggee& debuggee) {
+    return shownAt(debuggee, count(debuggee.steps()) - 1);
+}
+
+/// GLSL, after its `#version`, at its first stage and at its last.
+inline std::array<stepper::Runnable, 2> bothEndsOf(std::string_view name, std::string_view source) {
+    const Inspection inspection = inspectionOf({.input = scratchFile(name, concat("#version 460\n", source)),
+                                                .targetEnvironment = "vulkan1.2",
+                                                .passes = "optimize"});
+    return {runnableOf(inspection, 0), runnableOf(inspection)};
+}
+
+/// The outputs of a run that must end properly, and alike at both stages.
+inline std::map<std::string, std::string> outputsOf(const std::array<stepper::Runnable, 2>& ends,
+                                                    const stepper::Inputs& inputs = {}) {
+    const stepper::Debuggee first(ends[0], inputs, stepper::Debugger::Exact);
+    const stepper::Debuggee last(ends[1], inputs, stepper::Debugger::Exact);
+    EXPECT_TRUE(first.ending().isComplete()) << describe(first.ending(), first.snapshot());
+    EXPECT_EQ(differenceBetween(first.outputs(), last.outputs()), "");
+    return outputsOf(first);
 }
 
 /// A correct module, and the line at which RenderDoc shows a variable wrongly.

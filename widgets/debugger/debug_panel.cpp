@@ -5,6 +5,7 @@
 #include "widgets/common/text.h"
 #include "widgets/debugger/inputs_view.h"
 #include "widgets/debugger/locals_view.h"
+#include "widgets/debugger/wave_view.h"
 
 #include <QComboBox>
 #include <QLabel>
@@ -32,18 +33,30 @@ QTreeWidget* makeList(const QString& name, const QStringList& headings, int firs
 } // namespace
 
 DebugPanel::DebugPanel(Workspace& workspace)
-    : toolbar(new QToolBar), workspace_(workspace), debuggerChoice_(new QComboBox), status_(plainLabel()),
-      locals_(new LocalsView), stack_(makeList("Call stack", {tr("Call stack"), tr("Line")}, 16)),
-      inputs_(new InputsView(workspace)), outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)) {
+    : toolbar(new QToolBar), workspace_(workspace), debuggerChoice_(new QComboBox), invocationChoice_(new QComboBox),
+      waveSizeChoice_(new QComboBox), status_(plainLabel()), locals_(new LocalsView),
+      stack_(makeList("Call stack", {tr("Call stack"), tr("Line")}, 16)), inputs_(new InputsView(workspace)),
+      outputs_(makeList("Outputs", {tr("Output"), tr("Before"), tr("After")}, 20)), wave_(new WaveView),
+      tabs_(new QTabWidget) {
     layOut();
     workspace.debug.valueOf = [this](const QString& expression) {
         return isActive_ ? locals_->describe(expression) : QString();
     };
     connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {
+        if (isAnother)
+            workspace_.debug.inputs.invocation.reset();
         choosesSeed_ = choosesSeed_ || (isAnother && workspace_.debug.inputs == stepper::Inputs{});
     });
     connect(&workspace, &Workspace::pairChanged, this, &DebugPanel::run);
     connect(debuggerChoice_, &QComboBox::currentIndexChanged, this, &DebugPanel::run);
+    connect(invocationChoice_, &QComboBox::activated, this, &DebugPanel::chooseInvocation);
+    connect(wave_, &WaveView::invocationChosen, this, &DebugPanel::chooseInvocation, Qt::QueuedConnection);
+    connect(waveSizeChoice_, &QComboBox::activated, this, [this] {
+        workspace_.debug.inputs.waveSize = waveSizeChoice_->currentData().toUInt();
+        run();
+    });
+    connect(tabs_, &QTabWidget::currentChanged, this, &DebugPanel::showWave);
+    connect(locals_, &QTreeWidget::currentItemChanged, this, &DebugPanel::showWave);
     connect(inputs_, &InputsView::edited, this, [this] {
         choosesSeed_ = false;
         run();
@@ -63,21 +76,32 @@ void DebugPanel::layOut() {
         debuggerChoice_->addItem(tr("As %1").arg(toQt(describe(each))));
     status_->setObjectName("Debugger status");
     status_->setWordWrap(true);
-    auto* tabs = new QTabWidget;
-    tabs->setObjectName("Debugger tabs");
-    tabs->addTab(inputs_, tr("Inputs"));
-    tabs->addTab(outputs_, tr("Outputs"));
+    invocationChoice_->setObjectName("Invocation choice");
+    invocationChoice_->setAccessibleName(tr("The thread, lane or pixel to step through"));
+    invocationChoice_->setToolTip(invocationChoice_->accessibleName());
+    invocationChoice_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    invocationChoice_->setStyleSheet("combobox-popup: 0"); // So that a long list scrolls.
+    waveSizeChoice_->setObjectName("Wave size choice");
+    waveSizeChoice_->setAccessibleName(tr("Lanes in a wave"));
+    for (std::uint32_t lanes = 4; lanes <= stepper::kLargestWaveSize; lanes *= 2)
+        waveSizeChoice_->addItem(tr("Waves of %1").arg(lanes), lanes);
+    tabs_->setObjectName("Debugger tabs");
+    tabs_->addTab(inputs_, tr("Inputs"));
+    tabs_->addTab(outputs_, tr("Outputs"));
+    tabs_->addTab(wave_, tr("Wave"));
     auto* heading = new QHBoxLayout;
-    heading->addWidget(status_, 1);
-    heading->addWidget(debuggerChoice_, 0, Qt::AlignTop);
+    for (QComboBox* choice : {invocationChoice_, waveSizeChoice_, debuggerChoice_})
+        heading->addWidget(choice);
+    heading->addStretch();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(2);
     layout->addWidget(toolbar);
     layout->addLayout(heading);
+    layout->addWidget(status_);
     layout->addWidget(
         split("debuggerSplitter", Qt::Vertical,
-              {{locals_, 270}, {split("stackSplitter", Qt::Horizontal, {{stack_, 260}, {tabs, 470}}), 170}}),
+              {{locals_, 270}, {split("stackSplitter", Qt::Horizontal, {{stack_, 260}, {tabs_, 470}}), 170}}),
         1);
 }
 
@@ -122,6 +146,8 @@ void DebugPanel::showRun(std::unique_ptr<DebugSession> session) {
     states_ = {};
     locals_->showVariables({}, true);
     stack_->clear();
+    wave_->clear();
+    showInvocations();
     workspace_.debug.current = {};
     Q_EMIT workspace_.debug.marksChanged();
     if (session_ == nullptr)
@@ -190,20 +216,48 @@ void DebugPanel::showFrame(int frame) {
         if (!state || frame >= count(state->frames))
             continue;
         const Snapshot& snapshot = session_->side(side == Before ? Before : After)->snapshot();
-        columns[side] = {&snapshot.types, state->frames[frame].variables};
+        columns[side] = {&snapshot.types, state->frames[frame].variables, snapshot.provenance.language};
         std::ranges::copy(state->globals, std::back_inserter(columns[side].variables));
         if (const Position& at = state->frames[frame].frame.at; side == After || !states_[After])
             workspace_.showSourceLine(snapshot.pathOf(at.file), at.line);
     }
     locals_->showVariables(columns, session_->side(Before) != nullptr && !session_->side(Before)->steps().empty());
+    showWave();
+}
+
+void DebugPanel::showInvocations() {
+    invocationChoice_->clear();
+    invocationChoice_->setEnabled(session_ != nullptr);
+    waveSizeChoice_->setEnabled(session_ != nullptr);
+    if (session_ == nullptr)
+        return;
+    const stepper::Launch& launch = session_->side(After)->launch();
+    for (std::uint32_t index = 0; index < std::min(launch.size(), stepper::GroupRun::kMostInvocations); ++index) {
+        const QString name = toQt(launch.describe(index));
+        invocationChoice_->addItem(name.left(1).toUpper() + name.mid(1));
+    }
+    invocationChoice_->setCurrentIndex(static_cast<int>(launch.chosen()));
+    waveSizeChoice_->setCurrentIndex(waveSizeChoice_->findData(launch.waveSize()));
+}
+
+void DebugPanel::chooseInvocation(int index) {
+    workspace_.debug.inputs.invocation = index;
+    run();
+}
+
+/// It runs every lane, so only while it can be seen.
+void DebugPanel::showWave() {
+    if (tabs_->currentWidget() != wave_ || !hasStops() || stack_->currentItem() == nullptr)
+        return;
+    const Side side = states_[After] ? After : Before;
+    wave_->showWave(*session_->side(side), session_->stops()[stop_][side],
+                    stack_->indexOfTopLevelItem(stack_->currentItem()), locals_->chosen());
 }
 
 void DebugPanel::showOutputs() {
     const stepper::Outputs none;
     const stepper::Outputs& before = session_->side(Before) == nullptr ? none : session_->side(Before)->outputs();
-    const auto textOf = [](const stepper::Output& output) {
-        return output.number ? toQt(output.number->text()) : tr("undefined");
-    };
+    const auto textOf = [](const stepper::Output& output) { return toQt(output.text()); };
     outputs_->clear();
     outputs_->setColumnHidden(1, session_->side(Before) == nullptr);
     for (const auto& [name, output] : session_->side(After)->outputs()) {
@@ -246,6 +300,9 @@ void DebugPanel::reproduce(Index finding) {
     debuggerChoice_->setCurrentIndex(static_cast<int>(stepper::debuggerNamed(chosen.reproduction->debugger)));
     workspace_.debug.inputs = workspace_.debug.checkedInputs;
     workspace_.debug.inputs.seed = chosen.reproduction->seed;
+    workspace_.debug.inputs.waveSize = chosen.reproduction->waveSize;
+    for (const auto& [name, value] : chosen.reproduction->steered)
+        workspace_.debug.inputs.set(name, value);
     choosesSeed_ = false;
     workspace_.selectFinding(finding);
     reproducing_ = chosen;

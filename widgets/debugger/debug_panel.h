@@ -17,6 +17,7 @@ namespace passlens::ui {
 
 class InputsView;
 class LocalsView;
+class WaveView;
 
 class DebugPanel : public QWidget {
     Q_OBJECT
@@ -46,17 +47,24 @@ private:
     void goTo(Index stop);
     void showFrame(int frame);
     void showOutputs();
+    void showInvocations();
+    void showWave();
+    void chooseInvocation(int index);
     void say(const QString& text, bool isTrouble = false);
     [[nodiscard]] bool hasStops() const { return session_ != nullptr && !session_->stops().empty(); }
     [[nodiscard]] stepper::Debugger debugger() const;
 
     Workspace& workspace_;
     QComboBox* debuggerChoice_;
+    QComboBox* invocationChoice_;
+    QComboBox* waveSizeChoice_;
     QLabel* status_;
     LocalsView* locals_;
     QTreeWidget* stack_;
     InputsView* inputs_;
     QTreeWidget* outputs_;
+    WaveView* wave_;
+    QTabWidget* tabs_;
 
     bool isActive_ = false;
     bool choosesSeed_ = true;

@@ -51,9 +51,11 @@ InputsView::InputsView(Workspace& workspace)
         files->clear();
         files->addAction(tr("Values from JSON…"), this, [this] { chooseFile({}); });
         for (const Object& object : executable_ == nullptr ? std::vector<Object>{} : executable_->objects)
-            if (object.kind == Object::Kind::Buffer)
-                files->addAction(tr("%1 from a raw or CSV file…").arg(withoutMnemonics(toQt(object.name))), this,
-                                 [this, name = toQt(object.name)] { chooseFile(name); });
+            if (object.kind >= Object::Kind::Buffer && !object.isAccelerationStructure)
+                files->addAction((object.kind == Object::Kind::Image ? tr("%1 from a PNG, EXR or HDR file…")
+                                                                     : tr("%1 from a raw or CSV file…"))
+                                     .arg(withoutMnemonics(toQt(object.name))),
+                                 this, [this, name = toQt(object.name)] { chooseFile(name); });
     });
     connect(reset, &QPushButton::clicked, this, [this] {
         inputs_ = {};
@@ -77,6 +79,9 @@ void InputsView::edit(QTreeWidgetItem* item) {
         Q_EMIT failed(toQt(concat('\'', text, "' ", cause, '.')));
         return;
     }
+    // An id or an interpolated input says for itself which invocation it describes.
+    if (const auto input = stepper::findInput(*executable_, name); input && input->object->kind == Object::Kind::Input)
+        inputs_.invocation.reset();
     if (text.empty())
         inputs_.unset(name);
     else
@@ -104,9 +109,10 @@ void InputsView::showRun(const stepper::Debuggee& debuggee) {
 }
 
 void InputsView::chooseFile(const QString& buffer) try {
-    const std::string path = QFileDialog::getOpenFileName(this, buffer.isEmpty() ? tr("Choose a JSON file of values")
-                                                                                 : tr("Choose an exported buffer"))
-                                 .toStdString();
+    const std::string path =
+        QFileDialog::getOpenFileName(this, buffer.isEmpty() ? tr("Choose a JSON file of values")
+                                                            : tr("Choose an exported buffer or image"))
+            .toStdString();
     if (path.empty() || !workspace_.isOpen())
         return;
     stepper::Inputs inputs = buffer.isEmpty() ? stepper::readValues(path) : inputs_;

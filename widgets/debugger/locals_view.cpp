@@ -2,6 +2,7 @@
 
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
+#include "widgets/debugger/value_text.h"
 
 #include <QHeaderView>
 #include <QScrollBar>
@@ -15,24 +16,6 @@ enum Heading : std::uint8_t { Name, TypeName, FirstValue };
 constexpr std::array kValues{0, 1, 2};
 constexpr int kPathRole = Qt::UserRole;
 constexpr int kDiffersRole = Qt::UserRole + 1;
-constexpr std::size_t kMostSummarised = 16;
-
-/// Shorter than the exact text, since several share a cell.
-QString brief(const DisplayedValue& shown) {
-    if (!shown.hasValue())
-        return "?";
-    return shown.number.isFloat() ? QString::number(shown.number.value(), 'g', 4) : toQt(shown.text());
-}
-
-QString summaryOf(std::span<const DisplayedValue> scalars) {
-    const auto isLikeTheFirst = [&](const DisplayedValue& each) { return each.kind == scalars.front().kind; };
-    if (scalars.size() == 1 || (!scalars.front().hasValue() && std::ranges::all_of(scalars, isLikeTheFirst)))
-        return toQt(scalars.front().text());
-    QStringList parts;
-    for (const DisplayedValue& each : scalars.first(std::min(scalars.size(), kMostSummarised)))
-        parts << brief(each);
-    return '(' + parts.join(", ") + (scalars.size() > kMostSummarised ? ", …)" : ")");
-}
 
 /// Whether any scalar has two different values, and whether any has a value on one side only.
 std::pair<bool, bool> compare(std::span<const DisplayedValue> before, std::span<const DisplayedValue> after) {
@@ -41,7 +24,7 @@ std::pair<bool, bool> compare(std::span<const DisplayedValue> before, std::span<
     for (std::size_t at = 0; at < before.size() && before.size() == after.size(); ++at) {
         differs = differs ||
                   (before[at].hasValue() && after[at].hasValue() && !nearlyEqual(before[at].number, after[at].number));
-        isLost = isLost || (before[at].hasValue() && !after[at].hasValue());
+        isLost = isLost || (before[at].hasValue() && after[at].kind < DisplayedValue::Kind::Value);
     }
     return {differs, isLost};
 }
@@ -55,6 +38,10 @@ LocalsView::LocalsView() {
     setColumnWidth(TypeName, fontMetrics().horizontalAdvance(u'0') * 9);
     for (const int side : kValues)
         header()->setSectionResizeMode(FirstValue + side, QHeaderView::Stretch);
+    connect(this, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
+        if (item != nullptr)
+            chosen_ = item->data(Name, kPathRole).toString();
+    });
     connect(this, &QTreeWidget::itemExpanded, this,
             [this](QTreeWidgetItem* item) { expanded_.insert(item->data(Name, kPathRole).toString()); });
     connect(this, &QTreeWidget::itemCollapsed, this,
@@ -63,6 +50,8 @@ LocalsView::LocalsView() {
 
 void LocalsView::showVariables(const Columns& sides, bool hasBefore) {
     const int scrolled = verticalScrollBar()->value();
+    const QSignalBlocker quiet(selectionModel());
+    language_ = sides[sides[After].types == nullptr ? Before : After].language;
     clear();
     rows_.clear();
     setColumnHidden(FirstValue, !hasBefore);
@@ -82,6 +71,8 @@ void LocalsView::showVariables(const Columns& sides, bool hasBefore) {
             fill(new QTreeWidgetItem(this, {toQt(variable.name)}), toQt(variable.name), slices);
         }
     }
+    if (rows_.contains(chosen_))
+        setCurrentItem(rows_.at(chosen_));
     doItemsLayout();
     verticalScrollBar()->setValue(scrolled);
 }
@@ -93,7 +84,7 @@ void LocalsView::fill(QTreeWidgetItem* item, const QString& path, const std::arr
     rows_[path] = item;
     item->setData(Name, kPathRole, path);
     item->setData(Name, kDiffersRole, differs);
-    item->setText(TypeName, toQt(typeName(*leading.types, leading.type)));
+    item->setText(TypeName, toQt(typeNameIn(language_, *leading.types, leading.type)));
     for (const int side : kValues) {
         const int column = FirstValue + side;
         const std::span<const DisplayedValue> scalars = slices[side].scalars;
@@ -106,7 +97,7 @@ void LocalsView::fill(QTreeWidgetItem* item, const QString& path, const std::arr
             item->setForeground(column, mutedText());
         }
         item->setText(column, text);
-        item->setToolTip(column, tooltip(text));
+        item->setToolTip(column, scalars.empty() ? tooltip(text) : tooltipOf(scalars));
     }
     for (std::int64_t at = 0; at < partCount(*leading.types, leading.type); ++at) {
         const Part part = partOf(*leading.types, leading.type, at);

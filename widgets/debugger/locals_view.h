@@ -15,6 +15,7 @@ public:
     struct Column {
         const Types* types = nullptr; ///< Null where that side does not stop here.
         std::vector<stepper::VariableState> variables;
+        std::string language;
     };
 
     /// After Before and After: the exact reading of After, beside a model's.
@@ -28,6 +29,8 @@ public:
     [[nodiscard]] QString describe(QString expression) const;
     /// Selects a variable and opens the parts of it that differ.
     void reveal(const QString& name);
+    /// The variable or part that was selected last, as in "hit.normal.x".
+    [[nodiscard]] const QString& chosen() const { return chosen_; }
 
 private:
     struct Slice {
@@ -38,6 +41,8 @@ private:
 
     void fill(QTreeWidgetItem* item, const QString& path, const std::array<Slice, 3>& slices);
 
+    std::string language_;
+    QString chosen_;
     std::array<bool, 3> stops_{};
     std::map<QString, QTreeWidgetItem*> rows_;
     std::set<QString> expanded_;

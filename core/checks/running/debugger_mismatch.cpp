@@ -18,9 +18,9 @@ std::vector<Observation> findMismatches(const stepper::Runnable& runnable, const
         const Hash subject = seen.isGarbage ? 0 : hashOf(stage.variables.instances[instance].variable, run.place());
         if (!reported.insert(hashOf(subject, reason)).second)
             return;
-        Observation& observation = found.emplace_back(observeAtStop(
-            stage, instance, path, run.machine.next(),
-            {inputs.seed, run.machine.time(), std::string(nameOf(debugger)), {}}, run.machine.memory().inputsRead()));
+        Observation& observation = found.emplace_back(
+            observeAtStop(stage, instance, path, run.machine.next(),
+                          reproductionOf(inputs, run.machine.time(), debugger), run.machine.inputsRead()));
         Finding& finding = observation.finding;
         finding.cause = reason;
         finding.message =

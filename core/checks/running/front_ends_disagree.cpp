@@ -13,6 +13,7 @@ using stepper::Number;
 
 struct Scalar {
     std::string name;
+    bool isModelled = true;
     std::vector<Number> everShown;
     std::map<std::pair<std::string, std::uint32_t>, std::pair<Number, const stepper::Step*>> firstAtLine;
 };
@@ -34,6 +35,7 @@ Scalars scalarsOf(Debuggee& run) {
             std::size_t position = 0;
             forEachScalar(snapshot.types, variable, [&](const std::string& name, const DisplayedValue& value) {
                 Scalar& scalar = scalars[{function, variable.name, variable.scalars.size(), position++}];
+                scalar.isModelled = scalar.isModelled && value.kind != DisplayedValue::Kind::NotModelled;
                 if (!value.hasValue())
                     return;
                 scalar.name = name;
@@ -44,6 +46,7 @@ Scalars scalarsOf(Debuggee& run) {
             });
         }
     }
+    std::erase_if(scalars, [](const auto& each) { return !each.second.isModelled; });
     return scalars;
 }
 

@@ -10,7 +10,7 @@ using Role = Instruction::Role;
 class Recorder {
 public:
     Recorder(History& history, const stepper::Runnable& runnable, const stepper::Inputs& inputs, std::uint32_t jitter)
-        : history_(history), run_(runnable, inputs, stepper::Debugger::Exact, jitter), stage_(run_.stage),
+        : history_(history), run_(runnable, inputs, stepper::Debugger::Exact, {.jitter = jitter}), stage_(run_.stage),
           executable_(*runnable.executable), openVisits_(stage_.calls.paths().size(), kNone),
           writesSeen_(stage_.calls.paths().size(), kNone), globalInstances_(globalInstancesOf(stage_)) {
         for (const GlobalStorage& storage : executable_.globals)
@@ -28,8 +28,9 @@ public:
         }
         std::ranges::stable_sort(history_.executions, {}, &Execution::key);
         history_.ending = run_.machine.ending();
-        history_.inputsRead = run_.machine.memory().inputsRead();
-        history_.outputs = run_.machine.memory().outputs();
+        history_.inputsRead = run_.machine.inputsRead();
+        history_.outputs = run_.machine.outputs();
+        history_.atomics = run_.machine.group() == nullptr ? 0 : run_.machine.group()->atomics;
     }
 
 private:
@@ -79,7 +80,8 @@ private:
             return;
         const Shape& shape = executable_.shapes[result.shape];
         if (const stepper::Cell& cell = *run_.machine.cells(result.first);
-            cell.isDefined() && shape.kind <= Shape::Kind::Vector && shape.numeric != kAddress)
+            cell.isDefined() && cell.unmodelled == stepper::Unmodelled::No && shape.kind <= Shape::Kind::Vector &&
+            shape.numeric != kAddress)
             execution.result = {shape.numeric, cell.bits};
     }
 

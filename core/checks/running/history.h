@@ -53,6 +53,7 @@ struct History {
     stepper::Ending ending;
     stepper::Outputs outputs;
     std::vector<stepper::NamedNumber> inputsRead;
+    Hash atomics = 0; ///< Of what each atomic of the workgroup found.
 };
 
 } // namespace passlens

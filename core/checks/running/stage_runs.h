@@ -3,6 +3,7 @@
 
 #include "core/checks/observe.h"
 #include "core/checks/running/history.h"
+#include "core/debugger/seeds.h"
 
 namespace passlens {
 

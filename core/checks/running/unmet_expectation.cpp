@@ -100,14 +100,22 @@ Observations checkUnmetExpectation(const CheckInput& input) {
                               stepper::Debugger::Exact);
         const std::size_t earlier = found.size();
         Index visits = 0;
+        stepper::Unmodelled unmodelled = stepper::Unmodelled::No;
         for (Debuggee& run : runs) {
             for (const stepper::Step& step : run.steps()) {
                 const Position at = stage.source.inTree(step.at);
                 if (at.file != expectation.at.file || at.line != expectation.at.line || resumes(run.steps(), step) ||
                     found.size() > earlier || ++visits > kMostVisits)
                     continue;
-                const auto [fault, isValue] =
-                    examine(expectation, valuesOf(expectation.name, run.stateAt(step), stage.snapshot.types));
+                const std::vector<DisplayedValue> values =
+                    valuesOf(expectation.name, run.stateAt(step), stage.snapshot.types);
+                if (const auto marked =
+                        std::ranges::find(values, DisplayedValue::Kind::NotModelled, &DisplayedValue::kind);
+                    marked != values.end()) {
+                    unmodelled = marked->unmodelled;
+                    continue;
+                }
+                const auto [fault, isValue] = examine(expectation, values);
                 if (fault.empty())
                     continue;
                 Finding& finding =
@@ -118,10 +126,15 @@ Observations checkUnmetExpectation(const CheckInput& input) {
                 finding.instruction = step.instruction;
                 finding.function =
                     stage.snapshot.functionNameOf(stage.snapshot.instructions[step.instruction].location.scope);
-                finding.reproduction = Reproduction{run.inputs.seed, step.time, "exact", {}};
+                finding.reproduction = reproductionOf(run.inputs, step.time, stepper::Debugger::Exact);
                 finding.consequence =
                     "That is what a debugger which reads the debug info exactly shows, just before the line runs.";
             }
+        }
+        if (unmodelled != stepper::Unmodelled::No && found.size() == earlier) {
+            found.push_back(
+                observe(stage, expectation, Severity::Note, concat("its value rests on ", describe(unmodelled))));
+            found.back().finding.consequence = "It was not checked there, since a GPU may have another value.";
         }
         if (visits == 0) {
             const bool isFirst = !input.runs->runs.front().history;

@@ -206,9 +206,9 @@ private:
                 const Timeline& truth, const DisplayedValue& shown, bool moved) {
         constexpr std::size_t kMostValues = 3;
         const Visit& visit = later_.visits[stop];
-        Observation& observation =
-            found_.emplace_back(observeAtStop(stage_, instance, visit.path, visit.instruction,
-                                              {reference_.inputs.seed, visit.begin, "exact", {}}, later_.inputsRead));
+        Observation& observation = found_.emplace_back(
+            observeAtStop(stage_, instance, visit.path, visit.instruction,
+                          reproductionOf(reference_.inputs, visit.begin, stepper::Debugger::Exact), later_.inputsRead));
         std::vector<std::string> values;
         for (const Index candidate : candidates)
             if (std::string text = rightDuring(truth, truth_.visits[candidate])->shown.text();
@@ -254,6 +254,13 @@ std::string Reference::disagreementWith(const History& later) const {
         (later.ending.kind == stepper::Ending::Kind::Unsupported && history.ending.detail != later.ending.detail) ||
         later.ending.kind == stepper::Ending::Kind::StepLimit)
         return describe(later.ending);
+    if (history.atomics != later.atomics)
+        return "its atomics run in another order, or find other values";
+    for (const auto& [name, value] : inputs.steered)
+        if (const auto input = stepper::findInput(*runnable.executable, name);
+            input && input->object->hasDefault &&
+            std::ranges::count(later.inputsRead, name, &stepper::NamedNumber::name) == 0)
+            return concat(quote(name), " can no longer be set to ", value);
     // What a discarded pixel had written by then may have moved past the discard.
     return later.ending.kind == stepper::Ending::Kind::Discarded ? ""
                                                                  : differenceBetween(history.outputs, later.outputs);

@@ -26,7 +26,9 @@ std::string inputNamesOf(const Executable& executable) {
 std::string whyStranger(const Executable& executable, const std::string& name, bool isFile) {
     const std::optional<InputPart> found = findInput(executable, name);
     if (found && found->object->kind == Object::Kind::Image)
-        return concat('\'', name, "' is a texture or a typed buffer, which takes one colour, such as [1, 0, 0, 1]");
+        return concat('\'', name,
+                      "' is a texture or a typed buffer, which takes one colour, such as [1, 0, 0, 1], or a PNG, EXR "
+                      "or HDR file");
     if (found && isFile && found->object->kind == Object::Kind::Buffer)
         return concat('\'', name, "' is part of a buffer; give the file to '", found->object->name, found->binding,
                       '\'');
@@ -78,7 +80,10 @@ void requireKnownNames(const Inputs& inputs, const Executable& executable, const
     if (!executable.whyNot.empty())
         return;
     if (const std::vector<std::string> strangers = inputs.strangersTo(executable); !strangers.empty())
-        throw UserError(path, whyStranger(executable, strangers.front(), inputs.buffers.contains(strangers.front())));
+        throw UserError(path,
+                        inputs.textures.contains(strangers.front()) && findInput(executable, strangers.front())
+                            ? concat('\'', strangers.front(), "' is no texture, and is given an image")
+                            : whyStranger(executable, strangers.front(), inputs.buffers.contains(strangers.front())));
     requireFittingValues(inputs, executable, path);
 }
 

@@ -1,6 +1,7 @@
 #include "core/debugger/values/values_file.h"
 
 #include "core/debugger/values/table.h"
+#include "core/debugger/values/texture_file.h"
 #include "core/model/keywords.h"
 #include "core/support/files.h"
 #include "core/support/json_text.h"
@@ -26,7 +27,68 @@ bool isTable(const std::string& path, std::string_view bytes) {
             std::ranges::all_of(text, isPrintable));
 }
 
+std::string besideValues(const Inputs& inputs, const std::string& path) {
+    return (std::filesystem::path(folderOf(inputs.path)) / path).string();
+}
+
+bool namesImages(const json& value) {
+    return value.is_string() ? isImageFile(value.get<std::string>())
+                             : value.is_array() && !value.empty() && std::ranges::all_of(value, namesImages);
+}
+
+bool describesTexture(const json& value) {
+    return value.is_object() &&
+           std::ranges::any_of(std::array{"file", "layers", "slices", "levels"},
+                               [&](const char* key) { return value.contains(key) && namesImages(value[key]); });
+}
+
+void addTexture(Inputs& inputs, const std::string& name, const json& description) {
+    const auto pathsIn = [&](const json& value) {
+        std::vector<std::string> paths;
+        for (const json& each : value) {
+            if (!each.is_string())
+                throw UserError(inputs.path, concat("the images of '", name, "' are nested too deeply"));
+            paths.push_back(besideValues(inputs, each.get<std::string>()));
+        }
+        return paths;
+    };
+    const auto choiceOf = [&](const std::string& key, const std::vector<std::string>& words) {
+        const auto word = std::ranges::find_if(
+            words, [&](const std::string& each) { return !description.contains(key) || description[key] == each; });
+        if (word == words.end())
+            throw UserError(inputs.path, concat("the ", key, " of '", name, "' must be one of ", join(words, ", ")));
+        return word - words.begin();
+    };
+    TextureFiles files;
+    for (const auto& [key, value] : description.items()) {
+        if (isAmong(key, " file layers slices levels ") && namesImages(value) && files.levels.empty())
+            for (const json& level : key == "levels" ? value : json::array({value}))
+                files.levels.push_back(pathsIn(level));
+        else if (key == "levels" && value.is_number_unsigned() && value != 0)
+            files.mostLevels = value.get<std::size_t>();
+        else if (key == "srgb" && value.is_boolean())
+            files.isSrgb = value.get<bool>();
+        else if (!isAmong(key, " filter wrap compare "))
+            throw UserError(inputs.path,
+                            concat("the texture '", name, "' cannot take this '", key,
+                                   "'; it takes one of file, layers, slices and levels, with srgb, filter, "
+                                   "wrap, compare and a number of levels"));
+    }
+    files.isVolume = description.contains("slices");
+    Texture texture = readTexture(files);
+    texture.isLinear = choiceOf("filter", {"linear", "nearest"}) == 0;
+    texture.wrap = static_cast<Texture::Wrap>(choiceOf("wrap", {"repeat", "mirror", "clamp", "border"}));
+    texture.comparison = static_cast<Texture::Comparison>(choiceOf("compare", {"<=", "<", ">=", ">"}));
+    inputs.textures[name] = std::make_shared<const Texture>(std::move(texture));
+}
+
 void addValues(Inputs& inputs, const std::string& name, const json& value) {
+    if (inputs.textures.contains(name))
+        throw UserError(inputs.path, concat('\'', name, "' is given twice"));
+    if (describesTexture(value)) {
+        addTexture(inputs, name, value);
+        return;
+    }
     if (value.is_structured() && !value.empty()) {
         for (const auto& item : value.items())
             addValues(inputs, value.is_array() ? concat(name, '[', item.key(), ']') : concat(name, '.', item.key()),
@@ -40,12 +102,16 @@ void addValues(Inputs& inputs, const std::string& name, const json& value) {
         return;
     if (!value.is_string() || text.empty())
         throw UserError(inputs.path, concat('\'', name, "' is neither a number nor the name of a file"));
-    readBuffer(inputs, name, (std::filesystem::path(folderOf(inputs.path)) / text).string());
+    readBuffer(inputs, name, besideValues(inputs, text));
 }
 
 } // namespace
 
 void readBuffer(Inputs& inputs, const std::string& name, const std::string& path) {
+    if (isImageFile(path)) {
+        inputs.textures[name] = std::make_shared<const Texture>(readTexture({{{path}}}));
+        return;
+    }
     BufferData data{.bytes = readBytes(path), .path = path};
     if (data.bytes.empty())
         throw UserError(path, "this buffer is empty");

@@ -8,7 +8,7 @@
 namespace passlens::stepper {
 
 Inputs readValues(const std::string& path);
-/// The file is a table, or the buffer's bytes.
+/// The file is a table, the buffer's bytes, or a texture's image.
 void readBuffer(Inputs& inputs, const std::string& name, const std::string& path);
 
 /// A name that the shader does not have is a slip that would otherwise go unseen.

@@ -21,7 +21,7 @@ Outputs run(const std::string& text, const stepper::Inputs& inputs = {}, std::st
         machine.step();
     EXPECT_TRUE(machine.ending().isComplete()) << describe(machine.ending());
     Outputs outputs;
-    for (const auto& [name, output] : machine.memory().outputs())
+    for (const auto& [name, output] : machine.outputs())
         outputs[name] = output.number ? output.number->text() : "undefined";
     return outputs;
 }

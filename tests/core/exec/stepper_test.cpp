@@ -58,8 +58,8 @@ TEST_P(Corpus, EveryStageAndFormatRunsToTheSameOutputs) {
         for (Index step = 0; step < count(inspection.analyses); ++step) {
             const stepper::Runnable runnable =
                 inspection.trace.stages[step].changed ? runnableOf(inspection, step) : first;
-            for (Inputs inputs; const std::uint32_t seed : choice.seeds) {
-                SCOPED_TRACE(concat(inspection.trace.info.input, ", step ", step, ", seed ", inputs.seed = seed));
+            for (const Inputs& inputs : choice.runs) {
+                SCOPED_TRACE(concat(inspection.trace.info.input, ", step ", step, ", seed ", inputs.seed));
                 const Debuggee expected(first, inputs, Debugger::Exact);
                 const Debuggee run(runnable, inputs, Debugger::Exact);
                 ASSERT_TRUE(run.ending().isComplete()) << describe(run.ending());

@@ -1,5 +1,6 @@
 // The operations of dx.op on handles, buffers, textures, inputs and outputs.
 #include "core/exec/formulas.h"
+#include "core/exec/image_operations.h"
 #include "core/exec/shapes.h"
 #include "core/formats/dxil/operation_names.h"
 #include "core/formats/dxil/tuples.h"
@@ -87,6 +88,8 @@ private:
         return terms;
     }
 
+    ImageAccess texelAt(Terms place) { return {argument(0), ImageDimension::TwoD, std::move(place)}; }
+
     const Resource& find(const std::function<bool(const Resource&)>& matches) {
         const auto found = std::ranges::find_if(interface_.resources, matches);
         if (found == interface_.resources.end())
@@ -160,14 +163,14 @@ private:
 
     Terms sample() {
         Terms terms = values_.terms(&call_);
-        const Terms at = coordinates(2, 4);
-        const bool compares = contains(name_, "Cmp");
-        for (std::uint32_t channel = 0; channel + 1 < terms.size(); ++channel) {
-            const std::uint32_t own = compares ? 0 : channel;
-            const std::uint32_t read = contains(name_, "Gather") ? numberOf(argumentOf(call_, 8)) : own;
-            terms[channel] = builder_.texel(Code::Sample, argument(0), at, read, terms[channel].like(0));
-            terms[channel] = compares ? shadow(terms[channel], argument(9)) : terms[channel];
-        }
+        ImageAccess access{argument(0), ImageDimension::TwoD, coordinates(2, 4)};
+        if (contains(name_, "Cmp"))
+            access.reference = argument(9);
+        const Terms sampled = stepper::sample(access, terms.at(0).type, terms.size() - 1);
+        for (std::uint32_t channel = 0; channel < sampled.size(); ++channel)
+            terms[channel] = contains(name_, "Gather")
+                                 ? gather(access, terms[0].type, numberOf(argumentOf(call_, 8)), channel)
+                                 : sampled[channel];
         terms.at(terms.size() - 1) = builder_.constant(kUint, 0);
         return terms;
     }
@@ -185,8 +188,8 @@ private:
             if (at >= components || !isUsed(at))
                 term = at >= components ? term.like(0) : builder_.undefined(term.type);
             else if (resource.layout == Layout::Image)
-                term = builder_.texel(Code::Fetch, argument(0),
-                                      name_ == "TextureLoad" ? coordinates(2, 3) : coordinates(1, 1), at, term.like(0));
+                term = fetch(texelAt(name_ == "TextureLoad" ? coordinates(2, 3) : coordinates(1, 1)), term.type, at + 1)
+                           .back();
             else
                 term = builder_.load(builder_.offset(placeIn(resource, 1), at * stored.bytes()), stored).to(term.type);
         }
@@ -214,7 +217,7 @@ private:
             if (!isVector && (numberOf(argumentOf(call_, first + 4)) >> at & 1U) == 0)
                 continue;
             if (resource.layout == Layout::Image) {
-                builder_.texel(Code::Write, argument(0), coordinates(1, first - 1), at, terms[at]);
+                writeTexel(texelAt(coordinates(1, first - 1)), at, terms[at]);
                 continue;
             }
             const Term stored = widened(terms[at], resource);
@@ -263,14 +266,14 @@ private:
         const unsigned first = isBinary ? 2 : 1;
         const bool isImage = resource.layout == Layout::Image;
         Term next = argument(5);
-        const Term old = isImage ? builder_.texel(Code::Fetch, argument(0), coordinates(first, 3), 0, next.like(0))
+        const Term old = isImage ? fetch(texelAt(coordinates(first, 3)), next.type, 1).front()
                                  : builder_.load(placeIn(resource, first), next.type);
         if (const std::uint64_t kind = numberOf(argumentOf(call_, 1)); isBinary && kind < kCombiners.size())
             next = (kind == 4 || kind == 5 ? old.asSigned() : old).apply(kCombiners.at(kind), next);
         else if (!isBinary)
             next = old.equals(argument(4)).choose(next, old);
         if (isImage)
-            builder_.texel(Code::Write, argument(0), coordinates(first, 3), 0, next);
+            writeTexel(texelAt(coordinates(first, 3)), 0, next);
         else
             builder_.store(placeIn(resource, first), next);
         return old;

@@ -1,6 +1,7 @@
-// Control flow, calls, memory and records. The other instructions are in the files beside this one.
+// Control flow, calls, records, and what a stage emits. The other instructions are in the files beside this one.
 #include "core/formats/spirv/executable/lowering.h"
 
+#include "core/exec/cooperation.h"
 #include "core/formats/spirv/executable/spirv_module.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -38,7 +39,7 @@ private:
         if (contains(name, "Image") || interpolates ||
             (instruction.code >= Op::OpDPdx && instruction.code <= Op::OpFwidthCoarse))
             return Approximation::Kind::Pure;
-        return std::nullopt;
+        return builder_.approximationNeeded();
     }
 
     /// Nothing for what is no value, or is of a type that the interpreter lacks.
@@ -78,9 +79,14 @@ private:
     Operand lower(const SpirvInstruction& instruction) {
         switch (instruction.code) {
         case Op::OpNop:
-        case Op::OpFunction:
         case Op::OpSelectionMerge:
+            return {};
+        case Op::OpFunction:
+            function_ = instruction.result;
+            return {};
         case Op::OpLoopMerge:
+            builder_.emit(
+                {.code = Code::LoopMerge, .b = static_cast<Register>(block_), .detail = positionOf(instruction[0])});
             return {};
         case Op::OpFunctionParameter:
             return module_.value(instruction.result);
@@ -96,36 +102,14 @@ private:
             return module_.define(instruction, builder_.termsOf(incoming_.at(instruction.result)));
         case Op::OpFunctionCall:
             return call(instruction);
-        case Op::OpAccessChain:
-        case Op::OpInBoundsAccessChain:
-            return chain(instruction);
-        case Op::OpCopyObject:
-            if (const Index pointee = module_.value(instruction[0]).pointee; pointee != kNone)
-                return module_.defineAddress(instruction, module_.scalar(instruction[0]), pointee);
-            return module_.define(instruction, module_.terms(instruction[0]));
-        case Op::OpLoad:
-            return module_.define(instruction, builder_.termsOf(load(instruction[0])));
-        case Op::OpStore:
-            builder_.store(module_.scalar(instruction[0]), module_.value(instruction[1]),
-                           module_.value(instruction[0]).pointee);
-            return {};
-        case Op::OpCopyMemory:
-            builder_.store(module_.scalar(instruction[0]), load(instruction[1]), module_.value(instruction[0]).pointee);
-            return {};
-        case Op::OpArrayLength: {
-            const ShapeMember field = builder_.shape(module_.value(instruction[0]).pointee).fields.at(instruction[1]);
-            const Term start = builder_.offset(module_.scalar(instruction[0]), field.offset);
-            return module_.define(instruction, Terms{builder_.compute({.code = Code::Length,
-                                                                       .type = kUint,
-                                                                       .a = start.place,
-                                                                       .detail = builder_.shape(field.shape).stride})});
-        }
         default:
-            return leaves(instruction) ? Operand{} : compute(instruction);
+            if (instruction.code == newer::kUntypedVariable)
+                return module_.addVariable(instruction);
+            if (const std::optional<Operand> result = lowerMemory(module_, instruction))
+                return *result;
+            return leaves(instruction) || emits(instruction) ? Operand{} : compute(instruction);
         }
     }
-
-    Operand load(Id pointer) { return builder_.load(module_.scalar(pointer), module_.value(pointer).pointee); }
 
     Operand compute(const SpirvInstruction& instruction) {
         const std::string_view set = module_.setOf(instruction);
@@ -135,9 +119,11 @@ private:
             return module_.define(instruction, lowerGlsl(module_, instruction));
         if (set.starts_with("NonSemantic."))
             return {};
-        for (const auto lower : {lowerComposite, lowerArithmetic, lowerImage, lowerParallel})
+        for (const auto lower : {lowerCooperativeMatrix, lowerComposite, lowerArithmetic, lowerImage, lowerCooperation})
             if (const std::optional<Terms> terms = lower(module_, instruction))
                 return module_.define(instruction, *terms);
+        if (const std::optional<Terms> terms = lowerRay(module_, instruction, function_))
+            return module_.define(instruction, *terms);
         throw Unsupported(std::string(set.empty() ? instruction.name : set));
     }
 
@@ -180,27 +166,31 @@ private:
         return result;
     }
 
-    Operand chain(const SpirvInstruction& instruction) {
-        Term address = module_.scalar(instruction[0]);
-        Index pointee = module_.value(instruction[0]).pointee;
-        for (const Id index : instruction.operands.subspan(1)) {
-            const Shape whole = builder_.shape(pointee);
-            if (whole.kind == Shape::Kind::Struct) {
-                const ShapeMember& field = whole.fields.at(module_.constantOf(index));
-                address = builder_.offset(address, field.offset);
-                pointee = field.shape;
-                continue;
-            }
-            pointee = whole.element;
-            if (whole.kind == Shape::Kind::Bindings)
-                address = builder_.binding(
-                    address, module_.scalar(index), whole.length,
-                    builder_.shape(pointee).kind == Shape::Kind::Bindings ? builder_.shape(pointee).length : 1);
-            else
-                address = builder_.offset(address, module_.scalar(index), whole.stride,
-                                          whole.length == kOpenLength ? INT32_MAX : whole.length);
+    void storeOutputs(const SpirvInstruction& instruction, std::initializer_list<const char*> names) {
+        for (std::size_t at = 0; const char* name : names)
+            builder_.store(builder_.outputNamed(name, kUint), module_.scalar(instruction[at++]));
+    }
+
+    bool emits(const SpirvInstruction& instruction) {
+        switch (instruction.code) {
+        case Op::OpEmitVertex:
+        case Op::OpEmitStreamVertex:
+            builder_.emit({.code = Code::EmitVertex});
+            return true;
+        case Op::OpEndPrimitive:
+        case Op::OpEndStreamPrimitive:
+            builder_.emit({.code = Code::EndPrimitive});
+            return true;
+        case Op::OpSetMeshOutputsEXT:
+            storeOutputs(instruction, {"vertexCount", "primitiveCount"});
+            return true;
+        case Op::OpEmitMeshTasksEXT:
+            storeOutputs(instruction, {"meshGroups.x", "meshGroups.y", "meshGroups.z"});
+            builder_.emit({.code = Code::Terminate});
+            return true;
+        default:
+            return false;
         }
-        return module_.defineAddress(instruction, address, pointee);
     }
 
     bool leaves(const SpirvInstruction& instruction) {
@@ -231,8 +221,18 @@ private:
             return true;
         case Op::OpKill:
         case Op::OpTerminateInvocation:
-        case Op::OpDemoteToHelperInvocation:
             builder_.emit({.code = Code::DiscardIf, .a = builder_.constant(kBool, 1).place});
+            return true;
+        case Op::OpDemoteToHelperInvocation:
+            demoteIf(builder_.constant(kBool, 1));
+            return true;
+        case Op::OpIgnoreIntersectionKHR:
+        case Op::OpIgnoreIntersectionNV:
+            builder_.emit({.code = Code::IgnoreHit});
+            return true;
+        case Op::OpTerminateRayKHR:
+        case Op::OpTerminateRayNV:
+            builder_.emit({.code = Code::Terminate});
             return true;
         default:
             return false;
@@ -243,6 +243,7 @@ private:
     Builder builder_;
     SpirvModule module_;
     std::unordered_map<Id, Operand> incoming_;
+    Id function_ = 0;
     Index block_ = kNone;
 };
 

@@ -2,6 +2,8 @@
 #include "core/exec/formulas.h"
 #include "core/formats/spirv/executable/spirv_module.h"
 
+#include <cmath>
+
 namespace passlens::stepper {
 namespace {
 
@@ -139,6 +141,31 @@ Terms matrixProduct(const Terms& left, const Terms& right, std::size_t inner) {
     return result;
 }
 
+/// A scalar operand is four packed bytes.
+Term integerDot(SpirvModule& module, const SpirvInstruction& instruction) {
+    const Op code = instruction.code;
+    const bool saturates = code >= Op::OpSDotAccSat;
+    const bool isUnsigned = code == Op::OpUDot || code == Op::OpUDotAccSat;
+    const bool isMixed = code == Op::OpSUDot || code == Op::OpSUDotAccSat;
+    const Numeric result{isUnsigned ? Unsigned : Signed, module.numericOf(instruction.type).bits};
+    const Numeric wide{result.kind, 64};
+    if (saturates && result == wide)
+        throw Unsupported("a dot product that saturates at 64 bits");
+    std::array<Terms, 2> sides{module.terms(instruction[0]), module.terms(instruction[1])};
+    for (Terms& side : sides) {
+        const Numeric::Kind kind = isMixed && &side == &sides[1] ? Unsigned : result.kind;
+        side = side.size() == 1 ? reinterpret(side, {kind, 8}) : side;
+        for (Term& term : side)
+            term = term.as(kind).to(wide);
+    }
+    const Term sum = dot(sides[0], sides[1]);
+    if (!saturates)
+        return sum.to(result);
+    return clamp(sum + module.scalar(instruction[2]).as(result.kind).to(wide),
+                 sum.like(Number::of(result, -INFINITY).value()), sum.like(Number::of(result, INFINITY).value()))
+        .to(result);
+}
+
 Terms joined(SpirvModule& module, std::span<const std::uint32_t> ids) {
     Terms all;
     for (const Id id : ids)
@@ -179,6 +206,8 @@ std::optional<Terms> lowerArithmetic(SpirvModule& module, const SpirvInstruction
         });
     if (const std::function<Term(const Terms&)> formula = formulaFor(code))
         return each(formula);
+    if (code >= Op::OpSDot && code <= Op::OpSUDotAccSat)
+        return Terms{integerDot(module, instruction)};
     const auto columnsOf = [&](Id matrix) { return module.builder.shape(module.value(matrix).shape).length; };
     switch (code) {
     case Op::OpIAddCarry:

@@ -1,4 +1,5 @@
 // GLSL.std.450.
+#include "core/exec/cooperation.h"
 #include "core/exec/formulas.h"
 #include "core/formats/spirv/executable/spirv_module.h"
 
@@ -249,9 +250,13 @@ Terms lowerGlsl(SpirvModule& module, const SpirvInstruction& instruction) {
     case GLSLstd450InterpolateAtCentroid:
     case GLSLstd450InterpolateAtSample:
     case GLSLstd450InterpolateAtOffset: {
-        // An input is the same all over its pixel. Before legalisation, it has been loaded already.
+        // A pixel has one sample, at its centre. Before legalisation, the input has been loaded already.
         const Operand input = module.value(instruction[2]);
-        return input.pointee == kNone ? x : module.builder.termsOf(module.builder.load(x.at(0), input.pointee));
+        Terms terms = input.pointee == kNone ? x : module.builder.termsOf(module.builder.load(x.at(0), input.pointee));
+        for (Term& term : terms)
+            if (number == GLSLstd450InterpolateAtOffset)
+                term = interpolatedAt(term, module.scalar(instruction[3]), module.terms(instruction[3]).at(1));
+        return terms;
     }
     default:
         return forEachComponent(module, instruction, 2, [number](const Terms& operands) {

@@ -1,6 +1,6 @@
 // Types with their layouts, and variables with the names that the source gave them.
 #include "core/exec/input_names.h"
-#include "core/exec/invocation_ids.h"
+#include "core/formats/spirv/executable/built_ins.h"
 #include "core/formats/spirv/executable/spirv_module.h"
 #include "core/model/snapshot.h"
 
@@ -9,57 +9,6 @@ namespace {
 
 using spv::Decoration;
 using Kind = Shape::Kind;
-
-std::string semanticOf(spv::BuiltIn builtIn) {
-    using enum spv::BuiltIn;
-    static const std::map<spv::BuiltIn, std::string> kSemantics{{Position, "POSITION"},
-                                                                {FragCoord, "POSITION"},
-                                                                {FragDepth, "DEPTH"},
-                                                                {FrontFacing, "ISFRONTFACE"},
-                                                                {VertexIndex, "VERTEXID"},
-                                                                {InstanceIndex, "INSTANCEID"},
-                                                                {PrimitiveId, "PRIMITIVEID"},
-                                                                {SampleId, "SAMPLEINDEX"},
-                                                                {ViewIndex, "VIEWID"},
-                                                                {Layer, "RENDERTARGETARRAYINDEX"},
-                                                                {ViewportIndex, "VIEWPORTARRAYINDEX"},
-                                                                {GlobalInvocationId, "DISPATCHTHREADID"},
-                                                                {WorkgroupId, "GROUPID"},
-                                                                {LocalInvocationId, "GROUPTHREADID"},
-                                                                {LocalInvocationIndex, "GROUPINDEX"}};
-    if (builtIn == NumWorkgroups)
-        return std::string(kNumWorkgroups);
-    return kSemantics.contains(builtIn) ? "SV_" + kSemantics.at(builtIn) : "";
-}
-
-/// What an invocation that is alone sees.
-std::optional<std::uint64_t> fixedValueOf(spv::BuiltIn builtIn) {
-    using enum spv::BuiltIn;
-    if (builtIn == SubgroupSize || builtIn == NumSubgroups)
-        return 1;
-    const bool isZero = builtIn == SubgroupLocalInvocationId || builtIn == SubgroupId || builtIn == HelperInvocation ||
-                        builtIn == BaseVertex || builtIn == BaseInstance;
-    return isZero ? std::optional(0) : std::nullopt;
-}
-
-Object::Kind kindOf(spv::StorageClass storage) {
-    using enum spv::StorageClass;
-    switch (storage) {
-    case Function:
-    case Private:
-        return Object::Kind::Local;
-    case Workgroup:
-        return Object::Kind::Shared;
-    case Input:
-        return Object::Kind::Input;
-    case Output:
-        return Object::Kind::Output;
-    case UniformConstant:
-        return Object::Kind::Image;
-    default:
-        return Object::Kind::Buffer;
-    }
-}
 
 bool isArray(const SpirvInstruction& type) {
     return type.code == Op::OpTypeArray || type.code == Op::OpTypeRuntimeArray;
@@ -108,6 +57,7 @@ Index SpirvModule::buildShape(const SpirvInstruction& type, MatrixLayout layout,
     case Op::OpTypeStruct:
         return buildStruct(type, depth);
     case Op::OpTypePointer:
+        return shapeOfPointer(type, depth);
     case Op::OpTypeImage:
     case Op::OpTypeSampler:
     case Op::OpTypeSampledImage:
@@ -115,8 +65,28 @@ Index SpirvModule::buildShape(const SpirvInstruction& type, MatrixLayout layout,
     case Op::OpTypeRayQueryKHR:
         return builder.scalarShape(kAddress);
     default:
-        throw Unsupported(concat("types of opcode ", static_cast<unsigned>(type.code)));
+        break;
     }
+    if (type.code == newer::kTypeUntypedPointer || type.code == newer::kTypeBuffer)
+        return builder.scalarShape(kAddress);
+    if (type.code != newer::kTypeCooperativeMatrix)
+        throw Unsupported(concat("types of opcode ", static_cast<unsigned>(type.code)));
+    // Every lane holds the whole of it, by rows.
+    return *cooperativeMatrices_
+                .insert(builder.sequenceShape(Kind::Array, shapeOf(type[0], {}, depth),
+                                              truncated(constantOf(type[2]), 32) * truncated(constantOf(type[3]), 32)))
+                .first;
+}
+
+/// A struct may hold the address of another like it, so the pointer is known before what it points to.
+Index SpirvModule::shapeOfPointer(const SpirvInstruction& type, int depth) {
+    const Index plain = builder.scalarShape(kAddress);
+    if (static_cast<spv::StorageClass>(type[0]) != spv::StorageClass::PhysicalStorageBuffer)
+        return plain;
+    const Index pointer = shapes_[{type.result, {}}] = append(builder.out.shapes, Shape(builder.shape(plain)));
+    const Index pointee = shapeOf(type[1], {}, depth);
+    builder.out.shapes[pointer].pointee = pointee;
+    return pointer;
 }
 
 Index SpirvModule::buildStruct(const SpirvInstruction& type, int depth) {
@@ -148,13 +118,74 @@ Index SpirvModule::shapeOfResource(Id type) {
                           : shapeOf(type);
 }
 
+Object::Kind SpirvModule::kindOf(const SpirvInstruction& variable, spv::StorageClass storage) const {
+    using enum spv::StorageClass;
+    const ShaderStage stage = builder.out.stage;
+    const auto ifOfEntry = [&](Object::Kind kind) {
+        return variableUsedBy(entryFunction_, storage) == variable.result ? kind : Object::Kind::Local;
+    };
+    switch (storage) {
+    case Function:
+    case Private:
+    case RayPayloadKHR:
+    case CallableDataKHR:
+        return Object::Kind::Local;
+    case IncomingRayPayloadKHR:
+    case IncomingCallableDataKHR:
+        return ifOfEntry(Object::Kind::Payload);
+    case HitAttributeKHR:
+        return ifOfEntry(stage == ShaderStage::Intersection ? Object::Kind::Output : Object::Kind::Input);
+    case TaskPayloadWorkgroupEXT:
+        return stage == ShaderStage::Task ? Object::Kind::Output : Object::Kind::Input;
+    case Workgroup:
+        return Object::Kind::Shared;
+    case Input:
+        return Object::Kind::Input;
+    case Output:
+        return Object::Kind::Output;
+    case UniformConstant:
+        return Object::Kind::Image;
+    default:
+        return Object::Kind::Buffer;
+    }
+}
+
+Term SpirvModule::addressOf(spv::BuiltIn builtIn, Index shape) {
+    if (!builtIns_.contains(builtIn)) {
+        Object object{.kind = Object::Kind::Input, .shape = shape};
+        describeBuiltIn(object, builtIn, isHlsl_);
+        builtIns_[builtIn] = builder.addObject(std::move(object));
+    }
+    return builtIns_[builtIn];
+}
+
+Term SpirvModule::buffersIn(Id heap, Index shape) {
+    if (!heapBuffers_.contains({heap, shape}))
+        heapBuffers_[{heap, shape}] =
+            builder.addObject({Object::Kind::Buffer,
+                               builder.out.objects.at(Address::of(constantOf(heap)).object).name,
+                               {},
+                               builder.sequenceShape(Kind::Bindings, shape, kOpenLength)});
+    return heapBuffers_[{heap, shape}];
+}
+
 Object SpirvModule::objectFor(const SpirvInstruction& variable) {
     const auto storage = static_cast<spv::StorageClass>(variable[0]);
-    const Id type = definition(variable.type)[1];
-    Object object{kindOf(storage), nameOf(variable.result)};
+    const bool isHeap = variable.code != Op::OpVariable && variable.operands.size() == 1;
+    Id type = isHeap ? variable.type : 0;
+    if (!isHeap)
+        type = variable.code == Op::OpVariable ? definition(variable.type)[1] : variable[1];
+    Object object{kindOf(variable, storage), nameOf(variable.result)};
     const bool isResource = storage == spv::StorageClass::Uniform || storage == spv::StorageClass::StorageBuffer ||
                             object.kind == Object::Kind::Image;
-    object.shape = isResource ? shapeOfResource(type) : shapeOf(type);
+    if (isHeap)
+        object.shape = builder.sequenceShape(Kind::Bindings, builder.scalarShape(kAddress), kOpenLength);
+    else
+        object.shape = isResource ? shapeOfResource(type) : shapeOf(type);
+    object.isFlat =
+        decoration(variable.result, Decoration::Flat) || decoration(variable.result, Decoration::PerVertexKHR);
+    const Id element = !isHeap && isArray(definition(type)) ? definition(type)[0] : type;
+    object.isAccelerationStructure = isHeap || definition(element).code == Op::OpTypeAccelerationStructureKHR;
 
     const auto consume = [&object](std::string_view prefix) {
         const bool has = object.name.starts_with(prefix);
@@ -168,12 +199,12 @@ Object SpirvModule::objectFor(const SpirvInstruction& variable) {
     consume("counter.var.");
     object.name = object.name.substr(0, object.name.find('@'));
     if (const std::optional<std::uint32_t> number = decoration(variable.result, Decoration::BuiltIn)) {
-        const auto builtIn = static_cast<spv::BuiltIn>(*number);
-        object.semantic = semanticOf(builtIn);
-        object.hasDefault = fixedValueOf(builtIn).has_value();
-        object.defaultBits = fixedValueOf(builtIn).value_or(0);
-        if (object.name.empty())
-            object.name = object.semantic.empty() ? concat("builtin", *number) : object.semantic;
+        const bool isControlPoint = static_cast<spv::BuiltIn>(*number) == spv::BuiltIn::InvocationId &&
+                                    builder.out.stage == ShaderStage::TessellationControl;
+        const bool isNamed = !object.name.empty();
+        describeBuiltIn(object, static_cast<spv::BuiltIn>(*number), isHlsl_);
+        object.semantic = isControlPoint ? semantic::kControlPoint : object.semantic;
+        object.name = isControlPoint && isHlsl_ && !isNamed ? object.semantic : object.name;
     }
     object.isAnonymous = object.name.empty() || nameOf(type) == "type." + object.name;
     if (object.name.empty())

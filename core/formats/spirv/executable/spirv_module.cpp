@@ -7,6 +7,32 @@
 #include <algorithm>
 
 namespace passlens::stepper {
+namespace {
+
+std::optional<ShaderStage> stageOf(const SpirvInstruction& entryPoint) {
+    using Model = spv::ExecutionModel;
+    using enum ShaderStage;
+    static const std::map<Model, ShaderStage> kStages{{Model::GLCompute, Compute},
+                                                      {Model::TaskEXT, Task},
+                                                      {Model::TaskNV, Task},
+                                                      {Model::MeshEXT, Mesh},
+                                                      {Model::MeshNV, Mesh},
+                                                      {Model::TessellationControl, TessellationControl},
+                                                      {Model::Vertex, Vertex},
+                                                      {Model::TessellationEvaluation, TessellationEvaluation},
+                                                      {Model::Geometry, Geometry},
+                                                      {Model::Fragment, Pixel},
+                                                      {Model::RayGenerationKHR, RayGeneration},
+                                                      {Model::IntersectionKHR, Intersection},
+                                                      {Model::AnyHitKHR, AnyHit},
+                                                      {Model::ClosestHitKHR, ClosestHit},
+                                                      {Model::MissKHR, Miss},
+                                                      {Model::CallableKHR, Callable}};
+    const auto stage = kStages.find(static_cast<Model>(entryPoint[0]));
+    return stage == kStages.end() ? std::nullopt : std::optional(stage->second);
+}
+
+} // namespace
 
 std::uint32_t SpirvInstruction::operator[](std::size_t at) const {
     if (at >= operands.size())
@@ -21,7 +47,8 @@ std::string SpirvInstruction::text(std::size_t at) const {
 }
 
 SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target)
-    : builder(target), parsed_(spirv::wordsFromBytes(snapshot.module.binary), snapshot.module.listing) {
+    : builder(target), parsed_(spirv::wordsFromBytes(snapshot.module.binary), snapshot.module.listing),
+      isHlsl_(snapshot.provenance.language == "HLSL") {
     listInstructions(snapshot);
     chooseEntryPoint(entryName);
     for (const SpirvInstruction& instruction : instructions_) {
@@ -37,6 +64,7 @@ SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, B
         }
     }
     setWorkgroupSize();
+    listRayShaders();
 }
 
 void SpirvModule::chooseEntryPoint(std::string_view name) {
@@ -47,8 +75,10 @@ void SpirvModule::chooseEntryPoint(std::string_view name) {
         entry = std::ranges::find(instructions_, Op::OpEntryPoint, &SpirvInstruction::code);
     if (entry == instructions_.end())
         throw Unsupported("a module without an entry point");
-    if (static_cast<spv::ExecutionModel>((*entry)[0]) == spv::ExecutionModel::Kernel)
+    const std::optional<ShaderStage> stage = stageOf(*entry);
+    if (!stage)
         throw Unsupported("OpenCL kernels");
+    builder.out.stage = *stage;
     entryFunction_ = (*entry)[1];
     for (const SpirvInstruction& mode : instructions_)
         if ((mode.code == Op::OpExecutionMode || mode.code == Op::OpExecutionModeId) && mode[0] == entryFunction_)
@@ -65,6 +95,10 @@ void SpirvModule::setWorkgroupSize() {
                     builder.constant(kUint, (*mode)[4])};
         else if (kind == spv::ExecutionMode::LocalSizeId)
             size = {scalar((*mode)[2]), scalar((*mode)[3]), scalar((*mode)[4])};
+        else if (kind == spv::ExecutionMode::OutputVertices && builder.out.stage == ShaderStage::TessellationControl)
+            size = {builder.constant(kUint, (*mode)[2])};
+        else if (kind == spv::ExecutionMode::DerivativeGroupQuadsNV)
+            builder.out.hasSquareQuads = true;
     }
     for (const SpirvInstruction& constant : instructions_)
         if (constant.code >= Op::OpConstantComposite && constant.code <= Op::OpSpecConstantOp &&
@@ -73,6 +107,45 @@ void SpirvModule::setWorkgroupSize() {
             size = terms(constant.result);
     for (std::size_t axis = 0; axis < std::min(size.size(), builder.out.groupSize.size()); ++axis)
         builder.out.groupSize.at(axis) = size[axis].place;
+}
+
+Id SpirvModule::variableUsedBy(Id function, spv::StorageClass storage) const {
+    std::set<Id> seen{function};
+    for (std::vector<Id> pending{function}; !pending.empty();) {
+        const auto body = std::span(instructions_).subspan(&definition(pending.back()) - instructions_.data());
+        pending.pop_back();
+        for (auto user = body.begin(); user != body.end() && user->code != Op::OpFunctionEnd; ++user) {
+            for (const std::size_t word : user->parsed->idWords) {
+                const Id id = user->parsed->words[word];
+                if (id >= definitions_.size() || definitions_[id] == kNone || isDebug(*user))
+                    continue;
+                const SpirvInstruction& used = definition(id);
+                if (used.code == Op::OpVariable && static_cast<spv::StorageClass>(used[0]) == storage)
+                    return id;
+                if (used.code == Op::OpFunction && seen.insert(id).second)
+                    pending.push_back(id);
+            }
+        }
+    }
+    return 0;
+}
+
+void SpirvModule::listRayShaders() {
+    using enum spv::StorageClass;
+    for (const SpirvInstruction& entry : instructions_) {
+        const ShaderStage stage =
+            entry.code == Op::OpEntryPoint ? stageOf(entry).value_or(ShaderStage::Compute) : ShaderStage::Compute;
+        if (stage < ShaderStage::Intersection)
+            continue;
+        const auto objectIn = [&](spv::StorageClass storage) {
+            const Id variable = variableUsedBy(entry[1], storage);
+            return variable == 0 ? kNone : static_cast<Index>(Address::of(constantOf(variable)).object);
+        };
+        builder.out.rayShaders.push_back(
+            {stage, definition(entry[1]).position,
+             objectIn(stage == ShaderStage::Callable ? IncomingCallableDataKHR : IncomingRayPayloadKHR),
+             objectIn(HitAttributeKHR)});
+    }
 }
 
 spv::FPRoundingMode SpirvModule::roundingOf(const SpirvInstruction& conversion) {
@@ -137,7 +210,10 @@ void SpirvModule::declare(const SpirvInstruction& instruction) {
         applyDecorationGroup(instruction);
     else if (code == Op::OpTypeArray)
         requireDefaultLength(instruction[1]);
-    else if (code == Op::OpVariable)
+    else if (code == Op::OpMemoryModel)
+        builder.out.hasDeviceAddresses =
+            static_cast<spv::AddressingModel>(instruction[0]) == spv::AddressingModel::PhysicalStorageBuffer64;
+    else if (code == Op::OpVariable || code == newer::kUntypedVariable)
         addVariable(instruction);
     else if (isDebug(instruction) && instruction[1] == NonSemanticShaderDebugInfo100DebugGlobalVariable)
         declareGlobalStorage(instruction);
@@ -190,7 +266,8 @@ void SpirvModule::declareConstant(const SpirvInstruction& constant) {
                 ? SpirvInstruction{static_cast<Op>(constant[0]), constant.type, constant.result,
                                    constant.operands.subspan(1)}
                 : SpirvInstruction{Op::OpCompositeConstruct, constant.type, constant.result, constant.operands};
-        std::optional<Terms> terms = lowerComposite(*this, inner);
+        std::optional<Terms> terms = lowerCooperativeMatrix(*this, inner);
+        terms = terms ? terms : lowerComposite(*this, inner);
         terms = terms ? terms : lowerArithmetic(*this, inner);
         define(constant, terms.value_or(Terms{}));
         return;
@@ -201,7 +278,8 @@ void SpirvModule::declareConstant(const SpirvInstruction& constant) {
         return;
     }
     std::uint64_t bits = code == Op::OpConstantTrue || code == Op::OpSpecConstantTrue ? 1 : 0;
-    if (builder.shape(shape).kind != Shape::Kind::Scalar || type == kAddress)
+    if (builder.shape(shape).kind != Shape::Kind::Scalar || type == kAddress ||
+        (code > Op::OpSpecConstant || code < Op::OpConstantTrue))
         throw Unsupported(concat("constants of opcode ", static_cast<unsigned>(code)));
     if (code == Op::OpConstant || code == Op::OpSpecConstant)
         bits = constant[0] | (type.bits > 32 ? std::uint64_t{constant[1]} << 32U : 0);
@@ -254,11 +332,15 @@ Operand SpirvModule::defineAddress(const SpirvInstruction& instruction, const Te
 Operand SpirvModule::addVariable(const SpirvInstruction& variable) {
     Object object = objectFor(variable);
     const Index shape = object.shape;
+    const bool isInput = object.kind == Object::Kind::Input;
     const Term address = builder.addObject(std::move(object));
+    if (const std::optional<std::uint32_t> builtIn = decoration(variable.result, spv::Decoration::BuiltIn);
+        builtIn && isInput)
+        builtIns_.emplace(static_cast<spv::BuiltIn>(*builtIn), address);
     if (variable.position != kNone)
         builder.emit({.code = Code::Forget, .a = address.place});
-    if (variable.operands.size() > 1)
-        builder.store(address, value(variable[1]), shape);
+    if (const std::size_t initialiser = variable.code == Op::OpVariable ? 1 : 2; variable.operands.size() > initialiser)
+        builder.store(address, value(variable[initialiser]), shape);
     return values_[variable.result] = {address.place, builder.scalarShape(kAddress), shape};
 }
 

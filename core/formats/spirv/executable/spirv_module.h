@@ -1,8 +1,11 @@
 // A SPIR-V module on its way to an `Executable`: its instructions, and what each id has become.
 #pragma once
 
-#include "core/exec/builder.h"
+#include "core/exec/image_operations.h"
+#include "core/formats/spirv/executable/newer_enumerants.h"
 #include "core/formats/spirv/module.h"
+
+#include <set>
 
 namespace passlens::stepper {
 
@@ -49,6 +52,15 @@ public:
     /// An address knows the layout that it leads into, which its type alone does not say.
     Operand defineAddress(const SpirvInstruction& instruction, const Term& address, Index pointee);
     Operand addVariable(const SpirvInstruction& variable);
+    /// The address of a built-in input of this shape, which the module need not declare.
+    Term addressOf(spv::BuiltIn builtIn, Index shape);
+    /// The buffers of this layout in a descriptor heap, whose variable this is.
+    Term buffersIn(Id heap, Index shape);
+    /// The variable of this storage class that the function uses, itself or through its callees; 0 if there is none.
+    [[nodiscard]] Id variableUsedBy(Id function, spv::StorageClass storage) const;
+    [[nodiscard]] bool isCooperativeMatrix(Index shape) const { return cooperativeMatrices_.contains(shape); }
+    [[nodiscard]] std::optional<std::uint32_t> decoration(Id id, spv::Decoration kind,
+                                                          std::uint32_t member = kWhole) const;
 
     /// The name of the set of an extended instruction; empty for any other.
     [[nodiscard]] std::string_view setOf(const SpirvInstruction& instruction) const;
@@ -78,12 +90,14 @@ private:
     Index buildShape(const SpirvInstruction& type, MatrixLayout layout, int depth);
     Index buildStruct(const SpirvInstruction& type, int depth);
     Index shapeOfResource(Id type);
+    Index shapeOfPointer(const SpirvInstruction& type, int depth);
+    [[nodiscard]] Object::Kind kindOf(const SpirvInstruction& variable, spv::StorageClass storage) const;
     Object objectFor(const SpirvInstruction& variable);
-    [[nodiscard]] std::optional<std::uint32_t> decoration(Id id, spv::Decoration kind,
-                                                          std::uint32_t member = kWhole) const;
+    void listRayShaders();
     [[nodiscard]] std::string nameOf(Id id, std::uint32_t member = kWhole) const;
 
     const spirv::Module parsed_;
+    bool isHlsl_;
     std::vector<SpirvInstruction> instructions_;
     std::vector<Index> definitions_;
     std::vector<Operand> values_;
@@ -94,6 +108,9 @@ private:
     std::map<std::pair<Id, std::uint32_t>, const SpirvInstruction*> names_;
     std::map<std::tuple<Id, std::uint32_t, spv::Decoration>, std::uint32_t> decorations_;
     std::map<std::pair<Id, MatrixLayout>, Index> shapes_;
+    std::set<Index> cooperativeMatrices_;
+    std::map<spv::BuiltIn, Term> builtIns_;
+    std::map<std::pair<Id, Index>, Term> heapBuffers_;
 };
 
 // Each gives the scalars of the result, or nothing if the instruction is not of its kind.
@@ -101,8 +118,18 @@ std::optional<Terms> lowerArithmetic(SpirvModule& module, const SpirvInstruction
 std::optional<Terms> lowerComposite(SpirvModule& module, const SpirvInstruction& instruction);
 std::optional<Terms> lowerImage(SpirvModule& module, const SpirvInstruction& instruction);
 /// Atomics, barriers, derivatives and wave operations.
-std::optional<Terms> lowerParallel(SpirvModule& module, const SpirvInstruction& instruction);
+std::optional<Terms> lowerCooperation(SpirvModule& module, const SpirvInstruction& instruction);
+std::optional<Terms> lowerCooperativeMatrix(SpirvModule& module, const SpirvInstruction& instruction);
+/// `function` has the instruction.
+std::optional<Terms> lowerRay(SpirvModule& module, const SpirvInstruction& instruction, Id function);
+/// Loads, stores and pointers. It gives the result itself, since an address knows more than its scalar.
+std::optional<Operand> lowerMemory(SpirvModule& module, const SpirvInstruction& instruction);
 Terms lowerGlsl(SpirvModule& module, const SpirvInstruction& instruction);
+
+/// What a load or a store through this pointer takes.
+Term addressForAccess(SpirvModule& module, Id pointer);
+/// For an operand of any image type, or a pointer to one.
+ImageAccess accessTo(SpirvModule& module, Id image, Id coordinate, bool isProjective = false);
 
 /// For the operands from `first` on.
 Terms forEachComponent(SpirvModule& module, const SpirvInstruction& instruction, std::size_t first,
