@@ -31,7 +31,7 @@ public:
     UnmetNeeds run() && {
         unmet_[Check::Run] = "the module describes no variables";
         const Snapshot* last = nullptr;
-        for (Index index = 0; index < count(trace_.stages) && !stop_.stop_requested(); ++index) {
+        for (Index index = firstToRun(); index < count(trace_.stages) && !stop_.stop_requested(); ++index) {
             if (!trace_.stages[index].changed || trace_.stages[index].snapshot->debugLevel != DebugLevel::Full)
                 continue;
             last = trace_.stages[index].snapshot.get();
@@ -47,6 +47,14 @@ public:
     }
 
 private:
+    Index firstToRun() {
+        if (trace_.stages.empty() || !trace_.stages.front().snapshot->isHighLevel)
+            return 0;
+        const stepper::Runnable first = runnables_.first(trace_.lastStageIndex());
+        const auto found = std::ranges::find(inspection_.analyses, first.stage);
+        return first.executable->whyNot.empty() ? static_cast<Index>(found - inspection_.analyses.begin()) : 0;
+    }
+
     /// The first stage that can be run says what is right.
     void tryAsReference(Index index) {
         constexpr Index kMostSeeds = 6;

@@ -1,20 +1,47 @@
 #include "core/driver/runnables.h"
 
+#include "core/checks/running/stage_runs.h"
+#include "core/debugger/seeds.h"
+
 namespace passlens {
+namespace {
+
+/// Whether nothing that runs of `lowered` would check is lost, if those of the high-level stage say what is right.
+bool canStandIn(const stepper::Runnable& highLevel, const stepper::Runnable& lowered) {
+    constexpr Index kMostSeeds = 6;
+    const auto isShared = [&](const std::string& reason) {
+        return reason == "unreachable" || std::ranges::count(lowered.executable->reasons, reason) > 0;
+    };
+    const auto agrees = [&](const stepper::Inputs& inputs) {
+        return Reference(highLevel, inputs).disagreementWith(History(lowered, inputs)).empty();
+    };
+    return std::ranges::all_of(highLevel.executable->reasons, isShared) &&
+           std::ranges::all_of(chooseSeeds(highLevel, {}, kMostSeeds).runs, agrees);
+}
+
+} // namespace
 
 Runnables::Runnables(const Inspection& inspection, const Limits& limits, const std::stop_token& stop)
     : inspection_(inspection), names_(*inspection.analyses.front(), inspection.trace.info.entry),
       worker_({.limits = limits}, stop) {}
 
+bool Runnables::isHighLevel(const Snapshot& snapshot) const {
+    return snapshot.isHighLevel || (inspection_.trace.stages.front().snapshot->isHighLevel && !snapshot.isSpirv() &&
+                                    !contains(snapshot.module.listing, "@dx.op."));
+}
+
 Executable Runnables::lower(const SharedSnapshot& snapshot) try {
-    if (snapshot->isHighLevel || contains(snapshot->module.listing, "@\"dx.hl.op"))
-        return {.whyNot = "DXC's high-level IR, from before its dxilgen pass"};
     const Trace& trace = inspection_.trace;
     Lower operation{snapshot, {}, trace.info.entry};
-    for (Index index = trace.lastStageIndex(); index >= 0 && !snapshot->isSpirv() && operation.finished.listing.empty();
-         --index)
+    const Snapshot& frontEnd = *trace.stages.front().snapshot;
+    if (isHighLevel(*snapshot))
+        operation.described = frontEnd.isHighLevel ? frontEnd.module : snapshot->module;
+    else if (contains(snapshot->module.listing, "@\"dx.hl.op"))
+        return {.whyNot = "DXC's high-level IR, without the front end's output to say what its resources are"};
+    for (Index index = trace.lastStageIndex();
+         index >= 0 && !snapshot->isSpirv() && operation.described.listing.empty(); --index)
         if (!trace.stages[index].snapshot->isSpirv())
-            operation.finished = trace.stages[index].snapshot->module;
+            operation.described = trace.stages[index].snapshot->module;
     Executable executable = worker_.run(std::move(operation));
     if (executable.whyNot.empty() && executable.results.size() != snapshot->instructions.size())
         return {.whyNot = "a module that does not read back as it was printed"};
@@ -32,12 +59,23 @@ stepper::Runnable Runnables::of(const std::shared_ptr<const StageAnalysis>& stag
     return {stage, std::make_shared<const Executable>(lower(stage->shared))};
 }
 
-stepper::Runnable Runnables::first(Index last) {
-    stepper::Runnable runnable = (*this)[0];
-    for (Index index = 1; index <= last && !runnable.executable->whyNot.empty(); ++index)
+stepper::Runnable Runnables::firstFrom(Index start, Index last) {
+    stepper::Runnable runnable = (*this)[start];
+    for (Index index = start + 1; index <= last && !runnable.executable->whyNot.empty(); ++index)
         if (index == last || inspection_.trace.stages[index].changed)
             runnable = (*this)[index];
     return runnable;
+}
+
+stepper::Runnable Runnables::first(Index last) {
+    stepper::Runnable runnable = firstFrom(0, last);
+    if (!isHighLevel(runnable.stage->snapshot))
+        return runnable;
+    Index index = 0;
+    while (index <= last && isHighLevel(*inspection_.trace.stages[index].snapshot))
+        ++index;
+    const stepper::Runnable lowered = index <= last ? firstFrom(index, last) : runnable;
+    return index > last || !lowered.executable->whyNot.empty() || canStandIn(runnable, lowered) ? runnable : lowered;
 }
 
 } // namespace passlens

@@ -18,9 +18,12 @@ public:
     /// The same for a module that is no stage yet.
     stepper::Runnable of(const std::shared_ptr<const StageAnalysis>& stage);
     /// The stage to place values at: the first up to `last` that can be run, since passes remove inputs and members.
+    /// DXC's stages before dxilgen count only if they run as the first after it does.
     stepper::Runnable first(Index last);
 
 private:
+    [[nodiscard]] bool isHighLevel(const Snapshot& snapshot) const;
+    stepper::Runnable firstFrom(Index start, Index last);
     Executable lower(const SharedSnapshot& snapshot);
 
     const Inspection& inspection_;

@@ -80,7 +80,7 @@ PASSLENS_FIELDS(ExpandSource, compilation, form);
 PASSLENS_FIELDS(Compile, compilation, runsPasses);
 PASSLENS_FIELDS(RunCompilersPasses, compilation, frontEndOutput);
 PASSLENS_FIELDS(RunPasses, module, passes, without, spirvOpt, targetEnvironment, stripsFirst, givesOnlyResult);
-PASSLENS_FIELDS(Lower, snapshot, finished, entry);
+PASSLENS_FIELDS(Lower, snapshot, described, entry);
 PASSLENS_FIELDS(Repair, snapshot, plan, earlier);
 PASSLENS_FIELDS(Repair::Result, snapshot, edits);
 PASSLENS_FIELDS(EditModule, snapshot, kind, files);

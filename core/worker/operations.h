@@ -109,7 +109,7 @@ struct RunPasses {
 struct Lower {
     using Result = Executable;
     SharedSnapshot snapshot;
-    Module finished; ///< For DXIL, whose resources and signatures are written down last.
+    Module described; ///< For DXIL, the stage with the metadata: DXC writes it only at the start and at the end.
     std::string entry;
 };
 

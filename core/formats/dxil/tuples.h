@@ -35,4 +35,11 @@ inline std::uint64_t numberAt(const llvm::MDNode* node, std::uint64_t position) 
     return numberOf(valueAt(node, position));
 }
 
+/// Calls `visit(tag, position)` for a list of tags and values.
+template <typename Visit>
+void forEachTag(const llvm::MDNode* list, const Visit& visit) {
+    for (unsigned position = 0; list != nullptr && position + 1 < list->getNumOperands(); position += 2)
+        visit(numberAt(list, position), position + 1);
+}
+
 } // namespace passlens::dxil

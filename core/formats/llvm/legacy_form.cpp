@@ -182,6 +182,28 @@ bool isLegacyText(std::string_view text) {
            !contains(text, "emissionKind: FullDebug");
 }
 
+std::vector<std::string> pointeesInDefinition(std::string_view line) {
+    std::vector<std::string> pointees;
+    std::size_t start = 0;
+    bool quoted = false;
+    int depth = 0;
+    for (std::size_t at = line.find(" @"); at < line.size(); ++at) {
+        quoted = quoted != (line[at] == '"');
+        if (quoted)
+            continue;
+        depth += static_cast<int>(contains("([{<", {&line[at], 1})) - static_cast<int>(contains(")]}>", {&line[at], 1}));
+        if (depth == 0 && line[at] == ')')
+            break;
+        if (depth == 1 && (line[at] == ',' || (line[at] == '(' && pointees.empty()))) {
+            start = at + 1;
+            pointees.emplace_back();
+        } else if (depth == 1 && line[at] == '*' && !pointees.empty()) {
+            pointees.back() = trimmed(line.substr(start, at - start));
+        }
+    }
+    return pointees;
+}
+
 std::string modernisedText(std::string_view text) {
     return Moderniser(text).run();
 }

@@ -17,5 +17,7 @@ std::string withDeclaresHidden(std::string_view bitcode);
 bool isLegacyText(std::string_view text);
 /// Rewrites 3.7's debug metadata in today's syntax, line for line, so that errors keep their line numbers.
 std::string modernisedText(std::string_view text);
+/// For each parameter in a function's first line, the type that it points to; empty if it is no typed pointer.
+std::vector<std::string> pointeesInDefinition(std::string_view line);
 
 } // namespace passlens::ir

@@ -7,6 +7,7 @@
 #include "core/source/lines.h"
 
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/AsmParser/SlotMapping.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Config/llvm-config.h>
@@ -80,10 +81,13 @@ Module::Module(std::string_view content, const Module* neighbour)
     } else {
         const std::string text = isLegacyText(content) ? modernisedText(content) : std::string(content);
         llvm::SMDiagnostic error;
+        llvm::SlotMapping slots;
         module_ = std::make_unique<llvm::Module>("", *context_);
-        if (llvm::parseAssemblyInto(llvm::MemoryBufferRef(text, ""), module_.get(), nullptr, error, nullptr,
+        if (llvm::parseAssemblyInto(llvm::MemoryBufferRef(text, ""), module_.get(), nullptr, error, &slots,
                                     acceptableLayout))
             throw FormatError(concat("line ", error.getLineNo(), ": ", error.getMessage().str()));
+        if (module_->getTargetTriple().str() == kDxcTriple)
+            readPointees(text, slots);
     }
     isDxil_ = module_->getTargetTriple().str() == kDxcTriple;
     fromDxc_ = isDxil_ && module_->getNamedMetadata(kConvertedMark) == nullptr;
@@ -104,6 +108,29 @@ Module::Module(const passlens::Module& stored, const Module* neighbour)
 }
 
 Module::~Module() = default;
+
+void Module::readPointees(std::string_view text, const llvm::SlotMapping& slots) {
+    // The text has its definitions in the module's order.
+    auto function = module_->begin();
+    for (const std::string_view line : splitLines(text)) {
+        if (!line.starts_with("define "))
+            continue;
+        function = std::find_if_not(function, module_->end(), std::mem_fn(&llvm::Function::isDeclaration));
+        if (function == module_->end())
+            return;
+        for (unsigned position = 0; const std::string& pointee : pointeesInDefinition(line)) {
+            llvm::SMDiagnostic error;
+            pointees_[{function->getName().str(), position++}] =
+                pointee.empty() ? nullptr : llvm::parseType(pointee, error, *module_, &slots);
+        }
+        ++function;
+    }
+}
+
+llvm::Type* Module::pointeeOf(const llvm::Function& function, unsigned position) const {
+    const auto found = pointees_.find({function.getName().str(), position});
+    return found == pointees_.end() ? pointeeIn(function, position + 1) : found->second;
+}
 
 std::vector<std::vector<Repeat>> Module::layoutsInOrder() const {
     std::vector<std::vector<Repeat>> layouts;

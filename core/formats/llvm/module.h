@@ -7,9 +7,12 @@
 #include <memory>
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class MDNode;
 class Module;
+struct SlotMapping;
+class Type;
 } // namespace llvm
 
 namespace passlens::ir {
@@ -39,6 +42,9 @@ public:
     [[nodiscard]] std::vector<Repeat> layoutOf(const llvm::MDNode* variable, const llvm::MDNode* expression) const;
     /// That of each record in turn; empty if none has one.
     [[nodiscard]] std::vector<std::vector<Repeat>> layoutsInOrder() const;
+    /// What a pointer parameter pointed to, counted from 0. Null unless this is old bitcode, or text that DXC
+    /// wrote.
+    [[nodiscard]] llvm::Type* pointeeOf(const llvm::Function& function, unsigned position) const;
 
     /// For a variable that has been cloned.
     void copyLayout(const llvm::MDNode* variable, const llvm::MDNode* copy);
@@ -49,10 +55,12 @@ public:
 
 private:
     void convertHiddenDeclares();
+    void readPointees(std::string_view text, const llvm::SlotMapping& slots);
 
     std::shared_ptr<llvm::LLVMContext> context_;
     std::unique_ptr<llvm::Module> module_;
     std::map<std::pair<const llvm::MDNode*, const llvm::MDNode*>, std::vector<Repeat>> layouts_;
+    std::map<std::pair<std::string, unsigned>, llvm::Type*> pointees_; // By function and position.
     std::string statedLayout_;
     bool isDxil_ = false;
     bool fromDxc_ = false;

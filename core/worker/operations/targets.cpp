@@ -38,7 +38,7 @@ void setSources(const WriteDxil& operation, ir::Module& module, IrSideData& side
 Executable perform(const Lower& operation, const WorkerContext& /*context*/) try {
     if (operation.snapshot->isSpirv())
         return stepper::lowerSpirv(*operation.snapshot, operation.entry);
-    return stepper::lowerIr(ir::Module(operation.snapshot->module), ir::Module(operation.finished), operation.entry);
+    return stepper::lowerIr(ir::Module(operation.snapshot->module), ir::Module(operation.described), operation.entry);
 } catch (const FormatError& error) {
     return {.whyNot = concat("a module that LLVM cannot read back (", error.what(), ')')};
 }

@@ -1,6 +1,5 @@
 // DXIL's operations and layouts against DXC's description of them.
-#include "core/formats/llvm/executable/lowering.h"
-#include "tests/support/stepping.h"
+#include "tests/core/exec/dxil_runs.h"
 
 #include <random>
 
@@ -8,22 +7,12 @@ namespace passlens::test {
 namespace {
 
 using namespace testing;
-using Outputs = std::map<std::string, std::string>;
 
 constexpr std::string_view kMinPrecision = "i1:32-i8:32-i16:32-i32:32-i64:64-f16:32";
 constexpr std::string_view kNative16 = "i1:32-i8:8-i16:16-i32:32-i64:64-f16:16";
 
-Outputs run(const std::string& text, const stepper::Inputs& inputs = {}, std::string_view entry = {}) {
-    const ir::Module module(text);
-    const Executable executable = stepper::lowerIr(module, module, entry);
-    stepper::Machine machine(executable, inputs);
-    while (machine.isRunning())
-        machine.step();
-    EXPECT_TRUE(machine.ending().isComplete()) << describe(machine.ending());
-    Outputs outputs;
-    for (const auto& [name, output] : machine.outputs())
-        outputs[name] = output.number ? output.number->text() : "undefined";
-    return outputs;
+OutputTexts run(const std::string& text, const stepper::Inputs& inputs = {}, std::string_view entry = {}) {
+    return outputsOf(executableOfIr(text, entry), inputs);
 }
 
 /// A shader with one output, R0. Resources go in !20, and their annotations in !21.
@@ -228,7 +217,8 @@ ret void
 !13 = !{i32 8, i32 1, i32 1})"));
     text = replaced(text, "!{!1}", "!{!10, !1, !11}");
     const stepper::Inputs inputs = inputsOf({{"SV_DISPATCHTHREADID.x", "13"}});
-    EXPECT_EQ(run(text, inputs)["R0"], "0");
+    EXPECT_EQ(run(text, inputs, "main")["R0"], "0");
+    EXPECT_EQ(run(text, inputs)["R0"], "5"); // The first in the module.
     EXPECT_EQ(run(text, inputs, "other")["R0"], "5");
     // An amplification shader's size is the first part of its state.
     EXPECT_EQ(run(replaced(text, "!{i32 4, !13}", "!{i32 10, !14}\n!14 = !{!13, i32 4}"), inputs, "other")["R0"], "5");

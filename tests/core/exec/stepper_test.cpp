@@ -78,23 +78,6 @@ INSTANTIATE_TEST_SUITE_P(Stepper, Corpus,
                          Values("aggregates", "control_flow", "discard", "modern", "nested_inline", "reduction",
                                 "texture_param"));
 
-TEST(Stepper, DxcsStagesRunFromDxilgenOnWithTheLastOnesInterface) {
-    const Inspection inspection = inspectionOf({.input = dataPath("dxil/replay")});
-    const Debuggee finished = runOf(dataPath("dxil/texture_param.O3.dxil"));
-    std::vector<Index> steps(inspection.analyses.size());
-    std::iota(steps.begin(), steps.end(), 0);
-    Runnables runnables(inspection);
-    bool isLowered = false;
-    for (const Index step : steps) {
-        const Debuggee run(runnables[step], {}, Debugger::Exact);
-        isLowered = isLowered || inspection.trace.stages[step].pass == "dxilgen";
-        EXPECT_EQ(isLowered ? differenceBetween(finished.outputs(), run.outputs()) : run.ending().detail,
-                  isLowered ? "" : "DXC's high-level IR, from before its dxilgen pass")
-            << step;
-    }
-    EXPECT_TRUE(isLowered);
-}
-
 TEST(Stepper, VariablesShowWhatTheSourceComputes) {
     Inputs inputs;
     inputs.set("id.x", "1");

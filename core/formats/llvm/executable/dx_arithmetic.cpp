@@ -1,10 +1,7 @@
-// The operations of dx.op that touch no resource. The wave has one lane.
+// The operations of dx.op that only compute.
 #include "core/exec/formulas.h"
-#include "core/formats/dxil/tuples.h"
-#include "core/formats/llvm/executable/ir_values.h"
+#include "core/formats/llvm/executable/dxil_shader.h"
 #include "core/model/keywords.h"
-
-#include <llvm/IR/Instructions.h>
 
 namespace passlens::stepper {
 namespace {
@@ -136,12 +133,12 @@ const std::map<std::string_view, Formula> kFormulas{
 
 } // namespace
 
-std::optional<Terms> lowerDxArithmetic(IrValues& values, const llvm::CallInst& call, std::string_view name) {
-    Builder& builder = values.builder;
-    const std::vector<const llvm::Value*> operands(call.arg_begin() + 1, call.arg_end());
+std::optional<Terms> lowerDxArithmetic(DxilShader& /*shader*/, const DxOperation& operation) {
+
+    const std::string_view name = operation.name;
     const auto each = [&](const Formula& formula) {
-        const Numeric result = numericOf(*call.getType()->getScalarType());
-        return forEachComponent(values, operands, [&](const Terms& x) { return formula(x).to(result); });
+        return forEachComponent(operation.arguments,
+                                [&](const Terms& x) { return formula(x).to(operation.results.at(0)); });
     };
     if (const auto plain = kPlain.find(name); plain != kPlain.end())
         return each([&](Terms x) {
@@ -150,50 +147,29 @@ std::optional<Terms> lowerDxArithmetic(IrValues& values, const llvm::CallInst& c
         });
     if (const auto formula = kFormulas.find(name); formula != kFormulas.end())
         return each(formula->second);
-    if (isAmong(name, " WaveAnyTrue WaveAllTrue WaveReadLaneAt WaveReadLaneFirst WaveActiveOp WaveActiveBit "
-                      "WaveAllBitCount QuadReadLaneAt QuadOp QuadVote "))
-        return each([](const Terms& x) { return x[0]; });
-    if (name == "WavePrefixOp")
-        return each([&](const Terms& x) { return x[0].like(dxil::numberOf(operands.at(1)) == 1 ? 1 : 0); });
     if (name.starts_with("Bitcast") || name == "SplitDouble")
-        return reinterpret(values.terms(operands.at(0)), name == "SplitDouble" ? kUint : numericOf(*call.getType()));
+        return reinterpret(operation.arguments.at(0), operation.results.at(0));
     if (isAmong(name, " IMul UMul UAddc USubb UDiv "))
-        return withTwoResults(name, values.scalar(operands.at(0)), values.scalar(operands.at(1)));
-    const auto joined = [&](std::size_t first) {
-        Terms all;
-        for (std::size_t at = first; at < operands.size(); ++at)
-            std::ranges::copy(values.terms(operands[at]), std::back_inserter(all));
-        return all;
-    };
+        return withTwoResults(name, operation[0], operation[1]);
     if (isAmong(name, " Dot2 Dot3 Dot4 FDot ")) {
-        const Terms all = joined(0);
+        const Terms all = operation.scalars(0);
         return Terms{dot(std::span(all).first(all.size() / 2), std::span(all).subspan(all.size() / 2))};
     }
     if (name.starts_with("VectorReduce")) {
-        Term result = values.scalar(operands.at(0));
-        for (const Term& term : joined(0))
+        Term result = operation[0];
+        for (const Term& term : operation.scalars(0))
             result = name == "VectorReduceAnd" ? result & term : result | term;
         return Terms{result};
     }
     if (name == "Pack4x8")
-        return packedBytes(dxil::numberOf(operands.at(0)), joined(1));
+        return packedBytes(operation.literal(0), operation.scalars(1));
     if (name == "Unpack4x8") {
-        Terms bytes = reinterpret(joined(1), {dxil::numberOf(operands.at(0)) == 0 ? Unsigned : Signed, 8});
+        Terms bytes = reinterpret(operation.scalars(1), {operation.literal(0) == 0 ? Unsigned : Signed, 8});
         for (Term& term : bytes)
-            term = term.to(values.scalar(&call).type);
+            term = term.to(operation.results.at(0));
         return bytes;
     }
-    if (name == "WaveActiveBallot") {
-        const Term zero = builder.constant(kUint, 0);
-        return Terms{values.scalar(operands.at(0)).to(kUint), zero, zero, zero};
-    }
-    const bool isOne = isAmong(name, " WaveIsFirstLane WaveGetLaneCount WaveActiveAllEqual CheckAccessFullyMapped ");
-    if (isOne || name.starts_with("Deriv") ||
-        isAmong(name, " WaveGetLaneIndex WavePrefixBitCount IsHelperLane CalculateLOD "))
-        return Terms(values.terms(&call).size(), builder.constant(kUint, isOne ? 1 : 0));
-    if (name == "Discard")
-        builder.emit({.code = Code::DiscardIf, .a = values.scalar(operands.at(0)).place});
-    return name == "Discard" || name.starts_with("Barrier") ? std::optional(Terms{}) : std::nullopt;
+    return std::nullopt;
 }
 
 } // namespace passlens::stepper

@@ -1,18 +1,19 @@
 // LLVM's own instructions, in the order in which the snapshot lists them.
 #include "core/formats/llvm/executable/lowering.h"
 
+#include "core/exec/cooperation.h"
 #include "core/exec/formulas.h"
 #include "core/formats/dxil/operation_names.h"
 #include "core/formats/dxil/tuples.h"
-#include "core/formats/llvm/executable/ir_values.h"
+#include "core/formats/llvm/executable/high_level_call.h"
+#include "core/formats/llvm/executable/high_level_names.h"
 #include "core/formats/llvm/values.h"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugProgramInstruction.h>
-#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 namespace passlens::stepper {
 namespace {
@@ -66,51 +67,39 @@ Term compared(llvm::CmpInst::Predicate predicate, const Terms& x) {
     return compare(relation, x[0].as(llvm::CmpInst::isSigned(predicate) ? Signed : Unsigned), x[1]);
 }
 
-std::optional<Approximation::Kind> approximationOf(const llvm::Instruction& instruction) {
-    const std::string_view name = dxil::operationOf(&instruction);
-    const auto startsWithAny = [name](std::initializer_list<std::string_view> starts) {
-        return std::ranges::any_of(starts, [name](std::string_view start) { return name.starts_with(start); });
-    };
-    if (instruction.isAtomic() ||
-        startsWithAny({"Wave", "Quad", "Atomic", "Barrier", "BufferUpdateCounter", "IsHelperLane", "CheckAccess"}))
-        return Approximation::Kind::Convergent;
-    if (startsWithAny({"Sample", "TextureGather", "TextureLoad", "Eval", "AttributeAtVertex", "GetDimensions",
-                       "CalculateLOD", "Deriv"}))
-        return Approximation::Kind::Pure;
-    return std::nullopt;
-}
-
 class Lowering {
 public:
-    Lowering(const llvm::Module& module, const llvm::Module& finished, std::string_view entry, Executable& executable)
-        : module_(module), builder_(executable), values_(module, builder_), interface_(finished, entry, builder_) {}
+    Lowering(const llvm::Module& module, const ir::Module& described, std::string_view entry, Executable& executable)
+        : module_(module), described_(described), builder_(executable),
+          shader_(module, described.get(), entry, builder_), values_(shader_.values),
+          parameters_(shader_, module, described), pointers_(shader_, parameters_) {}
 
     void run() {
         std::uint32_t position = 0;
         forEachInstruction([&](const llvm::Value* value, const auto&) { positions_.emplace(value, position++); });
-        const llvm::Function* entry = module_.getFunction(interface_.entryName);
+        const llvm::Function* entry = module_.getFunction(shader_.entry.symbol);
         if (entry == nullptr || entry->isDeclaration())
-            throw Unsupported(interface_.entryName.empty() ? "IR that is not a finished DXIL shader or a stage of one"
-                                                           : "IR from before its entry point is lowered");
+            throw Unsupported("IR from before its entry point is lowered");
         builder_.out.entry = static_cast<Index>(positions_[entry]);
+        bindRayShaders(shader_, module_, described_,
+                       [this](const llvm::Function& function) { return positions_[&function]; });
         for (const llvm::Function& function : module_)
             for (const llvm::Instruction& instruction : llvm::instructions(function))
                 if (const auto* storage = dyn_cast<llvm::AllocaInst>(&instruction);
                     storage != nullptr &&
-                    dxil::numberOf(storage->getArraySize()) <= 1) { // PIX's passes ask for 0 and mean 1.
-                    const Index shape = values_.shapeOf(*storage->getAllocatedType());
-                    values_.place(instruction,
-                                  builder_.addObject({Object::Kind::Local, instruction.getName().str(), {}, shape}),
-                                  shape);
-                }
+                    dxil::numberOf(storage->getArraySize()) <= 1) // PIX's passes ask for 0 and mean 1.
+                    values_.allocate(instruction, *storage->getAllocatedType());
         forEachInstruction([this](const llvm::Value* value, const llvm::DbgVariableRecord* record) {
+            shader_.approximation.reset();
             const bool isSupported =
                 builder_.addInstruction([&] { return record != nullptr ? operandOf(*record) : lower(value); });
             if (const auto* instruction = llvm::dyn_cast_or_null<llvm::Instruction>(value))
-                if (const auto kind = isSupported ? approximationOf(*instruction) : Approximation::Kind::Unknown)
-                    approximate(*instruction, *kind);
+                approximate(*instruction, isSupported);
         });
         builder_.finish();
+        builder_.out.hasSquareQuads = std::ranges::any_of(builder_.out.operations, [](const Operation& operation) {
+            return operation.code == Code::Derivative || operation.code == Code::QuadRead;
+        });
     }
 
 private:
@@ -141,14 +130,26 @@ private:
         return {};
     }
 
-    void approximate(const llvm::Instruction& instruction, Approximation::Kind kind) {
-        std::vector<Operand> operands;
-        for (const llvm::Value* operand : instruction.operand_values())
-            operands.push_back(valueIfAny(*operand));
-        builder_.out.results.back() = valueIfAny(instruction);
+    void approximate(const llvm::Instruction& instruction, bool isSupported) {
+        const auto kind = isSupported ? builder_.approximationNeeded() : Approximation::Kind::Unknown;
+        if (!kind && !shader_.approximation)
+            return;
         const auto* call = dyn_cast<llvm::CallInst>(&instruction);
         const std::string_view callee = call == nullptr ? "" : call->getCalledOperand()->getName();
-        builder_.approximate(kind, hashOf(instruction.getOpcode(), callee), std::move(operands));
+        Approximation own{.kind = kind.value_or(Approximation::Kind::Pure),
+                          .operation = hashOf(instruction.getOpcode(), callee)};
+        for (const llvm::Value* operand : instruction.operand_values())
+            own.operands.push_back(valueIfAny(*operand));
+        // One of dx.op is described alike before and after dxilgen, unless it gives its results through pointers.
+        if (isSupported && shader_.approximation && call != nullptr &&
+            llvm::any_of(call->args(), [](const llvm::Value* each) { return each->getType()->isPointerTy(); })) {
+            own.kind = Approximation::Kind::Unknown;
+            std::ranges::copy(shader_.approximation->operands, std::back_inserter(own.operands));
+        } else if (isSupported && shader_.approximation) {
+            own = *shader_.approximation;
+        }
+        builder_.out.results.back() = valueIfAny(instruction);
+        builder_.approximate(own.kind, own.operation, std::move(own.operands));
     }
 
     /// A broken record must not end the run.
@@ -162,8 +163,14 @@ private:
     Operand lower(const llvm::Value* value) {
         if (const auto* block = llvm::dyn_cast_or_null<llvm::BasicBlock>(value))
             enter(*block);
-        if (llvm::isa_and_nonnull<llvm::Argument>(value))
+        if (const auto* function = llvm::dyn_cast_or_null<llvm::Function>(value))
+            function_ = function;
+        if (value == nullptr && patchConstantFunction() != nullptr)
+            endHullShader();
+        if (const auto* parameter = llvm::dyn_cast_or_null<llvm::Argument>(value)) {
+            parameters_.enter(*parameter);
             return valueIfAny(*value);
+        }
         const auto* instruction = llvm::dyn_cast_or_null<llvm::Instruction>(value);
         const std::optional<Terms> terms = instruction == nullptr ? std::nullopt : perform(*instruction);
         if (!terms || instruction->getType()->isVoidTy())
@@ -194,6 +201,9 @@ private:
         if (const auto* comparison = dyn_cast<llvm::CmpInst>(&instruction))
             return each(instruction.operands(),
                         [&](const Terms& x) { return compared(comparison->getPredicate(), x); });
+        if (instruction.getType()->isPointerTy() && !pointers_.isPlain(&instruction) &&
+            !llvm::isa<llvm::CallInst>(instruction))
+            return std::nullopt; // Whatever uses it looks here for itself.
         if (instruction.isCast())
             return cast(instruction);
         if (instruction.isTerminator()) {
@@ -246,35 +256,24 @@ private:
     }
 
     std::optional<Terms> access(const llvm::Instruction& instruction) {
-        // A resource is not memory. The handle that is made of it looks here for itself.
         const llvm::Value* pointer = llvm::getPointerOperand(&instruction);
-        const auto* global =
-            pointer == nullptr ? nullptr : dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(pointer));
-        if (global != nullptr && !global->hasInitializer() && global->getAddressSpace() == 0 &&
-            !llvm::isa<llvm::StoreInst>(instruction))
-            return std::nullopt;
         if (llvm::isa<llvm::AllocaInst, llvm::FenceInst>(instruction)) {
             if (llvm::isa<llvm::AllocaInst>(instruction))
                 builder_.emit({.code = Code::Forget, .a = values_.scalar(&instruction).place});
             return std::nullopt;
         }
-        if (llvm::isa<llvm::LoadInst>(instruction))
-            return builder_.termsOf(builder_.load(values_.scalar(pointer), values_.shapeOf(*instruction.getType())));
+        if (llvm::isa<llvm::LoadInst>(instruction)) {
+            // A resource is not memory. The handle that DXIL makes of it looks here for itself.
+            if (externalGlobalOf(pointer) != nullptr && !values_.isHighLevel && !isResource(*instruction.getType()))
+                return std::nullopt;
+            return pointers_.load(pointer, *instruction.getType());
+        }
         if (llvm::isa<llvm::StoreInst>(instruction)) {
-            const Operand stored = values_.value(*instruction.getOperand(0));
-            builder_.store(values_.scalar(pointer), stored, stored.shape);
+            pointers_.store(pointer, *instruction.getOperand(0));
             return std::nullopt;
         }
-        if (llvm::isa<llvm::GetElementPtrInst>(instruction)) {
-            Term address = values_.scalar(pointer);
-            for (auto step = llvm::gep_type_begin(instruction); step != llvm::gep_type_end(instruction); ++step)
-                address = step.isStruct()
-                              ? builder_.offset(address, values_.layout.getStructLayout(step.getStructType())
-                                                             ->getElementOffset(dxil::numberOf(step.getOperand())))
-                              : builder_.offset(address, values_.scalar(step.getOperand()),
-                                                values_.layout.getTypeAllocSize(step.getIndexedType()));
-            return Terms{address};
-        }
+        if (const auto* element = dyn_cast<llvm::GEPOperator>(&instruction))
+            return Terms{values_.addressOf(*element)};
         return atomic(instruction);
     }
 
@@ -286,6 +285,7 @@ private:
             throw Unsupported(instruction.getOpcodeName());
         const Term address = values_.scalar(instruction.getOperand(0));
         const Term given = values_.scalar(instruction.getOperand(1));
+        beginAtomic(builder_);
         const Term old = builder_.load(address, given.type);
         if (update == nullptr) {
             builder_.store(address, old.equals(given).choose(values_.scalar(instruction.getOperand(2)), old));
@@ -304,17 +304,15 @@ private:
         if (!callee->isDeclaration()) {
             for (const llvm::Argument& parameter : callee->args())
                 if (parameter.getArgNo() < call.arg_size())
-                    builder_.copy(values_.value(parameter), values_.value(*call.getArgOperand(parameter.getArgNo())));
+                    builder_.copy(values_.value(parameter),
+                                  pointers_.passed(*call.getArgOperand(parameter.getArgNo()), &parameter));
             builder_.call(positions_[callee], call.getType()->isVoidTy() ? Operand{} : values_.value(call));
             return std::nullopt;
         }
-        if (const std::string_view operation = dxil::operationOf(&call); !operation.empty()) {
-            std::optional<Terms> terms = lowerDxArithmetic(values_, call, operation);
-            terms = terms ? terms : lowerDxResource(values_, interface_, call, operation);
-            if (!terms)
-                throw Unsupported(concat("dx.op ", operation));
-            return terms;
-        }
+        if (const std::string_view operation = dxil::operationOf(&call); !operation.empty())
+            return shader_.perform(call, operation);
+        if (!highLevelGroupOf(&call).empty())
+            return lowerHighLevel(shader_, pointers_, parameters_, call);
         return intrinsic(call, *callee);
     }
 
@@ -325,10 +323,7 @@ private:
         if (name.starts_with("llvm.fabs") || name.starts_with("llvm.abs"))
             return each(call.args(), [](const Terms& x) { return absolute(x[0]); });
         if (const auto* transfer = dyn_cast<llvm::MemTransferInst>(&call)) {
-            builder_.emit({.code = Code::CopyBytes,
-                           .a = values_.scalar(transfer->getRawDest()).place,
-                           .b = values_.scalar(transfer->getRawSource()).place,
-                           .c = values_.scalar(transfer->getLength()).place});
+            pointers_.copy(transfer->getRawDest(), transfer->getRawSource(), transfer->getLength());
             return std::nullopt;
         }
         // DXC's markers, which keep passes from moving or removing things.
@@ -340,14 +335,48 @@ private:
         if (name == "dx.noop" || name.starts_with("dx.attribute.precise") || name == "llvm.donothing" ||
             (known != nullptr && known->isAssumeLikeIntrinsic()))
             return std::nullopt;
-        throw Unsupported(name.starts_with("dx.hl.") ? "DXC's high-level operations"
-                                                     : "calls of " + ir::plainName(name));
+        throw Unsupported("calls of " + ir::plainName(name));
+    }
+
+    /// Null outside a hull shader's entry point.
+    [[nodiscard]] const llvm::Function* patchConstantFunction() const {
+        const llvm::Function* function = module_.getFunction(shader_.entry.patchConstantFunction);
+        return function_->getName() == shader_.entry.symbol && positions_.contains(function) ? function : nullptr;
+    }
+
+    /// At the end of the function, where each return leads: once every control point is written, the first goes on.
+    void endHullShader() {
+        groupBarrier(builder_);
+        const Term controlPoint = shader_.signatures.controlPoint();
+        builder_.emit({.code = Code::EnterIf,
+                       .a = controlPoint.equals(controlPoint.like(0)).place,
+                       .detail = positions_[patchConstantFunction()]});
+        builder_.leave({});
+    }
+
+    /// Some of DXC's stages write the payload back after the call that ends the shader, so it ends with its block.
+    bool endsAnyHitShader(const llvm::BasicBlock& block) {
+        for (const llvm::Instruction& instruction : block) {
+            const std::string_view name = operationOrIntrinsicOf(&instruction);
+            if (name == "IgnoreHit" || name == "AcceptHitAndEndSearch") {
+                builder_.emit({.code = name == "IgnoreHit" ? Code::IgnoreHit : Code::Terminate});
+                return true;
+            }
+        }
+        return false;
     }
 
     void leave(const llvm::Instruction& last) {
+        if (endsAnyHitShader(*last.getParent()))
+            return;
         const auto block = static_cast<Index>(positions_[last.getParent()]);
         if (const auto* exit = dyn_cast<llvm::ReturnInst>(&last)) {
-            builder_.leave(exit->getReturnValue() == nullptr ? Operand{} : values_.value(*exit->getReturnValue()));
+            parameters_.leave(*exit);
+            if (patchConstantFunction() != nullptr)
+                builder_.jump(block, positions_[function_->back().getTerminator()] + 1);
+            else
+                builder_.leave(exit->getReturnValue() == nullptr ? Operand{}
+                                                                 : pointers_.passed(*exit->getReturnValue()));
         } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&last)) {
             for (const auto& option : choice->cases())
                 builder_.jump(block, positions_[option.getCaseSuccessor()],
@@ -363,18 +392,22 @@ private:
     }
 
     const llvm::Module& module_;
+    const ir::Module& described_;
     Builder builder_;
-    IrValues values_;
-    DxilInterface interface_;
+    DxilShader shader_;
+    IrValues& values_;
+    EntryParameters parameters_;
+    Pointers pointers_;
+    const llvm::Function* function_ = nullptr; // The one that is being lowered.
     std::unordered_map<const llvm::Value*, std::uint32_t> positions_;
     std::unordered_map<const llvm::Value*, Operand> incoming_;
 };
 
 } // namespace
 
-Executable lowerIr(const ir::Module& module, const ir::Module& finished, std::string_view entry) try {
+Executable lowerIr(const ir::Module& module, const ir::Module& described, std::string_view entry) try {
     Executable executable;
-    Lowering(module.get(), finished.get(), entry, executable).run();
+    Lowering(module.get(), described, entry, executable).run();
     return executable;
 } catch (const Unsupported& lack) {
     return {.whyNot = lack.what()};
