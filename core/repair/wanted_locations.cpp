@@ -214,7 +214,7 @@ private:
             for (const Value leaf : graph.leavesOf(truth[at].value)) {
                 if (leaf == kUnknown || leaf == kUndefined)
                     return false;
-                isOfLoop = isOfLoop || graph[leaf].kind == Node::Kind::Exit;
+                isOfLoop = isOfLoop || graph[leaf].isExitValue;
                 if (dependsOnPath)
                     possible.insert(match_.numbers->earlier(leaf).algebraic);
             }

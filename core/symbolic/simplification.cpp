@@ -17,6 +17,18 @@ bool isAmong(Code code, std::initializer_list<Code> codes) {
     return std::ranges::count(codes, code) > 0;
 }
 
+/// Each leaf that is compared is a new condition, so a larger diagram is compared as a whole.
+constexpr int kMostChoices = 32;
+
+/// Whether the diagram has at most so many choices on all its paths together, and no undefined leaf.
+bool fits(const ValueGraph& graph, Value value, int& budget) {
+    const Node& node = graph[value];
+    if (node.kind != Kind::Choice)
+        return value != kUndefined;
+    --budget;
+    return budget >= 0 && fits(graph, node.operands[1], budget) && fits(graph, node.operands[2], budget);
+}
+
 /// Where signedness makes no difference, integers count as unsigned.
 Operation withoutNeedlessSigns(Operation operation) {
     const bool ignoresSign = isAmong(operation.code, {Code::Add, Code::Subtract, Code::Multiply, Code::MultiplyAdd,
@@ -110,6 +122,7 @@ Value ValueGraph::simplified(const Operation& operation, Value a, Value b) {
         return simpler;
     const std::uint64_t bits = nodes_[b].literal;
     if ((b == kFalse && isAmong(code, {Code::Add, Code::Subtract, Code::Or, Code::Xor, Code::ShiftRight})) ||
+        (b == kFalse && code == Code::Max && from.kind == Numeric::Kind::Unsigned) ||
         (b == number(1) && code == Code::Multiply) || (b == number(-1) && code == Code::And))
         return a;
     if (b == kFalse && !isFloat && isAmong(code, {Code::Multiply, Code::And}))
@@ -129,6 +142,11 @@ Value ValueGraph::simplified(const Operation& operation, Value a, Value b) {
             return apply(Code::Equal, a, kFalse);
     }
     const Node inner = nodes_[a];
+    // An optimiser compares after paths have joined, where the source compares on each.
+    if (int budget = kMostChoices;
+        code == Code::Equal && !isFloat && inner.kind == Kind::Choice && fits(*this, a, budget))
+        return select(asCondition(inner.operands[0]), apply(code, inner.operands[1], b),
+                      apply(code, inner.operands[2], b));
     if (code == Code::Equal && !isFloat && inner.kind == Kind::Operation && inner.from == from) {
         if (b == kFalse && isAmong(inner.code, {Code::Xor, Code::Subtract}))
             return apply(code, inner.operands[0], inner.operands[1]);

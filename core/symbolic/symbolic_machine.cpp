@@ -127,8 +127,13 @@ void SymbolicMachine::start(Index function) {
     for (const Operation& operation : std::span(executable_.operations).first(executable_.starts.front()))
         perform(operation);
     const Function& started = stage_.snapshot.functions[function];
-    if (started.begin == executable_.entry)
+    if (started.begin == executable_.entry) {
+        // In DXC's high-level IR, the inputs are read into the parameters.
+        for (Index index = started.begin; index < started.end; ++index)
+            if (stage_.snapshot.instructions[index].role == Role::Parameter)
+                perform(index, 0);
         return;
+    }
     for (const Value global : globals_)
         memory_.clobber(state, global, global);
     Index position = 0;

@@ -175,16 +175,37 @@ void SymbolicRun::send(const Edge& edge) {
         arriving_[edge.target].push_back(edge);
 }
 
+bool SymbolicRun::leaves(Index loop, Index block) const {
+    return loops_.ofBlock[block] == loop &&
+           std::ranges::any_of(stage.snapshot.blocks[block].successors,
+                               [&](Index next) { return !loops_.contains(loop, next); });
+}
+
+bool SymbolicRun::isRotatedLater(Index loop, Hash name) {
+    const Loop& shape = loops_.all[loop];
+    const auto testOf = [&](Index block) {
+        const Index last = stage.snapshot.blocks[block].end - 1;
+        const Instruction& branch = stage.snapshot.instructions[last];
+        const bool isTest = leaves(loop, block) && stage.snapshot.canStopAt(branch, branch.location) &&
+                            calls_.pathOf(stage.frames.ofInstruction[last]) != kNone;
+        return isTest ? mix(name, calls_.placeOf(last, branch.location.at)) : 0;
+    };
+    if (side_ == Side::Optimised) {
+        for (const Index latch : shape.latches)
+            guidance_.bottomTests.insert(testOf(latch));
+        return false;
+    }
+    return machine.reach != kFalse && testOf(shape.header) != 0 &&
+           guidance_.bottomTests.contains(testOf(shape.header)) &&
+           std::ranges::none_of(shape.latches, [&](Index latch) { return leaves(loop, latch); });
+}
+
 Hash SymbolicRun::nameOf(Index loop) {
     const Snapshot& snapshot = stage.snapshot;
     // Rotating a loop moves its first exit to its latch.
     std::vector<Index> blocks = loops_.all[loop].latches;
-    const auto leaves = [&](Index block) {
-        return loops_.ofBlock[block] == loop && std::ranges::any_of(snapshot.blocks[block].successors, [&](Index next) {
-                   return !loops_.contains(loop, next);
-               });
-    };
-    if (const auto exiting = std::ranges::find_if(loops_.all[loop].members, leaves);
+    if (const auto exiting =
+            std::ranges::find_if(loops_.all[loop].members, [&](Index block) { return leaves(loop, block); });
         exiting != loops_.all[loop].members.end())
         blocks.insert(blocks.begin(), *exiting);
     Hash name = 0;
@@ -254,10 +275,22 @@ void SymbolicRun::summarise(Index loop, Hash name) {
             hasGrown = carried.insert(cell).second || hasGrown;
     }
     --machine.loopDepth;
+    std::vector<Value> carriedValues;
     for (const Index cell : carried)
-        graph.setNext(cells.get(top, cell), cells.get(machine.reach == kFalse ? top : machine.state, cell));
+        graph.setNext(carriedValues.emplace_back(cells.get(top, cell)),
+                      cells.get(machine.reach == kFalse ? top : machine.state, cell));
 
-    summary.repeats = graph.assuming(entry.condition, machine.reach);
+    graph.setRepeats(summary, entry.condition, graph.assuming(entry.condition, machine.reach));
+    if (isRotatedLater(loop, name)) {
+        graph.rotate(summary, entry.condition, carriedValues);
+        // The test then sees what the iteration has left.
+        const Index test = stage.snapshot.blocks[loops_.all[loop].header].end - 1;
+        for (ProgramPoint& point : std::span(points).subspan(sizes[0])) {
+            point.state = cells.keep(machine.state);
+            if (point.instruction == test)
+                break;
+        }
+    }
     const Value ends = graph.both(entry.condition, graph.opposite(machine.reach));
     for (Edge& exit : region.exits) {
         exit.condition = graph.both(entry.condition,

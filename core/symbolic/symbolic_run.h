@@ -39,6 +39,7 @@ struct Definition {
 struct Guidance {
     std::set<Hash> keptCalls;
     std::unordered_map<Hash, Hash> loopNames; ///< By the places of a loop's branches.
+    std::set<Hash> bottomTests;               ///< By a loop's name and the place of an exit from its latch.
     std::set<Hash> writtenObjects;
 };
 
@@ -82,6 +83,10 @@ private:
     /// Runs its blocks once, from the machine's state.
     Region iterate(Index loop, Hash name);
     void summarise(Index loop, Hash name);
+    /// Whether one of the loop's own blocks may branch out of it.
+    [[nodiscard]] bool leaves(Index loop, Index block) const;
+    /// Whether it tests at its top here, and at its bottom once optimised. The optimised run only takes note.
+    bool isRotatedLater(Index loop, Hash name);
     /// 0 for a loop that is to be unrolled.
     Hash nameOf(Index loop);
 

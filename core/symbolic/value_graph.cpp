@@ -51,25 +51,4 @@ Value ValueGraph::carried(const SummarisedLoop& loop, Value first) {
                   Node{.kind = Kind::Carried, .operands = {first}, .literal = loop.name, .loopDepth = loop.depth});
 }
 
-Value ValueGraph::afterLoop(SummarisedLoop& loop, Value value) {
-    const Node node = nodes_[value];
-    if (node.loopDepth < loop.depth)
-        return value;
-    if (const auto known = loop.exitValues.find(value); known != loop.exitValues.end())
-        return known->second;
-    Value result = kUndefined;
-    if (node.kind == Kind::Choice) {
-        // The leaves first, so that the new conditions have the order of the old.
-        const Value ifTrue = afterLoop(loop, node.operands[1]);
-        const Value ifFalse = afterLoop(loop, node.operands[2]);
-        result = select(asCondition(afterLoop(loop, node.operands[0])), ifTrue, ifFalse);
-    } else {
-        result = add({.kind = Kind::Exit,
-                      .operands = {value, loop.repeats},
-                      .literal = loop.name,
-                      .loopDepth = static_cast<std::uint16_t>(loop.depth - 1)});
-    }
-    return loop.exitValues[value] = result;
-}
-
 } // namespace passlens::symbolic

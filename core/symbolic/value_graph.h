@@ -46,6 +46,7 @@ struct Node {
     std::uint16_t loopDepth = 0;             ///< Of the innermost loop whose iterations it differs between.
     bool hasUndefinedLeaf = false;
     bool hasOnlyConstantLeaves = false;
+    bool isExitValue = false; ///< Some loop leaves it behind.
 };
 
 /// A loop whose iterations are not told apart.
@@ -53,6 +54,8 @@ struct SummarisedLoop {
     Hash name = 0;
     std::uint16_t depth = 0;
     Value repeats = kFalse;
+    Value lastIteration = kNone; ///< Counted from 0, if a counter tells.
+    Numeric counterType;
     std::unordered_map<Value, Value> exitValues;
 };
 
@@ -93,6 +96,11 @@ public:
 
     Value carried(const SummarisedLoop& loop, Value first);
     void setNext(Value carried, Value next) { nodes_[carried].operands[1] = next; }
+
+    // These are in loop_exits.cpp, for a loop whose carried values are complete. It runs where `entered` holds.
+    void setRepeats(SummarisedLoop& loop, Value entered, Value repeats);
+    /// Gives what leaves a loop that tests at its top the form that it has once the test is at the bottom.
+    void rotate(SummarisedLoop& loop, Value entered, std::span<const Value> carried);
     /// What a value of the loop's last iteration is to the code after it.
     Value afterLoop(SummarisedLoop& loop, Value value);
 
@@ -102,6 +110,10 @@ private:
     // These two are in bit_fields.cpp.
     Value simplifiedByBits(const Operation& operation, Value a, Value b);
     [[nodiscard]] std::uint64_t possibleBitsOf(const Node& node) const;
+    Value rebuilt(Node node, Value a, Value b, Value c);
+    Value substituted(const SummarisedLoop& loop, Value value, std::size_t operand, int depth);
+    Value exitOf(const SummarisedLoop& loop, Value value);
+    void noteExitValue(SummarisedLoop& loop, Value value, Value result);
     Value offset(const Operation& operation, Value base, Value index);
     Value foldedOverLeaves(const Operation& operation, std::array<Value, 3> operands, std::size_t varying);
     Value combine(Value condition, Value ifTrue, Value ifFalse);

@@ -87,6 +87,103 @@ TEST(DxilRestoration, ALoopIsFollowedThoughItsConditionIsRewritten) {
     EXPECT_THAT(recordsOf(trace), ElementsAre("a = %next"));
 }
 
+TEST(DxilRestoration, WhatLeavesALoopIsFollowedThroughItsRotation) {
+    const Trace trace = repairOf({dxilShader(R"(
+        2: br label %top
+        top:
+        %i = phi i32 [ 0, %entry ], [ %step, %body ]
+        %sum = phi i32 [ 1, %entry ], [ %more, %body ]
+        3: c = i32 %sum
+        3: %goes = icmp ult i32 %i, %x
+        3: br i1 %goes, label %body, label %end
+        body:
+        4: %more = mul i32 %sum, %y
+        4: c = i32 %more
+        3: %step = add i32 %i, 1
+        3: br label %top
+        end:
+        6: a = i32 %sum
+        6: b = i32 %i
+        7: keep %sum)"),
+                                  dxilShader(R"(
+        2: %skips = icmp eq i32 %x, 0
+        2: br i1 %skips, label %end, label %body
+        body:
+        %i = phi i32 [ 0, %entry ], [ %step, %body ]
+        %sum = phi i32 [ 1, %entry ], [ %more, %body ]
+        4: %more = mul i32 %sum, %y
+        3: %step = add i32 %i, 1
+        3: %done = icmp uge i32 %step, %x
+        3: br i1 %done, label %end, label %body
+        end:
+        %last = phi i32 [ 1, %entry ], [ %more, %body ]
+        7: keep %last)")});
+    // The test, now at the bottom, must not see what the last iteration began with.
+    EXPECT_THAT(recordsOf(trace), UnorderedElementsAre("a = %last", "c = %sum", "c = %more", "c = %last"));
+}
+
+TEST(DxilRestoration, ACounterEndsAtItsBoundOnlyIfItStartsBelow) {
+    const std::string loop = R"(
+        2: br label %top
+        top:
+        %i = phi i32 [ START, %entry ], [ %step, %top ]
+        COUNT
+        4: keep %i
+        3: %step = add i32 %i, 1
+        3: %goes = icmp ult i32 %step, 40
+        3: br i1 %goes, label %top, label %end
+        end:
+        RECORDS
+        7: keep %y)";
+    const auto restoredFrom = [&](std::string_view start) {
+        const std::string started = replaced(loop, "START", start);
+        const std::string counted =
+            replaced(started, "COUNT", "%count = phi i32 [ 0, %entry ], [ %next, %top ]\n5: %next = add i32 %count, 3");
+        return recordsOf(repairOf({dxilShader(replaced(counted, "RECORDS", "6: a = i32 %next\n6: b = i32 %step")),
+                                   dxilShader(replaced(replaced(started, "COUNT", ""), "RECORDS", ""))}));
+    };
+    EXPECT_THAT(restoredFrom("10"), UnorderedElementsAre("a = 90", "b = 40"));
+    EXPECT_THAT(restoredFrom("%x"), ElementsAre("b = %step"));
+}
+
+TEST(DxilRestoration, WorkThatSinksPastAJoinOrOutOfALoopIsTheSameValue) {
+    const std::string shader = R"(
+        2: br label %top
+        top:
+        %v = phi i32 [ %x, %entry ], [ %half, %top ]
+        3: %half = lshr i32 %v, 1
+        INSIDE
+        5: %goes = icmp ugt i32 %half, 9
+        5: br i1 %goes, label %top, label %end
+        end:
+        AFTER
+        6: %odd = trunc i32 %y to i1
+        CHOICE
+        8: %word = zext i1 %either to i32
+        RECORDS
+        9: keep %word
+        9: keep %scaled)";
+    const auto stage = [&](std::string_view inside, std::string_view after, std::string_view choice,
+                           std::string_view records) {
+        return dxilShader(
+            replaced(replaced(replaced(replaced(shader, "INSIDE", inside), "AFTER", after), "CHOICE", choice),
+                     "RECORDS", records));
+    };
+    const std::string_view product = "4: %scaled = mul i32 %half, %y";
+    const Trace trace = repairOf(
+        {stage(product, "",
+               "7: %p = icmp eq i32 %x, 0\n7: %q = icmp eq i32 %y, 0\n7: %either = select i1 %odd, i1 %p, i1 %q",
+               "8: a = i32 %scaled\n8: b = i32 %word"),
+         stage("", product, "7: %sunk = select i1 %odd, i32 %x, i32 %y\n7: %either = icmp eq i32 %sunk, 0", "")});
+    EXPECT_THAT(recordsOf(trace), UnorderedElementsAre("a = %scaled", "b = %word"));
+}
+
+TEST(DxilRestoration, AResourceGetsItsHandle) {
+    const Trace trace = repairOf(
+        {dxilShader("2: t = %dx.types.Handle %out\n2: %unused = add i32 %x, 1\n3: keep %x"), dxilShader("3: keep %x")});
+    EXPECT_THAT(recordsOf(trace), ElementsAre("t = %out"));
+}
+
 TEST(DxilRestoration, TheUnsetPartsOfAMatrixAreLeftAsTheyAre) {
     const std::string matrix = replaced(dxilShader("2: a = <2 x i32> <i32 1, i32 undef>\n3: keep %x"),
                                         R"(name: "a", scope: !10, file: !7, line: 2, type: !8))",
