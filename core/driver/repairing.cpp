@@ -85,14 +85,18 @@ std::unordered_multimap<Hash, WrongScalar> mismatchesOf(const StageRuns& runs) {
                 runs.runnable, each.reference.inputs, debugger,
                 [&](const Misreading& misreading, stepper::WatchedRun& run) {
                     const Index stop = run.machine.next();
+                    // PIX applies a record wherever its value is made, but passes over a constant.
+                    const bool isOfThisLine =
+                        debugger == stepper::Debugger::RenderDoc ||
+                        (misreading.right.record != kNone &&
+                         stage.snapshot.records[misreading.right.record].binding == Record::Binding::Constant);
                     if (!misreading.shown.isGarbage &&
                         seen.insert(hashOf(debugger, misreading.instance, misreading.scalar, stop)).second)
                         mismatches.emplace(
                             hashOf(debugger,
                                    stage.keys.variable(stage.variables.instances[misreading.instance].variable),
                                    stage.keys.line(stage.snapshot.instructions[stop].location.at)),
-                            WrongScalar{misreading.instance, misreading.scalar, stop,
-                                        debugger == stepper::Debugger::RenderDoc});
+                            WrongScalar{misreading.instance, misreading.scalar, stop, isOfThisLine});
                 });
         }
     }
@@ -117,6 +121,8 @@ public:
             remarks_.push_back(
                 concat("No variable was restored, because the shader is past a limit: ", limit.what(), '.'));
         }
+        if (!proof_.empty() && std::ranges::count(edits_, Edit::Kind::Restored, &Edit::kind) > 0)
+            remarks_.push_back(proof_);
         tidy(edits_);
         return {.pass = std::string(kRepairPass),
                 .snapshot = result->shared,
@@ -168,9 +174,7 @@ private:
     }
 
     SharedAnalysis restoreVariables(const SharedAnalysis& mended) {
-        constexpr Index kMostSeeds = 6;
-        const Request& request = pipeline_.state.request;
-        Runnables runnables(stages_, request.limits, stop_);
+        Runnables runnables(stages_, pipeline_.state.request.limits, stop_);
         const stepper::Runnable last = runnables.of(mended);
         stepper::Runnable first = runnables.first(count(stages_.analyses) - 1);
         // What the first round has taken back must not come back from the module as it was.
@@ -185,6 +189,29 @@ private:
                 remarks_.push_back(concat("No variable was restored, because ", whyNot, '.'));
             return mended;
         }
+        // DXC's first lowered stage is more like its last than the front end's output is, so that more values and stops
+        // are found in it. The front end's output adds only what was lost by then.
+        const std::optional<stepper::Runnable> lowered =
+            first.stage->snapshot.isHighLevel ? runnables.firstLowered(count(stages_.analyses) - 2) : std::nullopt;
+        if (!lowered || !lowered->executable->whyNot.empty())
+            return restoreFrom(first, last, runnables);
+        SharedAnalysis halfway = restoreFrom(*lowered, last, runnables);
+        try {
+            return restoreFrom(first, halfway == mended ? last : runnables.of(halfway), runnables);
+        } catch (const symbolic::TooComplex& limit) {
+            remarks_.push_back(concat("Nothing that was lost before dxilgen was restored, because the front end's "
+                                      "output is past a limit: ",
+                                      limit.what(), '.'));
+            return halfway;
+        }
+    }
+
+    SharedAnalysis restoreFrom(const stepper::Runnable& first, const stepper::Runnable& last, Runnables& runnables) {
+        constexpr Index kMostSeeds = 6;
+        const Request& request = pipeline_.state.request;
+        const SharedAnalysis& mended = last.stage;
+        references_.clear();
+        oldMismatches_.reset();
         stepper::Inputs inputs = request.checking.values ? *request.checking.values : stepper::Inputs{};
         if (!inputs.path.empty() && inputs.reference == nullptr)
             placeValues(inputs, first);
@@ -192,7 +219,7 @@ private:
         for (const stepper::Inputs& each : choice.runs)
             references_.emplace_back(first, each);
         const StageRuns unrestored = runsOf(last);
-        convert::VariableRestorer restorer(first, last, evidenceOf(unrestored));
+        convert::VariableRestorer restorer(first, last, evidenceOf(unrestored), std::move(gaps_));
         for (int trial = 1;; ++trial) {
             RepairPlan plan = restorer.plan();
             Edits edits = plan.edits;
@@ -202,8 +229,8 @@ private:
             const StageRuns runs = changes ? runsOf(runnables.of(result)) : unrestored;
             if (contradicts(runs, runnables, trial, restorer) && trial <= kMostTrials)
                 continue;
-            if (std::ranges::count(edits, Edit::Kind::Restored, &Edit::kind) > 0)
-                remarkOnProof(count(runs.runs), choice);
+            gaps_ = restorer.gaps();
+            proof_ = proofOf(count(runs.runs), choice);
             edits_.insert(edits_.end(), edits.begin(), edits.end());
             return result;
         }
@@ -231,7 +258,7 @@ private:
         return !faults.empty();
     }
 
-    void remarkOnProof(Index runs, const stepper::SeedChoice& choice) {
+    static std::string proofOf(Index runs, const stepper::SeedChoice& choice) {
         std::string text = "Each new record is proven by the data flow";
         if (runs == 0)
             text += " alone, since no run ends as the first stage's does";
@@ -240,7 +267,7 @@ private:
         if (runs > 0 && !choice.unreached.empty())
             text += concat(". On the ", counted(count(choice.unreached), "line"),
                            " that no run reached, it rests on the data flow alone");
-        remarks_.push_back(text + '.');
+        return text + '.';
     }
 
     Pipeline& pipeline_;
@@ -250,6 +277,8 @@ private:
     std::list<Reference> references_;
     std::optional<std::unordered_multimap<Hash, WrongScalar>> oldMismatches_;
     Edits edits_;
+    convert::Gaps gaps_;
+    std::string proof_;
 };
 
 } // namespace

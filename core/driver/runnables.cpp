@@ -71,11 +71,15 @@ stepper::Runnable Runnables::first(Index last) {
     stepper::Runnable runnable = firstFrom(0, last);
     if (!isHighLevel(runnable.stage->snapshot))
         return runnable;
-    Index index = 0;
-    while (index <= last && isHighLevel(*inspection_.trace.stages[index].snapshot))
-        ++index;
-    const stepper::Runnable lowered = index <= last ? firstFrom(index, last) : runnable;
-    return index > last || !lowered.executable->whyNot.empty() || canStandIn(runnable, lowered) ? runnable : lowered;
+    const std::optional<stepper::Runnable> lowered = firstLowered(last);
+    return !lowered || !lowered->executable->whyNot.empty() || canStandIn(runnable, *lowered) ? runnable : *lowered;
+}
+
+std::optional<stepper::Runnable> Runnables::firstLowered(Index last) {
+    for (Index index = 0; index <= last; ++index)
+        if (!isHighLevel(*inspection_.trace.stages[index].snapshot))
+            return firstFrom(index, last);
+    return std::nullopt;
 }
 
 } // namespace passlens

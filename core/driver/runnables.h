@@ -20,6 +20,8 @@ public:
     /// The stage to place values at: the first up to `last` that can be run, since passes remove inputs and members.
     /// DXC's stages before dxilgen count only if they run as the first after it does.
     stepper::Runnable first(Index last);
+    /// The same without those stages. Nothing if there is no other up to `last`.
+    std::optional<stepper::Runnable> firstLowered(Index last);
 
 private:
     [[nodiscard]] bool isHighLevel(const Snapshot& snapshot) const;

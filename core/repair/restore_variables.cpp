@@ -9,9 +9,9 @@
 
 namespace passlens::convert {
 
-VariableRestorer::VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, RunEvidence runs)
+VariableRestorer::VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, RunEvidence runs, Gaps open)
     : earlier_(std::move(earlier)), later_(std::move(later)), before_(*earlier_.runnable.stage),
-      now_(*later_.runnable.stage), decoder_(now_.snapshot, false), runs_(std::move(runs)) {
+      now_(*later_.runnable.stage), decoder_(now_.snapshot, false), runs_(std::move(runs)), open_(std::move(open)) {
     for (Index path = 0; path < count(before_.calls.paths()); ++path)
         earlierPathOfId_.emplace(before_.calls.paths()[path].id, path);
     for (Index scope = 0; scope < count(now_.snapshot.scopes); ++scope)
@@ -112,6 +112,8 @@ void VariableRestorer::addInstance(WantedInstance wanted, const std::vector<Inde
         return;
     Subject& subject = subjects[own == kNone ? before_.keys.variable(wanted.earlierVariable) : now_.keys.variable(own)];
     subject.variable = own;
+    if (const auto gaps = open_.find(wanted.id); gaps != open_.end())
+        wanted.openGaps = &gaps->second;
     subject.instances.push_back(std::move(wanted));
     subject.points.push_back(&points);
 }
@@ -125,6 +127,14 @@ RepairPlan VariableRestorer::plan() {
         repairs.scopeOfEarlier.push_back(same == scopeOfKey_.end() ? kNone : same->second);
     }
     return repairs;
+}
+
+Gaps VariableRestorer::gaps() const {
+    Gaps all;
+    for (const Subject& subject : subjects_)
+        for (const WantedInstance& wanted : subject.instances)
+            all.emplace(wanted.id, wanted.gaps);
+    return all;
 }
 
 void VariableRestorer::planSubject(Subject& subject, RepairPlan& repairs) {

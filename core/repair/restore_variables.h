@@ -7,13 +7,19 @@
 
 namespace passlens::convert {
 
+/// `WantedInstance::gaps`, by the id of each instance that a plan has looked at.
+using Gaps = std::unordered_map<Hash, std::unordered_set<Hash>>;
+
 class VariableRestorer {
 public:
-    /// `earlier` says what is right. Throws `symbolic::TooComplex`.
-    VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, RunEvidence runs);
+    /// `earlier` says what is right. Of the instances in `open`, only the gaps are filled. Throws
+    /// `symbolic::TooComplex`.
+    VariableRestorer(stepper::Runnable earlier, stepper::Runnable later, RunEvidence runs, Gaps open);
 
     /// For the later stage, without what has been refuted so far.
     RepairPlan plan();
+    /// Those of the last plan.
+    [[nodiscard]] Gaps gaps() const;
 
     /// A run has shown another value for this scalar on this line. If that is more than a matter of order, what the
     /// last plan had there is not trusted anywhere else either.
@@ -47,6 +53,7 @@ private:
     std::list<std::vector<Index>> pointLists_;
     std::vector<Subject> subjects_;
     RunEvidence runs_;
+    const Gaps open_;
     std::unordered_set<Hash> abandoned_;
 };
 

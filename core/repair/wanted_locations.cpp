@@ -156,9 +156,27 @@ private:
             each.isRefuted = !runs_.refutedLines.empty() && runs_.refutedLines.contains(hashOf(wanted_.id, at, line));
             if (count(shown) == size_)
                 examineOwnRecord(at, shown[at].value, truths);
+            noteGap(at);
         }
         for (Evidence& each : evidence_)
             each.isStale = each.isStale || isDeadComponent(each);
+    }
+
+    void noteGap(Index at) {
+        Evidence& each = evidence_[at];
+        const Hash key = hashOf(at, point_->place);
+        if (!each.isKnown() && !snapshot_.isSpirv())
+            wanted_.gaps.insert(key);
+        if (wanted_.openGaps == nullptr || wanted_.openGaps->contains(key) || each.isRefuted || isDoubted(at))
+            return;
+        each.truth = each.truthHere = kUnknown;
+        each.isRight = each.isStale = false;
+    }
+
+    /// Whether a run has contradicted the scalar's own record, on any line.
+    [[nodiscard]] bool isDoubted(Index at) const {
+        return runs_.refutedSources.contains(mix(wanted_.id, evidence_[at].ownSource)) ||
+               runs_.doubtedSources.contains(hashOf(wanted_.id, at, evidence_[at].ownSource));
     }
 
     /// An optimiser stops computing the components of a vector that nothing reads, and keeps the vector's record. Where
@@ -189,8 +207,7 @@ private:
         each.isStale =
             each.isRefuted ||
             (!each.isRight && each.isShown &&
-             (runs_.refutedSources.contains(mix(wanted_.id, each.ownSource)) ||
-              runs_.doubtedSources.contains(hashOf(wanted_.id, at, each.ownSource)) ||
+             (isDoubted(at) ||
               (isInSameLoop_ && (isStale(at, shownHere, state.dependsOnPath || state.somePathsOnly, truths) ||
                                  isAnotherValue(each, shownHere) || isOfLastIteration(each, shownHere)))));
         each.isRight = each.isRight && !each.isStale;

@@ -1,9 +1,10 @@
-// Repairs of two hand-written stages, the second as an optimiser would have left the first.
+// Repairs of folders of DXIL stages, which need no compiler.
+#include "core/support/files.h"
 #include "tests/core/convert/conversions.h"
 #include "tests/support/dxil_text.h"
 #include "tests/support/stepping.h"
 
-#include <filesystem>
+#include <ranges>
 
 namespace passlens::test {
 namespace {
@@ -11,10 +12,9 @@ namespace {
 using namespace testing;
 
 Trace repairOf(const std::vector<std::string>& stages) {
-    std::string last;
     for (std::size_t stage = 0; stage < stages.size(); ++stage)
-        last = scratchFile(concat("stages/00", stage, "-pass.ll"), stages[stage]);
-    return converted(std::filesystem::path(last).parent_path().string(), {.repair = true});
+        scratchFile(concat("stages/00", stage, "-pass.ll"), stages[stage]);
+    return converted(scratchPath("stages"), {.repair = true});
 }
 
 /// "a = %v" for each record of the result.
@@ -182,6 +182,25 @@ TEST(DxilRestoration, AResourceGetsItsHandle) {
     const Trace trace = repairOf(
         {dxilShader("2: t = %dx.types.Handle %out\n2: %unused = add i32 %x, 1\n3: keep %x"), dxilShader("3: keep %x")});
     EXPECT_THAT(recordsOf(trace), ElementsAre("t = %out"));
+}
+
+TEST(DxilRestoration, TheFrontEndsOutputAddsWhatNoLoweredStageHas) {
+    const Trace replay = traceOf(dataPath("dxil/replay"));
+    const auto without = [&](std::string_view pass, std::string_view name) {
+        const Snapshot& stage = *std::ranges::find(replay.stages, pass, &Stage::pass)->snapshot;
+        std::string listing = stage.module.listing;
+        for (const Record& record : stage.records | std::views::reverse)
+            if (const TextSpan text = stage.instructions[record.instruction].text;
+                stage.variables[record.variable].name == name)
+                listing.erase(text.offset, text.size);
+        return listing;
+    };
+    scratchFile("stages/000-input.bc", readBytes(dataPath("dxil/replay/000-input.bc")));
+    scratchFile("stages/001-lower.ll", without("hlsl-dxilfinalize", "scaled"));
+    scratchFile("stages/002-emit.ll", without("hlsl-dxilemit", "scaled"));
+    const Trace trace = converted(scratchPath("stages"), {.repair = true});
+    EXPECT_THAT(locatedVariablesOf(inputOf(trace, "repair")), Not(AnyOf(Contains("scaled"), Contains("map"))));
+    EXPECT_THAT(locatedVariablesOf(resultOf(trace)), IsSupersetOf({"scaled", "map"}));
 }
 
 TEST(DxilRestoration, TheUnsetPartsOfAMatrixAreLeftAsTheyAre) {

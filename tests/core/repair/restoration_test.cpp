@@ -146,5 +146,24 @@ TEST(Restoration, DxilGetsItsVariablesBackAndKeepsItsHash) {
     EXPECT_TRUE(dxil::isSigned(generatedFileOf(trace)));
 }
 
+TEST(Restoration, DxilGetsBackWhatWasLostBeforeItWasLowered) {
+    if (realDxc().empty())
+        GTEST_SKIP() << "needs DXC: set PASSLENS_TEST_DXC";
+    const std::string handle = scratchFile("handle.ps.hlsl", R"(Texture2D<float> heights;
+float heightAt(Texture2D<float> map, int2 at) {
+    return map.Load(int3(at, 0));
+}
+float main(int2 at : POSITION) : SV_Target {
+    return heightAt(heights, at);
+})");
+    for (const auto& [input, variable] :
+         {std::pair(examplePath("nested_inline.ps.hlsl"), "surface"), {handle, "map"}}) {
+        const Trace trace =
+            deepTraceFor({.input = input, .target = "dxil", .dxc = realDxc(), .conversion = {.repair = true}});
+        EXPECT_THAT(variablesOf(withSeverity(found(trace, "variable-dropped"), Severity::Warning)), Contains(variable));
+        EXPECT_THAT(lasting(trace), IsEmpty()) << input;
+    }
+}
+
 } // namespace
 } // namespace passlens::test
