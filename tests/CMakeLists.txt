@@ -30,7 +30,8 @@ function(passlens_tests folder main)
         PROPERTIES TIMEOUT 300)
 endfunction()
 
-passlens_tests(core console_main.cpp passlens_fuzz_targets passlens_llvm_library Vulkan::Vulkan)
+passlens_tests(core console_main.cpp passlens_fuzz_targets passlens_llvm_library passlens_image_libraries
+    Vulkan::Vulkan)
 find_path(RENDERDOC_INCLUDE_DIR renderdoc_app.h)
 if(RENDERDOC_INCLUDE_DIR AND UNIX)
     add_executable(passlens-test-capture renderdoc/capture.cpp core/exec/lavapipe.cpp)

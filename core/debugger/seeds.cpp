@@ -77,7 +77,6 @@ public:
         constexpr std::int64_t kMostWork = 24'000'000;
         for (const Inputs& inputs : starts)
             pending_.push_back({inputs});
-        aimAtHits(starts.front());
         for (; !pending_.empty() && !open_.empty() && work_ < kMostWork; pending_.pop_front())
             if (const Attempt& attempt = pending_.front(); !attempt.outcome || !isTaken_[*attempt.outcome])
                 tryOut(attempt);
@@ -89,16 +88,21 @@ private:
         Inputs inputs;
         std::optional<std::size_t> outcome; ///< Of the branch that it should flip.
         Time limit = kMostSteps;
+        std::shared_ptr<const std::vector<std::uint8_t>> route; ///< The outcomes of the run that came to that branch.
+        std::vector<std::string> forBranch;                     ///< The inputs that were changed for the branch itself.
     };
 
     void aimAtHits(const Inputs& start) {
-        const auto isSceneGiven = [](const GivenValue& each) { return contains(each.name, ".hit."); };
+        constexpr int kMostStarts = 8;
+        if (std::ranges::any_of(start.values(), [](const GivenValue& each) { return contains(each.name, ".hit."); }) ||
+            ++startsAimedAtHits_ > kMostStarts)
+            return;
         for (const auto& [part, value] : {std::pair("found", 1U), {"found", 0U}, {"opaque", 0U}, {"frontFace", 0U}}) {
             Inputs inputs = start;
             for (const Object& object : executable_.objects)
                 if (object.isAccelerationStructure && executable_.shapes[object.shape].kind == Shape::Kind::Scalar)
                     inputs.steer(concat(object.name, ".hit.", part), {kBool, value});
-            if (!inputs.steered.empty() && std::ranges::none_of(start.values(), isSceneGiven))
+            if (inputs.steered != start.steered)
                 pending_.push_back({std::move(inputs)});
         }
     }
@@ -120,11 +124,14 @@ private:
             isNew = isNew || (trace.outcomes[outcome] > 0 && !isTaken_[outcome]);
             isTaken_[outcome] = isTaken_[outcome] || trace.outcomes[outcome] > 0;
         }
+        if (attempt.outcome && !isTaken_[*attempt.outcome])
+            tryAgain(attempt, *attempt.outcome, trace);
         if (!isNew && attempt.outcome)
             return;
         std::erase_if(open_, [&](const auto& line) { return trial.lines.contains(line); });
         aimAtOtherInvocations(trial, machine);
         aimAtBranches(trial, trace);
+        aimAtHits(trial.inputs);
         if (!trial.inputs.steered.empty())
             found_.push_back(std::move(trial));
     }
@@ -148,23 +155,59 @@ private:
         }
     }
 
+    /// A flag that an earlier branch has set, or an entry of a table, is changed by way of that branch or index.
+    std::vector<NamedNumber> changesFor(const ConditionTrace& trace, std::size_t at, std::uint8_t attempt,
+                                        std::span<const std::string> fixed) {
+        if (trace.conditions[at].node != kNone)
+            return flipCondition(trace, at, fixed, work_);
+        const bool takesIndex = attempt % 2 == 0;
+        for (std::size_t earlier = at; earlier-- > 0;)
+            if (const ConditionTrace::Condition& each = trace.conditions[earlier];
+                each.node != kNone && (takesIndex || !each.isBound))
+                return each.isBound ? varyCondition(trace, earlier, attempt)
+                                    : flipCondition(trace, earlier, fixed, work_);
+        return {};
+    }
+
+    void aim(Attempt attempt, const ConditionTrace& trace, std::size_t at, std::size_t outcome) {
+        constexpr std::uint8_t kMostAttempts = 16;
+        if (attempts_[outcome] == kMostAttempts)
+            return;
+        const auto before = attempt.inputs.steered;
+        const bool isBranchItself = trace.conditions[at].operation == outcome / 2;
+        if (isBranchItself)
+            attempt.forBranch.clear();
+        for (const auto& [name, number] : changesFor(trace, at, attempts_[outcome]++, attempt.forBranch)) {
+            attempt.inputs.steer(name, number);
+            if (isBranchItself)
+                attempt.forBranch.push_back(name);
+        }
+        if (attempt.inputs.steered != before)
+            pending_.push_back(std::move(attempt));
+    }
+
+    /// A change can turn the run off its route, as when another index reads other data.
+    void tryAgain(const Attempt& attempt, std::size_t outcome, const ConditionTrace& trace) {
+        auto wrong = std::ranges::find(trace.conditions, outcome / 2, &ConditionTrace::Condition::operation);
+        if (wrong == trace.conditions.end())
+            wrong = std::ranges::find_if(trace.conditions, [&](const ConditionTrace::Condition& each) {
+                return !each.isBound && (*attempt.route)[(2 * each.operation) + (each.holds ? 1 : 0)] == 0;
+            });
+        if (wrong != trace.conditions.end())
+            aim(attempt, trace, wrong - trace.conditions.begin(), outcome);
+    }
+
     void aimAtBranches(const Trial& trial, const ConditionTrace& trace) {
-        constexpr std::uint8_t kMostAttempts = 6;
         constexpr Time kLongerRun = 100'000;
+        const auto route = std::make_shared<const std::vector<std::uint8_t>>(trace.outcomes);
         for (std::size_t at = 0; at < trace.conditions.size() && !open_.empty(); ++at) {
             const ConditionTrace::Condition& condition = trace.conditions[at];
             const std::size_t other = (2 * condition.operation) + (condition.holds ? 0 : 1);
             // An index is only ever brought back into bounds, and only if that ended the run.
-            const bool isWanted = condition.isBound ? !condition.holds && !trial.ending.isComplete() : !isTaken_[other];
-            if (!isWanted || attempts_[other] == kMostAttempts)
-                continue;
-            ++attempts_[other];
-            Attempt attempt{trial.inputs, condition.isBound ? std::nullopt : std::optional(other),
-                            (2 * trial.time) + kLongerRun};
-            for (const auto& [name, number] : flipCondition(trace, at, work_))
-                attempt.inputs.steer(name, number);
-            if (attempt.inputs.steered != trial.inputs.steered)
-                pending_.push_back(std::move(attempt));
+            if (condition.isBound ? !condition.holds && !trial.ending.isComplete() : !isTaken_[other])
+                aim({trial.inputs, condition.isBound ? std::nullopt : std::optional(other),
+                     (2 * trial.time) + kLongerRun, route},
+                    trace, at, other);
         }
     }
 
@@ -177,6 +220,7 @@ private:
     std::deque<Attempt> pending_;
     std::vector<Trial> found_;
     std::int64_t work_ = 0;
+    int startsAimedAtHits_ = 0;
 };
 
 /// Every stage runs each that is chosen, so a long shader gets fewer.
@@ -208,7 +252,7 @@ SeedChoice chooseSeeds(const Runnable& runnable, const Inputs& inputs, Index mos
     Lines open = linesWithCode(runnable);
     SeedChoice choice{.lines = count(open)};
     std::vector<Trial> trials;
-    for (std::int64_t spent = 0; trials.size() < kMostTried && spent < kMostSteps;
+    for (std::int64_t spent = 0; trials.size() < kMostTried && (spent < kMostSteps || count(trials) < kFewestChosen);
          spent += trials.back().time + trials.back().groupSteps) {
         Inputs seeded = inputs;
         seeded.seed += trials.size();

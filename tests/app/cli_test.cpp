@@ -172,6 +172,34 @@ TEST(Step, RefusesWhatItCannotHonour) {
     EXPECT_EQ(cli({"step", dataPath("llvm/pointers.ll")}).status, 2);
 }
 
+TEST(Step, ChoosesAnInvocationAndMarksWhatIsNotModelled) {
+    const std::string input = scratchFile("tile.comp", R"(#version 450
+#extension GL_KHR_shader_subgroup_arithmetic : require
+layout(local_size_x = 16) in;
+layout(binding = 0) buffer Data { uint scale; uint sum; uint stale; };
+shared uint unwritten;
+void main() {
+    uint lanes = subgroupInclusiveAdd(scale);
+    uint old = unwritten;
+    if (gl_LocalInvocationIndex == 6) { sum = lanes; stale = old; }
+})");
+    std::vector<std::string> command{"step",  input,      "--stage",     "0", "--target-env", "vulkan1.1",
+                                     "--set", "scale=10", "--wave-size", "4", "--invocation", "6"};
+    EXPECT_THAT(cli(command).out, AllOf(HasSubstr("lane 2 of a wave of 4"), HasSubstr("old=0 (not modelled)"),
+                                        HasSubstr("rests on shared memory that nothing wrote")));
+    command.insert(command.end(), {"--format", "json"});
+    const json run = json::parse(cli(command).out);
+    EXPECT_EQ(run["outputs"], json({{"sum", 30}, {"stale", nullptr}}));
+    EXPECT_EQ(run["not_modelled"]["stale"]["reason"], "unwritten-shared-memory");
+    EXPECT_EQ(run["steps"].back()["variables"].at("old"), nullptr);
+    EXPECT_EQ(run["steps"].back()["not_modelled"]["old"]["value"], 0);
+    EXPECT_THAT(cli({"step", input, "--target-env", "vulkan1.1", "--invocation", "16"}).err,
+                HasSubstr("has 16 invocations"));
+    EXPECT_THAT(cli({"step", input, "--target-env", "vulkan1.1", "--set", "scael=1"}).err,
+                HasSubstr("no input 'scael'"));
+    EXPECT_THAT(cli({"step", input, "--set", "scale"}).err, HasSubstr("is not a name and a number"));
+}
+
 TEST(Report, DeepSaysHowToSeeWhatItFinds) {
     const Result result = cli({"report", "--deep", dataPath("spirv/control_flow.dxc-O3.spv")});
     EXPECT_THAT(result.out, AllOf(HasSubstr("[debugger-mismatch]"),

@@ -2,6 +2,8 @@
 #include "tests/widgets/window_fixture.h"
 #include "widgets/debugger/debug_panel.h"
 
+#include <QComboBox>
+#include <QTabWidget>
 #include <QTreeWidget>
 
 namespace passlens::test {
@@ -49,6 +51,33 @@ TEST_F(DebuggerWindow, StepsBothWaysByTheUsualKeys) {
     EXPECT_EQ(lineAfter("Shift+F5"), 20U);
     EXPECT_THAT(rows("Locals"), Contains(MatchesRegex(R"(amount\|int\|.*\|1\|.*)")));
     EXPECT_EQ(lineAfter("Shift+F10"), 19U);
+}
+
+TEST_F(DebuggerWindow, ShowsAVariableAcrossTheWaveAndStepsThroughAnyLane) {
+    open(scratchFile("wave.comp", R"(#version 450
+layout(local_size_x = 6) in;
+layout(binding = 0) buffer Data { uint o[]; };
+shared uint unwritten;
+void main() {
+    uvec2 pair = uvec2(gl_LocalInvocationIndex, 7);
+    uint stale = unwritten;
+    if (pair.x != 4)
+        o[pair.x] = stale + pair.y;
+})"));
+    window.workspace().selectStage(0);
+    lineAfter("F10");
+    Q_EMIT child<QComboBox>("Invocation choice")->activated(5);
+    waitForRun();
+    while (lineAfter("F10") < 9) {
+    }
+    EXPECT_THAT(rows("Locals"), IsSupersetOf({StartsWith("pair|uvec2|"), StartsWith("stale|uint|")}));
+    EXPECT_THAT(rows("Locals"), Contains(HasSubstr("|not modelled: 0")));
+    child<QTabWidget>("Debugger tabs")->setCurrentIndex(2);
+    child<QTreeWidget>("Locals")->setCurrentItem(child<QTreeWidget>("Locals")->topLevelItem(0));
+    EXPECT_THAT(rows("Wave"), IsSupersetOf({"3|thread (3, 0, 0)|(3, 7)", "4|thread (4, 0, 0)|inactive"}));
+    Q_EMIT child<QTreeWidget>("Wave")->itemActivated(child<QTreeWidget>("Wave")->topLevelItem(1), 0);
+    waitUntil([this] { return child<QComboBox>("Invocation choice")->currentIndex() == 1; });
+    EXPECT_THAT(rows("Locals"), Contains(HasSubstr("|(1, 7)")));
 }
 
 TEST_F(DebuggerWindow, AnEditedInputShowsInTheLocalsAndOnHover) {

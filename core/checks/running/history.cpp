@@ -83,6 +83,10 @@ private:
             cell.isDefined() && cell.unmodelled == stepper::Unmodelled::No && shape.kind <= Shape::Kind::Vector &&
             shape.numeric != kAddress)
             execution.result = {shape.numeric, cell.bits};
+        if (run_.machine.group() != nullptr)
+            for (const Approximation& each :
+                 std::ranges::equal_range(executable_.approximations, index, {}, &Approximation::instruction))
+                execution.isConvergent = each.kind == Approximation::Kind::Convergent;
     }
 
     void sample(Index instance, Index path) {

@@ -33,6 +33,7 @@ struct Execution {
     Hash key = 0;
     Index visit = kNone;
     std::optional<stepper::Number> result;
+    bool isConvergent = false; ///< Its result depends on which lanes are active.
 };
 
 /// These name a variable's timelines. The first is for a global that has storage of its own.

@@ -47,6 +47,18 @@ bool holds(Timeline::const_iterator begin, Timeline::const_iterator end, const N
     });
 }
 
+/// Without maximal reconvergence, a pass may change which lanes run an instruction together.
+bool hasOtherLanes(const History& truth, const History& later) {
+    return std::ranges::any_of(later.executions, [&](const Execution& now) {
+        if (!now.isConvergent || !now.result)
+            return false;
+        const auto was = std::ranges::equal_range(truth.executions, now.key, {}, &Execution::key);
+        return !was.empty() && std::ranges::none_of(was, [&](const Execution& each) {
+            return !each.result || nearlyEqual(*each.result, *now.result);
+        });
+    });
+}
+
 /// The value at the start of a visit or, if there is none yet, at its end.
 Timeline::const_iterator rightDuring(const Timeline& truth, const Visit& visit) {
     const auto first = changeAt(truth, visit.begin);
@@ -256,6 +268,8 @@ std::string Reference::disagreementWith(const History& later) const {
         return describe(later.ending);
     if (history.atomics != later.atomics)
         return "its atomics run in another order, or find other values";
+    if (hasOtherLanes(history, later))
+        return "a wave operation gives another result, as it would with other lanes active";
     for (const auto& [name, value] : inputs.steered)
         if (const auto input = stepper::findInput(*runnable.executable, name);
             input && input->object->hasDefault &&

@@ -22,14 +22,15 @@ constexpr std::int64_t kMostWork = 400'000;
 constexpr int kMostRounds = 12;
 constexpr double kFar = 1e12;
 /// An input may be the length of a loop.
-constexpr double kLargestStep = 65'536;
+constexpr int kMostDoublings = 14;
 
 class Solver {
 public:
-    Solver(const ConditionTrace& trace, std::size_t condition) : trace_(trace), target_(trace.conditions[condition]) {
+    Solver(const ConditionTrace& trace, std::size_t condition, std::span<const std::string> fixed = {})
+        : trace_(trace), target_(trace.conditions[condition]) {
         target_.holds = !target_.holds;
         last_ = std::ranges::max(std::span(trace.conditions).first(condition + 1), {}, &Condition::node).node;
-        findInputs();
+        findInputs(fixed);
         findSlice(condition);
         for (const Node& node : trace.nodes | std::views::take(last_ + 1))
             values_.push_back(node.bits);
@@ -54,18 +55,21 @@ public:
         return changes;
     }
 
+    [[nodiscard]] const std::vector<Index>& inputs() const { return inputs_; }
+
     std::int64_t work = 0;
 
 private:
     [[nodiscard]] bool isDone() const { return bestCost_ == 0 || work > kMostWork; }
 
     /// Those nearest to the condition first.
-    void findInputs() {
+    void findInputs(std::span<const std::string> fixed) {
         std::vector<bool> isSeen(target_.node + 1);
         std::vector<Index> queue{target_.node};
         for (std::size_t at = 0; at < queue.size(); ++at) {
             const Node& node = trace_.nodes[queue[at]];
-            if (node.input != kNone && inputs_.size() < kMostInputs && std::ranges::count(inputs_, node.input) == 0)
+            if (node.input != kNone && inputs_.size() < kMostInputs && std::ranges::count(inputs_, node.input) == 0 &&
+                std::ranges::count(fixed, trace_.inputs[node.input].name) == 0)
                 inputs_.push_back(node.input);
             for (const Index operand : node.operands) {
                 if (operand == kNone || isSeen[operand])
@@ -98,7 +102,7 @@ private:
         std::vector<bool> isNeeded(dependsOn.size());
         isNeeded[target_.node] = true;
         for (const Condition& earlier : std::span(trace_.conditions).first(condition))
-            if (dependsOn[earlier.node] != 0)
+            if (earlier.node != kNone && dependsOn[earlier.node] != 0)
                 isNeeded[kept_.emplace_back(earlier).node] = true;
         slices_.resize(inputs_.size());
         for (Index index = last_; index >= 0; --index) {
@@ -209,12 +213,10 @@ private:
         const double least = valueOf(input).isFloat() ? 1.0 / 64 : 1;
         for (bool hasMoved = true; hasMoved;) {
             hasMoved = false;
-            for (const double sign : {1.0, -1.0})
-                for (double step = least;
-                     step < kLargestStep &&
-                     attempt(input, Number::of(valueOf(input).type, valueOf(input).value() + (sign * step)));
-                     step *= 2)
-                    hasMoved = true;
+            for (int doublings = 0; doublings < kMostDoublings; ++doublings)
+                for (const double step : {std::ldexp(least, doublings), -std::ldexp(least, doublings)})
+                    hasMoved =
+                        attempt(input, Number::of(valueOf(input).type, valueOf(input).value() + step)) || hasMoved;
         }
     }
 
@@ -244,10 +246,22 @@ private:
 
 } // namespace
 
-std::vector<NamedNumber> flipCondition(const ConditionTrace& trace, std::size_t condition, std::int64_t& work) {
-    Solver solver(trace, condition);
+std::vector<NamedNumber> flipCondition(const ConditionTrace& trace, std::size_t condition,
+                                       std::span<const std::string> fixed, std::int64_t& work) {
+    Solver solver(trace, condition, fixed);
     std::vector<NamedNumber> changes = solver.solve();
     work += solver.work;
+    return changes;
+}
+
+std::vector<NamedNumber> varyCondition(const ConditionTrace& trace, std::size_t condition, Hash salt) {
+    constexpr std::uint64_t kRange = 128;
+    const Solver solver(trace, condition);
+    std::vector<NamedNumber> changes;
+    for (const Index input : solver.inputs())
+        if (const auto& [name, number] = trace.inputs[input];
+            !number.isFloat() && !name.starts_with(semantic::kDispatchId))
+            changes.push_back({name, {number.type, truncated(hashOf(salt, name) % kRange, number.type.bits)}});
     return changes;
 }
 

@@ -134,8 +134,7 @@ void ConditionTrace::note(const Operation& operation, Index node, bool holds, bo
     if (turns == kMostTurns)
         return;
     ++turns;
-    if (node != kNone)
-        conditions.push_back({node, holds, position, isBound});
+    conditions.push_back({node, holds, position, isBound});
 }
 
 void ConditionTrace::observe(const Operation& operation, Invocation& invocation) {

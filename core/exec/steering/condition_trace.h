@@ -19,7 +19,7 @@ public:
 
     /// A branch, or the test that an index is in bounds.
     struct Condition {
-        Index node = kNone;
+        Index node = kNone; ///< kNone if it depends on no input, or only through an earlier branch or an index.
         bool holds = false;
         std::size_t operation = 0; ///< Its position in the executable.
         bool isBound = false;
