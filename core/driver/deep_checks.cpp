@@ -10,6 +10,7 @@
 
 #include <future>
 #include <list>
+#include <set>
 
 namespace passlens {
 namespace {
@@ -55,6 +56,20 @@ private:
         return first.executable->whyNot.empty() ? static_cast<Index>(found - inspection_.analyses.begin()) : 0;
     }
 
+    /// DXC folds branches on constants before it lowers a shader. No input leads to the lines that go with them.
+    void dropFoldedLines(stepper::SeedChoice& choice) const {
+        const auto lowered = std::ranges::find_if_not(
+            trace_.stages, [this](const Stage& stage) { return runnables_.isHighLevel(*stage.snapshot); });
+        if (lowered == trace_.stages.end() || lowered->pass != "dxilgen")
+            return;
+        std::set<std::pair<std::string, std::uint32_t>> kept;
+        for (const Instruction& instruction : lowered->snapshot->instructions)
+            if (const Position& at = instruction.location.at; at.line != 0 && !instruction.isDebugOnly())
+                kept.emplace(lowered->snapshot->pathOf(at.file), at.line);
+        choice.lines -= static_cast<Index>(std::erase_if(
+            choice.unreached, [&](const Place& place) { return !kept.contains({place.file, place.line}); }));
+    }
+
     /// The first stage that can be run says what is right.
     void tryAsReference(Index index) {
         constexpr Index kMostSeeds = 6;
@@ -66,7 +81,9 @@ private:
         unmet_ = {{Check::EarlierRun, "there is no earlier stage to say what is right"}};
         if (!inputs_.path.empty() && inputs_.reference == nullptr)
             placeValues(inputs_, stage.runnable);
-        const stepper::SeedChoice choice = chooseSeeds(stage.runnable, inputs_, kMostSeeds);
+        stepper::SeedChoice choice = chooseSeeds(stage.runnable, inputs_, kMostSeeds);
+        if (runnables_.isHighLevel(stage.runnable.stage->snapshot))
+            dropFoldedLines(choice);
         Runs& runs = trace_.runs.emplace(Runs{trace_.stages[index].number, {}, choice.unreached, choice.lines});
         for (const stepper::Inputs& inputs : choice.runs) {
             stage.runs.push_back({references_.emplace_back(stage.runnable, inputs)});

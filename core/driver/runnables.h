@@ -13,6 +13,8 @@ public:
     /// `inspection` must outlive this.
     explicit Runnables(const Inspection& inspection, const Limits& limits = {}, const std::stop_token& stop = {});
 
+    /// Whether it is one of DXC's stages before dxilgen.
+    [[nodiscard]] bool isHighLevel(const Snapshot& snapshot) const;
     /// Blocks while the worker lowers the stage. If it cannot be run, its executable says why.
     stepper::Runnable operator[](Index stageIndex);
     /// The same for a module that is no stage yet.
@@ -24,7 +26,6 @@ public:
     std::optional<stepper::Runnable> firstLowered(Index last);
 
 private:
-    [[nodiscard]] bool isHighLevel(const Snapshot& snapshot) const;
     stepper::Runnable firstFrom(Index start, Index last);
     Executable lower(const SharedSnapshot& snapshot);
 

@@ -60,6 +60,13 @@ private:
         return open = append(history_.visits, Visit{run_.place(), path, index, run_.machine.time()});
     }
 
+    /// Some that have a result do too: an atomic, DXC's store of a matrix, and an intrinsic with an `out` parameter.
+    [[nodiscard]] bool stores(Index instruction) const {
+        const Operation* const all = executable_.operations.data();
+        return std::ranges::count(all + executable_.starts[instruction], all + executable_.starts[instruction + 1],
+                                  Operation::Code::Store, &Operation::code) > 0;
+    }
+
     void leave(Index index, Index visit) {
         const Instruction& instruction = stage_.snapshot.instructions[index];
         const Operand& result = executable_.results[index];
@@ -69,7 +76,7 @@ private:
             if (const Index path = run_.pathOf(frame); instance != kNone && (frame == kNone || path != kNone))
                 sample(instance, path);
         } else if ((result.shape == kNone && instruction.isExecutable()) || instruction.role == Role::Call ||
-                   instruction.role == Role::Storage || instruction.role == Role::Header) {
+                   instruction.role == Role::Storage || instruction.role == Role::Header || stores(index)) {
             ++writes_;
         }
         if (visit == kNone)

@@ -27,8 +27,14 @@ TEST(HighLevelStages, RunAsTheFinishedShaderDoes) {
     expectEveryStageToRunAsTheLast(inspectionOf({.input = dataPath("dxil/replay")}));
 }
 
-/// The front end's output and the stages that dxopt printed, with one change to the stage of this pass.
-Trace traceWith(std::string_view pass, std::string_view from, std::string_view to) {
+struct Change {
+    std::string pass;
+    std::string from;
+    std::string to;
+};
+
+/// The front end's output and the stages that dxopt printed, with changes.
+Trace traceWith(const std::vector<Change>& changes) {
     std::filesystem::create_directory(scratchPath("stages"));
     const std::string log = concat("MODULE-PRINT input\n",
                                    replaced(readBytes(dataPath("llvm/texture_param.dxc-fcgl.ll")), "!\"-O3\", ", ""),
@@ -37,8 +43,10 @@ Trace traceWith(std::string_view pass, std::string_view from, std::string_view t
     for (std::size_t at = 0, number = 100; at != std::string::npos; at = log.find(kHeading, at + 1), ++number) {
         const std::size_t body = log.find('\n', at);
         const std::string name = log.substr(at + kHeading.size(), body - at - kHeading.size());
-        const std::string text = log.substr(body, std::min(log.find(kHeading, body), log.find('\0', body)) - body);
-        scratchFile(concat("stages/", number, '-', name, ".ll"), name == pass ? replaced(text, from, to) : text);
+        std::string text = log.substr(body, std::min(log.find(kHeading, body), log.find('\0', body)) - body);
+        for (const auto& [pass, from, to] : changes)
+            text = pass == name ? replaced(text, from, to) : text;
+        scratchFile(concat("stages/", number, '-', name, ".ll"), text);
     }
     return deepTraceFor({.input = scratchPath("stages")});
 }
@@ -48,19 +56,45 @@ std::string referenceOf(const Trace& trace) {
     return trace.runs && stage != trace.stages.end() ? stage->pass : "none";
 }
 
+const Change kWrongRecord{"scalarrepl-param-hlsl", "dbg.declare(metadata <2 x float>* %scaled,",
+                          "dbg.value(metadata <2 x float> zeroinitializer, i64 0,"};
+
+auto showsTheWrongRecord() {
+    return Contains(Field(&Finding::message, HasSubstr("after scalarrepl-param-hlsl, at line 13, 'scaled.x'")));
+}
+
 TEST(HighLevelStages, AWrongRecordOfScalarReplacementIsCaught) {
-    const Trace trace = traceWith("scalarrepl-param-hlsl", "dbg.declare(metadata <2 x float>* %scaled,",
-                                  "dbg.value(metadata <2 x float> zeroinitializer, i64 0,");
+    const Trace trace = traceWith({kWrongRecord});
     EXPECT_EQ(referenceOf(trace), "input");
-    EXPECT_THAT(found(trace, "wrong-value"),
-                Contains(Field(&Finding::message, HasSubstr("after scalarrepl-param-hlsl, at line 13, 'scaled.x'"))));
+    EXPECT_THAT(found(trace, "wrong-value"), showsTheWrongRecord());
+}
+
+TEST(HighLevelStages, AStoreThatHasAResultIsSeenAtOnce) {
+    const Trace trace = traceWith({kWrongRecord,
+                                   {"input", "store <2 x float> %4, <2 x float>* %scaled, align 4",
+                                    "%same = call <2 x float> @dx.hl.matldst(i32 1, ptr %scaled, <2 x float> %4)"},
+                                   {"input", "\ndefine ", "\ndeclare void @dx.hl.matldst()\ndefine "}});
+    EXPECT_THAT(found(trace, "wrong-value"), showsTheWrongRecord());
 }
 
 TEST(HighLevelStages, AreNoReferenceUnlessTheyRunAsTheLoweredOnesDo) {
-    EXPECT_EQ(referenceOf(traceWith("input", "(i32 232,", "(i32 9999,")), "dxilgen");
-    const Trace trace = traceWith("input", "<float 2.000000e+00,", "<float 3.000000e+00,");
+    EXPECT_EQ(referenceOf(traceWith({{"input", "(i32 232,", "(i32 9999,"}})), "dxilgen");
+    const Trace trace = traceWith({{"input", "<float 2.000000e+00,", "<float 3.000000e+00,"}});
     EXPECT_EQ(referenceOf(trace), "dxilgen");
     EXPECT_THAT(found(trace, "wrong-value"), IsEmpty());
+}
+
+TEST(HighLevelStages, ALineThatIsFoldedAwayIsNotOneToReach) {
+    const auto runsWithDeadCodeIn = [](const std::vector<std::string>& passes) {
+        std::vector<Change> changes;
+        for (const std::string& pass : passes)
+            changes.push_back(
+                {pass, "\n}\n",
+                 "\ndead:\n%x = fadd float 1.0, 2.0, !dbg !DILocation(line: 11, scope: !4)\nunreachable\n}\n"});
+        return traceWith(changes).runs.value_or(Runs{});
+    };
+    EXPECT_THAT(runsWithDeadCodeIn({"input"}).unreached, IsEmpty());
+    EXPECT_THAT(runsWithDeadCodeIn({"input", "dxilgen"}).unreached, ElementsAre(Field(&Place::line, 11)));
 }
 
 struct Source {
