@@ -26,8 +26,15 @@ Runnables::Runnables(const Inspection& inspection, const Limits& limits, const s
       worker_({.limits = limits}, stop) {}
 
 bool Runnables::isHighLevel(const Snapshot& snapshot) const {
-    return snapshot.isHighLevel || (inspection_.trace.stages.front().snapshot->isHighLevel && !snapshot.isSpirv() &&
-                                    !contains(snapshot.module.listing, "@dx.op."));
+    // Only some of those stages still say so themselves.
+    for (const Stage& stage : inspection_.trace.stages) {
+        if (snapshot.isHighLevel || !inspection_.trace.stages.front().snapshot->isHighLevel || stage.pass == "dxilgen")
+            break;
+        if (stage.snapshot.get() == &snapshot)
+            return !snapshot.isSpirv() && !contains(snapshot.module.listing, "@dx.op.") &&
+                   !contains(snapshot.module.listing, "\n!dx.entryPoints");
+    }
+    return snapshot.isHighLevel;
 }
 
 Executable Runnables::lower(const SharedSnapshot& snapshot) try {

@@ -29,7 +29,7 @@ target triple = "dxil-ms-dx"
 %class.matrix.float.2.3 = type { [2 x <3 x float>] }
 %class.matrix.float.3.2 = type { [3 x <2 x float>] }
 %class.matrix.int.2.2 = type { [2 x <2 x i32>] }
-%class.matrix.bool.2.2 = type { [2 x <2 x i32>] }
+%class.matrix.bool.2.2 = type { [2 x <2 x i1>] }
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 )",
                       groups, declarations, "\ndefine void @main(", parameters, ") {\n", body, R"(
@@ -124,6 +124,14 @@ TEST(HighLevelMatrices, KeepSignsAndTruthThroughOperators) {
 %less = call %class.matrix.bool.2.2 @dx.hl.binop(i32 8, %class.matrix.int.2.2 %i, %class.matrix.int.2.2 %n)
 %r = call %class.matrix.float.2.2 @dx.hl.cast(i32 0, %class.matrix.bool.2.2 %less))"),
                 ElementsAre("0.0", "0.0", "1.0", "0.0"));
+}
+
+TEST(HighLevelMatrices, OfBooleansKeepTheirSizeOnceTheyAreLowered) {
+    EXPECT_THAT(matrixAfter(R"(%variable = alloca %class.matrix.bool.2.2
+call void @dx.hl.matldst(i32 3, ptr %variable, <4 x i1> <i1 false, i1 true, i1 false, i1 true>)
+%loaded = call %class.matrix.bool.2.2 @dx.hl.matldst(i32 2, ptr %variable)
+%r = call %class.matrix.float.2.2 @dx.hl.cast(i32 0, %class.matrix.bool.2.2 %loaded))"),
+                ElementsAre("0.0", "1.0", "0.0", "1.0"));
 }
 
 TEST(HighLevelMatrices, ARowOfAColumnMajorVariableIsScattered) {

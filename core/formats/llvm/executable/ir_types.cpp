@@ -34,8 +34,9 @@ std::optional<MatrixType> matrixOf(const llvm::Type& type) {
     const auto* row = llvm::dyn_cast<llvm::FixedVectorType>(rows.getArrayElementType());
     if (row == nullptr || rows.getArrayNumElements() - 1 >= 4 || row->getNumElements() > 4)
         return std::nullopt;
+    const bool isBool = row->getElementType()->isIntegerTy(1);
     return MatrixType{static_cast<std::uint32_t>(rows.getArrayNumElements()), row->getNumElements(),
-                      row->getElementType(), name.starts_with("matrix.bool.")};
+                      isBool ? llvm::Type::getInt32Ty(type.getContext()) : row->getElementType(), isBool};
 }
 
 Terms transposed(const Terms& terms, std::uint32_t rows, std::uint32_t columns) {

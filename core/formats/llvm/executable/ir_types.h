@@ -17,7 +17,7 @@ struct MatrixType {
     std::uint32_t rows = 0;
     std::uint32_t columns = 0;
     llvm::Type* scalar = nullptr;
-    bool isBool = false; ///< Its scalars have 32 bits all the same.
+    bool isBool = false; ///< Its scalars count as the 32 bits that they have in memory.
 };
 
 std::optional<MatrixType> matrixOf(const llvm::Type& type);
