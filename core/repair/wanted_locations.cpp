@@ -167,7 +167,8 @@ private:
         const Hash key = hashOf(at, point_->place);
         if (!each.isKnown() && !snapshot_.isSpirv())
             wanted_.gaps.insert(key);
-        if (wanted_.openGaps == nullptr || wanted_.openGaps->contains(key) || each.isRefuted || isDoubted(at))
+        if (wanted_.openGaps == nullptr || (!each.isShown && wanted_.openGaps->contains(key)) || each.isRefuted ||
+            isDoubted(at))
             return;
         each.truth = each.truthHere = kUnknown;
         each.isRight = each.isStale = false;

@@ -53,7 +53,7 @@ struct WantedInstance {
     std::vector<WantedStop> stops; ///< In the order of the run. One that is like the one just before is left out.
     std::vector<Index> removedRecords;
     std::unordered_set<Hash> gaps; ///< Where the earlier stage has no value, by scalar and the stop's place.
-    /// Those that a plan from another stage has left. Elsewhere, only a run can overrule that plan. Null for none.
+    /// Those that a plan from another stage has left, or null. Only a run can overrule what that plan shows.
     const std::unordered_set<Hash>* openGaps = nullptr;
 };
 
