@@ -203,6 +203,8 @@ private:
         for (std::size_t at = 0; at < trace.conditions.size() && !open_.empty(); ++at) {
             const ConditionTrace::Condition& condition = trace.conditions[at];
             const std::size_t other = (2 * condition.operation) + (condition.holds ? 0 : 1);
+            if (!condition.isBound && !isTaken_[other] && std::ranges::count(pending_, other, &Attempt::outcome) > 0)
+                continue;
             // An index is only ever brought back into bounds, and only if that ended the run.
             if (condition.isBound ? !condition.holds && !trial.ending.isComplete() : !isTaken_[other])
                 aim({trial.inputs, condition.isBound ? std::nullopt : std::optional(other),

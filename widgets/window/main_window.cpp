@@ -159,7 +159,10 @@ void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection,
         workspace_.open(inspection);
         userNavigated_ = false;
     } else {
+        // A preview that gives way to its stage moves the selection, which is not the user's doing.
+        const bool hadNavigated = userNavigated_;
         workspace_.extend(inspection);
+        userNavigated_ = hadNavigated;
     }
     if (isFirst || !isBusy()) {
         toolbar_->showRequest(request_, info);

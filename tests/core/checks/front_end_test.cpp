@@ -179,7 +179,7 @@ void main()
     int gear = 1;
     vec2 pair = vec2(0.5, 2.0);
     float near = range + 1.0; // EXPECTATION
-    if (range > 1e30)
+    if (range < range)
         near = 7.0; // NEVER
     haze = near * pair.x * gear;
 })";

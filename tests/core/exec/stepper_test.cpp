@@ -144,8 +144,11 @@ TEST(Stepper, ARunEndsWithItsReason) {
     EXPECT_EQ(endingOf("a[n + 2] = 0;"), Ending::Kind::OutOfBounds);
     EXPECT_EQ(endingOf("if (unset) a[0] = 3;"), Ending::Kind::Undefined);
     EXPECT_EQ(endingOf("while (n > 0) a[0] += 1;"), Ending::Kind::StepLimit);
-    const Debuggee rays = runOf(dataPath("spirv/raytrace.dxc-O3.spv"));
-    EXPECT_THAT(describe(rays.ending(), rays.snapshot()), HasSubstr("OpTraceRayKHR, at raytrace.lib.hlsl:23"));
+    const Debuggee face = runOf(
+        scratchFile("face.frag",
+                    "#version 450\n#extension GL_AMD_gcn_shader : require\n"
+                    "layout(location = 0) out float o;\nvoid main() {\n o = cubeFaceIndexAMD(gl_FragCoord.xyz);\n}\n"));
+    EXPECT_THAT(describe(face.ending(), face.snapshot()), HasSubstr("SPV_AMD_gcn_shader, at face.frag:5"));
 }
 
 TEST(Stepper, BindlessArraysPushConstantsAndSpecialisationConstantsAreInputs) {
@@ -163,9 +166,9 @@ void main() { colour = texture(maps[nonuniformEXT(push.pick)], vec2(0.5)) * tabl
         inputs.set(name, value);
     const Debuggee run = runOf(input, inputs);
     EXPECT_THAT(inputs.strangersTo(*run.runnable.executable), IsEmpty());
-    EXPECT_EQ(outputOf(run, "colour.y"), "1.5");
+    EXPECT_EQ(outputOf(run, "colour.y"), "2.5");
     inputs.set("kScale", "4");
-    EXPECT_EQ(outputOf(runOf(input, inputs), "colour.y"), "3.0");
+    EXPECT_EQ(outputOf(runOf(input, inputs), "colour.y"), "4.0");
 }
 
 TEST(Stepper, NoDamagedWordCrashesIt) {

@@ -104,9 +104,10 @@ TEST(WrongValue, TheCorpusHasNoneAndEveryLineIsReached) {
 }
 
 TEST(DeepChecks, LinesThatNoRunReachedAreListed) {
-    const Trace trace = deepTraceFor(
-        {.input = scratchFile("rare.ps.hlsl",
-                              "int n;\nfloat4 main() : SV_Target {\n if (n == 12345)\n  return 1;\n return 0;\n}\n")});
+    const Trace trace =
+        deepTraceFor({.input = scratchFile(
+                          "rare.ps.hlsl",
+                          "int n;\nfloat4 main() : SV_Target {\n if (n * 2 == 12345)\n  return 1;\n return 0;\n}\n")});
     EXPECT_THAT(trace.runs, Optional(Field(&Runs::unreached, ElementsAre(Field(&Place::line, 4)))));
 }
 
