@@ -23,7 +23,8 @@ struct Dxil {
 
     /// It has a texture array, an acceleration structure and a buffer of words. One declaration serves every dx.op.
     [[nodiscard]] std::string text() const {
-        return concat(R"(target triple = "dxil-ms-dx"
+        return concat(R"(target datalayout = "e-p:32:32-i1:32-i16:32-f16:32"
+target triple = "dxil-ms-dx"
 %dx.types.Handle = type { i8* }
 declare void @dx.op.any()
 )",
@@ -115,6 +116,17 @@ show:)" + shown({"i32 %sum", "i32 %before", "i32 %count"}) +
                               "\nbr label %end\nend:",
                       .declarations = "@sum = external addrspace(3) global i32"};
     EXPECT_THAT(rowsOf(shader, inputsOf({{"SV_GROUPINDEX", "3"}, {"words[0]", "10"}})), ElementsAre("28", "3", "13"));
+}
+
+TEST(DxilBuffers, RoundAnOffsetDownToAWord) {
+    const Dxil shader{
+        .model = "vs",
+        .tags = "",
+        .body =
+            "%all = call { i32, i32, i32, i32, i32 } @dx.op.any(i32 68, %dx.types.Handle %words, i32 7, i32 undef)\n"
+            "%first = extractvalue { i32, i32, i32, i32, i32 } %all, 0" +
+            shown({"i32 %first"})};
+    EXPECT_THAT(rowsOf(shader, inputsOf({{"words[1]", "10"}})), ElementsAre("10"));
 }
 
 TEST(DxilPixel, TakesDerivativesFromItsQuadUnlessTheInputIsConstant) {

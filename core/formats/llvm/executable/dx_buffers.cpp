@@ -30,9 +30,10 @@ private:
 
     /// From the arguments at `first`: an element and an offset in it, or an offset alone.
     Term placeIn(const ResourceType& resource, unsigned first) {
-        if (resource.layout() == Layout::Structured)
-            return builder_.offset(builder_.offset(x_[0], x_[first], resource.stride), x_[first + 1], 1);
-        return builder_.offset(x_[0], x_[first], name_ == "CBufferLoadLegacy" ? kRowBytes : 1);
+        if (resource.layout() == Layout::Constants)
+            return builder_.offset(x_[0], x_[first], name_ == "CBufferLoadLegacy" ? kRowBytes : 1);
+        const Term start = shader_.addressIn(x_.handle, x_[first]);
+        return resource.layout() == Layout::Structured ? builder_.offset(start, x_[first + 1], 1) : start;
     }
 
     Terms load() {

@@ -79,6 +79,15 @@ void DxilShader::approximate(Approximation::Kind kind, const DxOperation& operat
         whole.operands.push_back({term.place, builder.scalarShape(term.type)});
 }
 
+Term DxilShader::addressIn(const llvm::Value* handle, const Term& index) {
+    const ResourceType type = handles.typeOf(handle);
+    if (type.layout() == Layout::Structured)
+        return builder.offset(values.scalar(handle), index, type.stride);
+    // An offset that is not aligned is rounded down, as DXC's SPIR-V does, so that a seeded one reads a whole number.
+    const std::uint32_t unit = annotations.storedTypeOf(kHalf).bytes();
+    return builder.offset(values.scalar(handle), index & index.like(-static_cast<double>(unit)), 1);
+}
+
 Index DxilShader::shapeOfPayload(llvm::Type& type) {
     const Shape plain = builder.shape(values.shapeOf(type));
     // DXC makes arrays of the vectors in a mesh's payload, so only that spelling is the same at every stage.

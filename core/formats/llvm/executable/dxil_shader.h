@@ -48,6 +48,8 @@ public:
     Terms perform(const llvm::CallInst& call, std::string_view name);
     /// Adds an operation to `approximation`.
     void approximate(Approximation::Kind kind, const DxOperation& operation);
+    /// Of the element of a structured buffer, or the byte of a raw one.
+    Term addressIn(const llvm::Value* handle, const Term& index);
     /// The address of a struct that passes from one shader to another. There is one object for each name.
     Term payload(Object::Kind kind, const std::string& name, llvm::Type& type);
     /// The shape of such a struct, with the names of its members.

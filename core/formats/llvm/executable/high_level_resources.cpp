@@ -131,7 +131,7 @@ private:
     }
 
     std::vector<StoredScalar> scalarsInBuffer(llvm::Type& type) {
-        return x_.pointers.scalarsInBuffer(x_.pointers.addressIn(x_.argument(0), take().at(0)), type);
+        return x_.pointers.scalarsInBuffer(x_.shader.addressIn(x_.argument(0), take().at(0)), type);
     }
 
     Terms loadBuffer() {
@@ -204,7 +204,7 @@ Terms atomic(const Call& x) {
         arguments.push_back(value);
         old = texel.dxOnResource(last > first ? "AtomicCompareExchange" : "AtomicBinOp", arguments, {value.type}).at(0);
     } else {
-        const Term address = isMethod ? x.pointers.addressIn(x.argument(0), x[1].at(0))
+        const Term address = isMethod ? x.shader.addressIn(x.argument(0), x[1].at(0))
                                       : x.pointers.scalarAt(x.argument(0), x.typeOf(last)).address;
         x.shader.approximate(Approximation::Kind::Convergent, {x.name, {{address, comparand, value}}});
         old = lowerAtomic(address, kind, value, comparand);

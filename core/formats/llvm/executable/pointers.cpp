@@ -84,11 +84,6 @@ Pointers::Path Pointers::pathOf(const llvm::Value* pointer, llvm::Type* pointee)
     return path;
 }
 
-Term Pointers::addressIn(const llvm::Value* handle, const Term& index) {
-    const ResourceType type = shader_.handles.typeOf(handle);
-    return builder_.offset(values_.scalar(handle), index, type.layout() == Layout::Structured ? type.stride : 1);
-}
-
 StoredScalar Pointers::scalarInBuffer(Term address, Layout layout, llvm::Type& type, const Terms& steps) {
     Index part = shader_.annotations.shapeOf(type, {}, layout);
     const llvm::Type* whole = &type;
@@ -160,8 +155,8 @@ StoredScalar Pointers::scalarAt(const Path& path, const Terms& steps, Numeric ty
         return scalarInBuffer(values_.scalar(argumentOf(*call, 0)), Layout::Constants, *path.type, steps);
     if (subscript != Subscript::Default)
         throw Unsupported("a global that is neither a resource nor in a constant buffer");
-    return scalarInBuffer(addressIn(argumentOf(*call, 0), values_.scalar(argumentOf(*call, 1))), Layout::Structured,
-                          *path.type, steps);
+    return scalarInBuffer(shader_.addressIn(argumentOf(*call, 0), values_.scalar(argumentOf(*call, 1))),
+                          Layout::Structured, *path.type, steps);
 }
 
 StoredScalar Pointers::scalarAt(const llvm::Value* pointer, llvm::Type& type) {

@@ -39,8 +39,6 @@ public:
     StoredScalar scalarAt(const llvm::Value* pointer, llvm::Type& type);
     /// Those of a value at this address in a buffer.
     std::vector<StoredScalar> scalarsInBuffer(const Term& address, llvm::Type& type);
-    /// Of the element of a structured buffer, or the byte of a raw one.
-    Term addressIn(const llvm::Value* handle, const Term& index);
 
 private:
     Path pathOf(const llvm::Value* pointer, llvm::Type* pointee);
