@@ -2,6 +2,7 @@
 
 #include "core/checks/running/stage_runs.h"
 #include "core/debugger/seeds.h"
+#include "core/debugger/source_names.h"
 
 namespace passlens {
 namespace {
@@ -22,8 +23,7 @@ bool canStandIn(const stepper::Runnable& highLevel, const stepper::Runnable& low
 } // namespace
 
 Runnables::Runnables(const Inspection& inspection, const Limits& limits, const std::stop_token& stop)
-    : inspection_(inspection), names_(*inspection.analyses.front(), inspection.trace.info.entry),
-      worker_({.limits = limits}, stop) {}
+    : inspection_(inspection), worker_({.limits = limits}, stop) {}
 
 bool Runnables::isHighLevel(const Snapshot& snapshot) const {
     // Only some of those stages still say so themselves.
@@ -52,7 +52,13 @@ Executable Runnables::lower(const SharedSnapshot& snapshot) try {
     Executable executable = worker_.run(std::move(operation));
     if (executable.whyNot.empty() && executable.results.size() != snapshot->instructions.size())
         return {.whyNot = "a module that does not read back as it was printed"};
-    names_.applyTo(executable);
+    // A hull shader and a library have several functions that could be the entry point.
+    if (executable.whyNot.empty())
+        stepper::SourceNames(*inspection_.analyses.front(),
+                             trace.info.entry.empty()
+                                 ? snapshot->functions[snapshot->instructions[executable.entry].function].entryName
+                                 : trace.info.entry)
+            .applyTo(executable);
     return executable;
 } catch (const WorkerFailure& failure) {
     return {.whyNot = concat("this module, on which PassLens's worker ", failure.what())};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/checks/inspector.h"
-#include "core/debugger/source_names.h"
 #include "core/debugger/watched_run.h"
 #include "core/worker/worker.h"
 
@@ -30,7 +29,6 @@ private:
     Executable lower(const SharedSnapshot& snapshot);
 
     const Inspection& inspection_;
-    stepper::SourceNames names_;
     Worker worker_;
 };
 

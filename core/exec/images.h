@@ -15,9 +15,9 @@ enum : std::uint8_t {
     Coordinates = 0, ///< The layer follows the last axis.
     Offsets = 4,
     Level = 7,
-    Reference,
-    Form, ///< An `ImageDimension`, with the bits below.
-    Count,
+    Reference = 8,
+    Form = 9, ///< An `ImageDimension`, with the bits below.
+    Count = 10,
 };
 inline constexpr std::uint32_t kDimensionBits = 3;
 inline constexpr std::uint32_t kCompares = 4;

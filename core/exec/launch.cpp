@@ -216,8 +216,10 @@ std::optional<double> Launch::systemValueOf(std::uint32_t invocation, std::strin
         (semantic == kVertexId && stage == ShaderStage::Vertex) ||
         (semantic == kLaunchId && stage == ShaderStage::RayGeneration && component == 0))
         return position_.at(component) + offsetOf(invocation).at(component);
-    if (semantic == kLaunchSize || (semantic == kLaunchId && component == 2))
-        return component < 2 ? std::max(kSeededScreenSize, position_[0] + waveSize_) : double(semantic == kLaunchSize);
+    if ((semantic == kLaunchSize || semantic == kLaunchId) && component == 2)
+        return semantic == kLaunchSize ? 1 : 0;
+    if (semantic == kLaunchSize)
+        return std::max(kSeededScreenSize, position_[0] + waveSize_);
     if (!isWorkgroup() || component > 2)
         return std::nullopt;
     const Ids local = localIdOf(invocation);

@@ -7,23 +7,23 @@ namespace passlens::stepper::ray {
 
 /// The 32-bit words of a `State`. Vectors have three, and matrices four columns of three.
 enum Field : std::uint8_t {
-    Flags,
-    CullMask,
-    TMin,
-    WorldOrigin,
+    Flags = 0,
+    CullMask = Flags + 1,
+    TMin = CullMask + 1,
+    WorldOrigin = TMin + 1,
     WorldDirection = WorldOrigin + 3,
     T = WorldDirection + 3, ///< Of the hit, or else the ray's greatest.
-    Primitive,              ///< A `PrimitiveKind`. What is ahead of it describes the ray.
-    HitKind,
-    IsFrontFace,
-    IsOpaque,
-    Barycentrics,
+    Primitive = T + 1,      ///< A `PrimitiveKind`. What is ahead of it describes the ray.
+    HitKind = Primitive + 1,
+    IsFrontFace = HitKind + 1,
+    IsOpaque = IsFrontFace + 1,
+    Barycentrics = IsOpaque + 1,
     PrimitiveIndex = Barycentrics + 2,
-    GeometryIndex,
-    InstanceIndex,
-    InstanceId,
-    HitGroupOffset,
-    ObjectOrigin,
+    GeometryIndex = PrimitiveIndex + 1,
+    InstanceIndex = GeometryIndex + 1,
+    InstanceId = InstanceIndex + 1,
+    HitGroupOffset = InstanceId + 1,
+    ObjectOrigin = HitGroupOffset + 1,
     ObjectDirection = ObjectOrigin + 3,
     ObjectToWorld = ObjectDirection + 3,
     WorldToObject = ObjectToWorld + 12,

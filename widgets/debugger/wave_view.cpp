@@ -41,19 +41,21 @@ void WaveView::showWave(stepper::Debuggee& debuggee, Index step, int frame, cons
     const int scrolled = verticalScrollBar()->value();
     clear();
     headerItem()->setText(Value, path.isEmpty() ? tr("Select a variable above") : path);
-    for (const auto& [invocation, isHelper, state] : debuggee.waveAt(step)) {
+    for (const stepper::LaneState& lane : debuggee.waveAt(step)) {
+        const stepper::InvocationName& invocation = lane.invocation;
+        const stepper::StepState* const state = lane.state ? &*lane.state : nullptr;
         auto* item = new QTreeWidgetItem(this, {QString::number(topLevelItemCount()),
-                                                toQt(invocation.name) + (isHelper ? tr(", helper") : QString())});
+                                                toQt(invocation.name) + (lane.isHelper ? tr(", helper") : QString())});
         item->setData(Lane, Qt::UserRole, invocation.index);
         QFont emphasis = font();
         emphasis.setBold(invocation.index == debuggee.launch().chosen());
         for (const int column : {Lane, Name, Value}) {
             item->setFont(column, emphasis);
-            if (!state)
+            if (state == nullptr)
                 item->setForeground(column, mutedText());
         }
-        if (!state || path.isEmpty() || state->frames.empty()) {
-            item->setText(Value, state ? tr("active") : tr("inactive"));
+        if (state == nullptr || path.isEmpty() || state->frames.empty()) {
+            item->setText(Value, state == nullptr ? tr("inactive") : tr("active"));
             continue;
         }
         const std::vector<stepper::DisplayedValue> scalars =

@@ -44,7 +44,7 @@ private:
     Index constant(std::uint64_t bits) { return add({.bits = bits}); }
     Index combine(Operation::Code code, Index left, std::uint64_t right);
     Index input(const NamedNumber& named);
-    Index idOf(std::string_view semantic, std::size_t axis, const Launch& launch);
+    Index idOf(std::string_view name, std::size_t axis, const Launch& launch);
     Index loaded(Address address, std::uint64_t offset, Numeric type, Invocation& invocation);
     void compute(const Operation& operation, const Invocation& invocation);
     void access(const Operation& operation, Invocation& invocation);

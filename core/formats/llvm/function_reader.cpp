@@ -223,6 +223,16 @@ private:
                 targetOf(pointer, stored == nullptr ? nullptr : stored->getType(), module_.get().getDataLayout());
             if (operandFor(base) >= 0)
                 snapshot_.writes.push_back({indexOf_.at(&instruction), operandFor(base), range, operandFor(stored)});
+            // DXC takes the address of a matrix's row or element by a call.
+            for (const auto* call = dyn_cast<llvm::CallInst>(base); call != nullptr;) {
+                const auto* const inner =
+                    llvm::find_if(call->args(), [](const llvm::Use& each) { return each->getType()->isPointerTy(); });
+                const llvm::Value* const whole =
+                    inner == call->arg_end() ? nullptr : targetOf(*inner, nullptr, module_.get().getDataLayout()).first;
+                if (whole != nullptr && operandFor(whole) >= 0)
+                    snapshot_.writes.push_back({indexOf_.at(&instruction), operandFor(whole)});
+                call = llvm::dyn_cast_or_null<llvm::CallInst>(whole);
+            }
         };
         const auto* store = dyn_cast<llvm::StoreInst>(&instruction);
         if (store != nullptr)

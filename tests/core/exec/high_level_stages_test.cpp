@@ -77,6 +77,21 @@ TEST(HighLevelStages, AStoreThatHasAResultIsSeenAtOnce) {
     EXPECT_THAT(found(trace, "wrong-value"), showsTheWrongRecord());
 }
 
+TEST(HighLevelStages, AStoreToAnElementOfAMatrixUpdatesIt) {
+    if (realDxc().empty())
+        GTEST_SKIP() << "needs PASSLENS_TEST_DXC";
+    const Trace trace = traceFor({.input = scratchFile("element.ps.hlsl", R"(float k;
+float2 main(float3 p : P) : SV_Target {
+    float2x3 m = k;
+    m[0][1] += p.x;
+    m._23 = p.y;
+    return mul(m, p);
+})"),
+                                  .target = "dxil",
+                                  .dxc = realDxc()});
+    EXPECT_THAT(trace.findings, Not(Contains(Field(&Finding::check, "never-updated"))));
+}
+
 TEST(HighLevelStages, AreNoReferenceUnlessTheyRunAsTheLoweredOnesDo) {
     EXPECT_EQ(referenceOf(traceWith({{"input", "(i32 232,", "(i32 9999,"}})), "dxilgen");
     const Trace trace = traceWith({{"input", "<float 2.000000e+00,", "<float 3.000000e+00,"}});

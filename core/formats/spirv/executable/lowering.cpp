@@ -79,6 +79,7 @@ private:
     Operand lower(const SpirvInstruction& instruction) {
         switch (instruction.code) {
         case Op::OpNop:
+        case Op::OpAssumeTrueKHR:
         case Op::OpSelectionMerge:
             return {};
         case Op::OpFunction:

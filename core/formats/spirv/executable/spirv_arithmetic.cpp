@@ -239,10 +239,17 @@ std::optional<Terms> lowerArithmetic(SpirvModule& module, const SpirvInstruction
 std::optional<Terms> lowerComposite(SpirvModule& module, const SpirvInstruction& instruction) {
     Builder& builder = module.builder;
     Terms result;
+    if (instruction.code == newer::kConstructReplicate) {
+        const Terms each = module.terms(instruction[0]);
+        for (std::size_t at = 0, size = module.terms(instruction.result).size(); at < size && !each.empty(); ++at)
+            result.push_back(each[at % each.size()]);
+        return result;
+    }
     switch (instruction.code) {
     case Op::OpCompositeConstruct:
         return joined(module, instruction.operands);
     case Op::OpCopyLogical:
+    case Op::OpExpectKHR:
         return module.terms(instruction[0]);
     case Op::OpCompositeExtract: {
         const Operand whole = module.value(instruction[0]);

@@ -272,6 +272,12 @@ void SpirvModule::declareConstant(const SpirvInstruction& constant) {
         define(constant, terms.value_or(Terms{}));
         return;
     }
+    if (code == newer::kConstantReplicate || code == newer::kSpecConstantReplicate) {
+        define(constant,
+               lowerComposite(*this, {newer::kConstructReplicate, constant.type, constant.result, constant.operands})
+                   .value_or(Terms{}));
+        return;
+    }
     if (code == Op::OpConstantNull || code == Op::OpUndef) {
         const std::size_t scalars = builder.termsOf(value(constant.result)).size();
         define(constant, Terms(scalars, code == Op::OpUndef ? builder.undefined(type) : builder.constant(type, 0)));
