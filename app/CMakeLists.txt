@@ -3,7 +3,10 @@ target_link_libraries(passlens_options PUBLIC CLI11::CLI11 PRIVATE passlens_fron
 
 add_executable(passlens-worker worker_main.cpp)
 target_link_libraries(passlens-worker PRIVATE passlens_operations Qt6::Core)
-add_dependencies(passlens-worker passlens-optimiser)
+add_dependencies(passlens-worker passlens-optimiser passlens-capture)
+
+add_executable(passlens-capture capture_main.cpp)
+target_link_libraries(passlens-capture PRIVATE passlens_device Qt6::Core)
 
 add_executable(passlens-optimiser optimiser_main.cpp)
 target_link_libraries(passlens-optimiser PRIVATE passlens_optimiser)
@@ -13,7 +16,8 @@ if(optimiser_kind STREQUAL SHARED_LIBRARY AND CMAKE_EXECUTABLE_FORMAT STREQUAL E
     target_link_libraries(passlens-optimiser PRIVATE SPIRV-Tools-opt)
 endif()
 
-add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp repair_command.cpp step_command.cpp terminal.cpp)
+add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp events_command.cpp repair_command.cpp
+    step_command.cpp terminal.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_options passlens_compare passlens_explain passlens_reduce Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
 

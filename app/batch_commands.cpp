@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 
 namespace passlens {
 namespace {
@@ -33,8 +34,20 @@ int statusOfChange(const CommandOptions& options, const std::vector<Finding>& ca
 Request withChecking(const CommandOptions& options) {
     Request request = options.request;
     request.checking = {options.deep ? Checking::Depth::Reruns : depthFor(options.check), options.disabledChecks,
-                        std::make_shared<const stepper::Inputs>(valuesOf(options))};
+                        std::make_shared<const stepper::Inputs>(valuesOf(options)), false,
+                        options.debugger == "renderdoc-live"};
     return request;
+}
+
+/// `kind` is the name of the program's option.
+Toolchain toolchainOf(const std::string& kind, const std::string& program) {
+    const std::map<std::string, std::string Toolchain::*> fields{{"dxc", &Toolchain::dxc},
+                                                                 {"glslang", &Toolchain::glslang},
+                                                                 {"slangc", &Toolchain::slangc},
+                                                                 {"spirv-opt", &Toolchain::spirvOpt}};
+    Toolchain toolchain;
+    toolchain.*fields.at(kind) = kind == "dxc" && program == kNoDxc ? program : namedProgram(program);
+    return toolchain;
 }
 
 int compareTree(const CommandOptions& options, const std::vector<batch::Configuration>& configurations) {
@@ -121,13 +134,10 @@ int runCompare(const CommandOptions& options) {
         else if (kind == "name")
             configuration.toolchain = toolchainNamed(value);
         else
-            configuration.toolchain = kind == "dxc" ? Toolchain{{}, value == kNoDxc ? value : namedProgram(value), {}}
-                                                    : Toolchain{{}, {}, namedProgram(value)};
+            configuration.toolchain = toolchainOf(kind, value);
     }
     if (configurations.size() < 2)
-        throw UserError(
-            "compare",
-            "name a second input, or give --against, --against-spirv-opt, --against-dxc or --against-target");
+        throw UserError("compare", "name a second input, or give --against or one of the options that start with it");
     if (batch::isBatch(inputs.front()))
         return compareTree(options, configurations);
     Request request = withChecking(options);
@@ -143,7 +153,7 @@ int runCompare(const CommandOptions& options) {
 }
 
 int runReduce(const CommandOptions& options) {
-    Request request = options.request;
+    Request request = withChecking(options);
     request.input = inputsOf(options).front();
     repro::requireRoomForBundle(options.output);
     const GracefulStop interrupt;
@@ -168,8 +178,7 @@ int runToolchain(const std::string& action, const Toolchain& toolchain) {
     else if (action == "remove")
         forgetToolchain(toolchainNamed(toolchain.name).name);
     for (const Toolchain& each : savedToolchains())
-        std::cout << printable(concat(each.name, each.dxc.empty() ? "" : "  --dxc ", each.dxc,
-                                      each.spirvOpt.empty() ? "" : "  --spirv-opt ", each.spirvOpt, '\n'));
+        std::cout << printable(concat(each.name, "  ", each.options(), '\n'));
     return kExitDone;
 }
 

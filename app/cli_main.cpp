@@ -32,8 +32,8 @@ CLI::App* addCommand(CLI::App& app, const char* name, const char* help, CommandO
     CLI::App* const command = app.add_subcommand(name, help);
     command
         ->add_option("INPUT", options.inputs,
-                     "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder of stages, a response file, a "
-                     "saved trace or a bundle; - for standard input")
+                     "HLSL, GLSL, Slang, SPIR-V, DXIL, a PDB, LLVM IR, a capture, a pass log, a folder of stages, a "
+                     "response file, a saved trace or a bundle; - for standard input")
         ->type_name("");
     if (!formats.empty())
         command
@@ -70,6 +70,13 @@ std::array<CLI::Option*, 4> addValues(CLI::App& command, CommandOptions& options
         command.add_option("--wave-size", options.waveSize, "Lanes in a wave (default: the shader's own, else 32)")
             ->type_name("N")
             ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}))};
+}
+
+CLI::Option* addWitness(CLI::App& command, CommandOptions& options) {
+    return command
+        .add_option("--debugger", options.debugger,
+                    "For debugger-mismatch: the model of RenderDoc (default), or the installed one")
+        ->check(CLI::IsMember({"renderdoc", "renderdoc-live"}));
 }
 
 void addJobs(CLI::App& command, CommandOptions& options) {
@@ -111,6 +118,7 @@ CLI::App* addReport(CLI::App& app, CommandOptions& options) {
     CLI::Option* const deep = addBatchOptions(*report, options);
     for (CLI::Option* const option : addValues(*report, options))
         option->needs(deep);
+    addWitness(*report, options)->needs(deep);
     report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
     report
         ->add_option("--baseline", options.baseline,
@@ -128,9 +136,11 @@ CLI::App* addCompare(CLI::App& app, CommandOptions& options) {
                                          options, {"text", "json", "html"});
     addBatchOptions(*compare, options);
     for (const auto& [flag, kind, value, help] :
-         {std::tuple("--against", "name", "NAME", "A named toolchain. These four may be repeated, oldest first"),
+         {std::tuple("--against", "name", "NAME", "A named toolchain. All of these may be repeated, oldest first"),
           {"--against-spirv-opt", "spirv-opt", "PATH", "Another spirv-opt"},
           {"--against-dxc", "dxc", "PATH|none", "Another DXC, or the built-in glslang"},
+          {"--against-glslang", "glslang", "PATH", "Another glslang"},
+          {"--against-slangc", "slangc", "PATH", "Another slangc"},
           {"--against-target", "target", "spirv|dxil", "The other target"}})
         compare
             ->add_option_function<std::string>(
@@ -164,6 +174,8 @@ CLI::App* addReduce(CLI::App& app, CommandOptions& options) {
     reduce->add_option("--pass", options.pass, "Of its findings, keep one that blames this pass")->type_name("NAME");
     reduce->add_option("--variable", options.variable, "Of its findings, start from one about this variable")
         ->type_name("NAME");
+    addValues(*reduce, options);
+    addWitness(*reduce, options);
     reduce->add_flag("--anonymize", options.anonymize, "Rename identifiers and files, and drop comments and paths");
     reduce
         ->add_option("--budget", options.budget,
@@ -187,6 +199,8 @@ int run(int argc, char** argv) {
     const CLI::App* const report = addReport(app, options);
     CLI::App* const dump = addCommand(app, "dump", "List a stage's instructions and records with their call stacks",
                                       options, {"text", "json"});
+    const CLI::App* const events = addCommand(
+        app, "events", "List a RenderDoc capture's draws and dispatches with their shaders", options, {"text", "json"});
     CLI::App* const step = addCommand(
         app, "step", "Run a stage on the CPU, and list what a debugger shows at each line", options, {"text", "json"});
     constexpr const char* kModule = "The result; .spvasm, .ll and .bc choose text or binary";
@@ -207,9 +221,10 @@ int run(int argc, char** argv) {
     for (CLI::App* const command : {step, why}) {
         addValues(*command, options);
         command
-            ->add_option("--debugger", options.debugger,
-                         "The exact reading of the debug info (default), or a model of a debugger's")
-            ->check(CLI::IsMember({"exact", "renderdoc", "pix"}));
+            ->add_option(
+                "--debugger", options.debugger,
+                "The exact reading of the debug info (default), a model of a debugger's, or the installed RenderDoc")
+            ->check(CLI::IsMember({"exact", "renderdoc", "pix", "renderdoc-live"}));
     }
     step->add_option(
             "--invocation", options.invocation,
@@ -225,6 +240,8 @@ int run(int argc, char** argv) {
     toolchain->add_option("ACTION", action, "Default: list")->check(CLI::IsMember({"list", "add", "remove"}));
     toolchain->add_option("NAME", named.name)->type_name("");
     toolchain->add_option("--dxc", named.dxc, "Its DXC; none means the built-in glslang")->type_name("PATH|none");
+    toolchain->add_option("--glslang", named.glslang, "Its glslang")->type_name("PATH");
+    toolchain->add_option("--slangc", named.slangc, "Its slangc")->type_name("PATH");
     toolchain->add_option("--spirv-opt", named.spirvOpt, "Its spirv-opt")->type_name("PATH");
 
     try {
@@ -244,6 +261,8 @@ int run(int argc, char** argv) {
         return runRepairOfMany(options);
     if (options.inputs.size() > 1)
         throw std::runtime_error(app.get_subcommands().front()->get_name() + " takes one input");
+    if (events->parsed())
+        return runEvents(options);
     if (why->parsed())
         return runWhy(options);
     if (convert->parsed() || repair->parsed())

@@ -51,6 +51,7 @@ struct CommandOptions {
     int budget = 300;
 };
 
+int runEvents(const CommandOptions& options);
 int runDump(const CommandOptions& options);
 int runStep(const CommandOptions& options);
 int runWhy(const CommandOptions& options);

@@ -1,6 +1,6 @@
 #include "app/input_options.h"
 
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 
 #include <CLI/CLI.hpp>
 
@@ -24,11 +24,12 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
     };
     addInOrder("-D", "NAME=VALUE", "Define a macro",
                [&request](const std::string& word) { request.defines.push_back(word); });
-    addInOrder("-X", "ARGUMENT", "Pass an argument to the compiler, in DXC's spelling",
+    addInOrder("-X", "ARGUMENT", "Pass an argument to the compiler, in slangc's spelling or else DXC's",
                [&request](const std::string& word) { addCompilerArgument(request, word); });
-    add("--command", request.command, "TEXT|@FILE", "The engine's DXC command line; its output options are dropped");
+    add("--command", request.command, "TEXT|@FILE",
+        "The engine's dxc, glslang, glslc or slangc command, with any spirv-opt after it; output options are dropped");
     add("--target", request.target, "spirv|dxil", "What to compile to (default: spirv, or what the command says)");
-    add("--pdb", request.pdbs, "PATH", "The shader's PDB, or a folder to search for it");
+    add("--pdb", request.pdbs, "PATH", "The shader's PDB or .dbg.spv file, or a folder to search for it");
     add("--target-env", request.targetEnvironment, "ENV", "Such as vulkan1.2");
     add("--passes", request.passes, "LIST",
         "none, legalize, optimize, size, spirv-opt's flags or an LLVM pipeline (default: optimize for source, none for "
@@ -37,6 +38,12 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
         ->delimiter(',');
     add("--spirv-opt", request.spirvOpt, "PATH", "Use this spirv-opt instead of the built-in one");
     add("--dxc", request.dxc, "PATH|none", "Use this DXC; none means the built-in glslang (default: DXC if found)");
+    add("--glslang", request.glslang, "PATH", "Compile with this glslang instead of the built-in one");
+    add("--slangc", request.slangc, "PATH", "Use this slangc, for HLSL too (default: for Slang, if found)");
+    add("--event", request.event, "N", "The draw or dispatch of a capture; -T chooses among its shaders")
+        ->check(CLI::Range(0, INT32_MAX).description(""));
+    add("--renderdoc", request.renderDoc, "PATH",
+        "Read captures with this qrenderdoc, or this Python that has its module");
     add("--toolchain", toolchain, "NAME", "Use the programs that `passlens-cli toolchain add` gave this name");
     add("--source-map", request.sourceFolders, "DIR|PREFIX=DIR",
         "Look here for source that a module names but does not embed");

@@ -1,5 +1,8 @@
 #include "app/commands.h"
+#include "core/capture/capture.h"
+#include "core/debugger/recording.h"
 #include "core/debugger/values/values_file.h"
+#include "core/driver/run_inputs.h"
 #include "core/driver/start_debugging.h"
 #include "core/report/step_report.h"
 #include "core/support/files.h"
@@ -9,7 +12,7 @@ namespace passlens {
 int runStep(const CommandOptions& options) {
     const Index number = stageNumberOf(options);
     stepper::Inputs inputs = valuesOf(options);
-    const std::optional<Inspection> inspection = inspectAloud(options);
+    std::optional<Inspection> inspection = inspectAloud(options);
     if (!inspection)
         return kExitBadInput;
     const Trace& trace = inspection->trace;
@@ -23,12 +26,17 @@ int runStep(const CommandOptions& options) {
                                    " cannot be run: the interpreter does not support ", runnable.executable->whyNot));
     };
     if (!reads(debugger, *trace.stages[stageIndex].snapshot))
-        throw UserError(trace.info.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
-    if (!inputs.path.empty()) {
+        throw UserError(trace.info.input,
+                        whyUnread(debugger, *trace.stages[stageIndex].snapshot) + "; choose another --target");
+    Request request = options.request;
+    request.input = trace.info.input;
+    const bool isGiven = !inputs.path.empty();
+    if (isGiven || capture::isCapture(trace.info.input)) {
         const stepper::Runnable first = Runnables(*inspection, limits).first(stageIndex);
         requireRunnable(first);
         stepper::requireKnownNames(inputs, *first.executable, inputs.path);
-        stepper::placeValues(inputs, first);
+        request.checking.values = std::make_shared<const stepper::Inputs>(inputs);
+        inputs = inputsFor(request, first, inspection->trace.info.remarks);
         inputs.seed = options.seed.value_or(inputs.seed);
     }
     const std::unique_ptr<stepper::DebugSession> session =
@@ -36,13 +44,20 @@ int runStep(const CommandOptions& options) {
                                      .inputs = inputs,
                                      .debugger = debugger,
                                      .choosesSeed = !options.seed && inputs.seed == 0,
-                                     .limits = limits});
+                                     .limits = limits,
+                                     .origin = request});
     stepper::Debuggee& debuggee = *session->side(After);
     requireRunnable(debuggee.runnable);
+    if (const auto& recording = debuggee.runnable.recording) {
+        if (!recording->whyNot.empty())
+            throw UserError(trace.info.input, "the installed RenderDoc could not debug it: " + recording->whyNot);
+        if (!recording->departure.empty())
+            inspection->trace.info.remarks.push_back(recording->departure);
+    }
     if (options.invocation >= debuggee.launch().size())
         throw UserError("--invocation", concat("this ", debuggee.launch().isWorkgroup() ? "workgroup" : "wave", " has ",
                                                counted(debuggee.launch().size(), "invocation"), ", counted from 0"));
-    if (!inputs.path.empty())
+    if (isGiven)
         stepper::requireKeptNames(inputs, *debuggee.runnable.executable);
     deliver(options,
             options.format == "json" ? jsonSteps(trace, stageIndex, debuggee) : textSteps(trace, stageIndex, debuggee));

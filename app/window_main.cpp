@@ -19,7 +19,8 @@ int main(int argc, char** argv) try {
     CLI::App app("Shows a shader's debug info before and after each compiler pass.", "passlens");
     app.set_version_flag("--version", "PassLens " PASSLENS_VERSION);
     app.add_option("INPUT", request.input,
-                   "HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR, a pass log, a folder, a response file, a manifest, a "
+                   "HLSL, GLSL, Slang, SPIR-V, DXIL, a PDB, LLVM IR, a capture, a pass log, a folder, a response file, "
+                   "a manifest, a "
                    "saved trace or a bundle")
         ->type_name("");
     std::string toolchain;
@@ -41,6 +42,7 @@ int main(int argc, char** argv) try {
 
     // What belongs to this one input does not carry over to the files that are opened later.
     Request defaults = request;
+    defaults.event = kNone;
     defaults.input = defaults.command = defaults.entry = defaults.profile = "";
     defaults.recompile = false;
     defaults.conversion = {};

@@ -12,8 +12,9 @@ passlens_layer(values debugger/values PUBLIC passlens_debugger
 passlens_layer(checks "checks;checks/running" PUBLIC passlens_debugger)
 passlens_layer(symbolic symbolic PUBLIC passlens_debugger)
 passlens_layer(repair repair PUBLIC passlens_checks passlens_symbolic)
-passlens_layer(report report PUBLIC passlens_checks PRIVATE nlohmann_json::nlohmann_json)
-passlens_layer(driver driver PUBLIC passlens_repair passlens_values passlens_worker PRIVATE Qt6::Core)
+passlens_layer(report report PUBLIC passlens_checks passlens_frontends PRIVATE nlohmann_json::nlohmann_json)
+passlens_layer(capture capture PUBLIC passlens_values passlens_worker PRIVATE nlohmann_json::nlohmann_json)
+passlens_layer(driver driver PUBLIC passlens_repair passlens_capture PRIVATE Qt6::Core)
 passlens_layer(batch batch PUBLIC passlens_driver passlens_report PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(compare compare PUBLIC passlens_batch PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
 passlens_layer(explain explain PUBLIC passlens_driver passlens_report PRIVATE nlohmann_json::nlohmann_json)
@@ -29,6 +30,7 @@ passlens_layer(spirv_executable formats/spirv/executable PUBLIC passlens_exec pa
 passlens_layer(modules inputs/modules PUBLIC passlens_inputs passlens_frontends passlens_spirv passlens_dxil
     PRIVATE Qt6::Core)
 passlens_layer(convert convert PUBLIC passlens_repair passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
+passlens_layer(device device PUBLIC passlens_spirv Vulkan::Vulkan nlohmann_json::nlohmann_json)
 passlens_layer(optimiser worker/optimiser PUBLIC passlens_spirv PRIVATE Qt6::Core)
 passlens_layer(context worker/context PUBLIC passlens_worker passlens_optimiser passlens_dxil)
 passlens_layer(compilers frontends/compilers PUBLIC passlens_context
@@ -37,17 +39,21 @@ passlens_layer(operations worker/operations
     PUBLIC passlens_compilers passlens_modules passlens_convert passlens_llvm_executable passlens_spirv_executable
     PRIVATE Qt6::Core)
 
-# SARIF's rules quote the manual.
-file(GLOB check_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${check_pages})
-foreach(page IN LISTS check_pages)
-    get_filename_component(check ${page} NAME_WE)
-    file(READ ${page} text)
-    string(APPEND pages "{\"${check}\", R\"page(${text})page\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT generated/check_pages.inc CONTENT "@pages@" @ONLY)
-set_source_files_properties(report/check_manual.cpp
-    PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# embed_texts(NAME SOURCE PATTERN): generated/NAME.inc lists each file that matches, by name and text, for SOURCE.
+function(embed_texts name source pattern)
+    file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+    foreach(path IN LISTS paths)
+        get_filename_component(stem ${path} NAME_WE)
+        file(READ ${path} text)
+        string(APPEND texts "{\"${stem}\", R\"page(${text})page\"},\n")
+    endforeach()
+    file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "@texts@" @ONLY)
+    set_source_files_properties(${source} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()
+
+embed_texts(check_pages report/check_manual.cpp docs/checks/*.md) # SARIF's rules quote the manual.
+embed_texts(renderdoc_scripts worker/operations/renderdoc.cpp resources/renderdoc/*.py)
 
 if(PASSLENS_HAVE_PRESERVE_INTERFACE)
     set_source_files_properties(formats/spirv/tools.cpp PROPERTIES COMPILE_DEFINITIONS PASSLENS_HAVE_PRESERVE_INTERFACE)

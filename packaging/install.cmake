@@ -1,6 +1,6 @@
 # What `cmake --install` and CPack put where.
 include(GNUInstallDirs)
-set(programs passlens passlens-cli passlens-worker passlens-optimiser)
+set(programs passlens passlens-cli passlens-worker passlens-optimiser passlens-capture)
 set(desktop ${PROJECT_SOURCE_DIR}/packaging/desktop)
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/passlens)
 
@@ -35,6 +35,7 @@ install(RUNTIME_DEPENDENCY_SET shader_tools PRE_INCLUDE_REGEXES "SPIRV" "glslang
     POST_EXCLUDE_REGEXES "^(/usr)?/lib" LIBRARY DESTINATION ${private} RUNTIME DESTINATION ${private})
 
 install(FILES README.md ${desktop}/copyright DESTINATION ${documents})
+install(DIRECTORY resources/renderdoc_extension/ DESTINATION ${CMAKE_INSTALL_DATADIR}/passlens/renderdoc/passlens)
 install(DIRECTORY docs resources/examples DESTINATION ${documents})
 file(GLOB conda_licenses ${PROJECT_SOURCE_DIR}/.deps/spirv/licenses/* ${PROJECT_SOURCE_DIR}/.deps/headers/licenses/*)
 install(DIRECTORY ${conda_licenses} DESTINATION ${documents}/licenses)
@@ -55,4 +56,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # No program links to these, so dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-renderdoc, qrenderdoc")
 include(CPack)

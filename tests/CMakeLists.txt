@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(Vulkan REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
 

@@ -1,7 +1,7 @@
 #include "core/batch/baseline.h"
 
 #include "core/analysis/finding_match.h"
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/build_command.h"
 #include "core/support/files.h"
 #include "core/support/json_text.h"
 
@@ -51,10 +51,7 @@ std::string plainPath(const std::string& path) {
 }
 
 std::string sourceOf(const Request& request) try {
-    DxcArguments arguments;
-    if (request.input.empty())
-        arguments.parse(splitCommandLine(request.command), DxcArguments::Origin::User);
-    return plainPath(request.input.empty() ? arguments.source : request.input);
+    return plainPath(request.input.empty() ? parseBuildCommand(request.command).arguments.source : request.input);
 } catch (const UserError&) {
     return request.command; // Its own report will say what is wrong.
 }

@@ -24,8 +24,9 @@ std::string endingOf(const fs::path& path) {
 }
 
 bool hasShaderEnding(const fs::path& path) {
-    return isAmong(endingOf(path), " hlsl fx usf glsl vert frag comp geom tesc tese mesh task rgen rint rahit rchit "
-                                   "rmiss rcall spv spvasm dxil cso ll bc passlens ");
+    return isAmong(endingOf(path),
+                   " hlsl slang fx usf glsl vert frag comp geom tesc tese mesh task rgen rint rahit rchit "
+                   "rmiss rcall spv spvasm dxil cso ll bc passlens ");
 }
 
 /// PostScript, F# and C# have these too, so it takes an entry point to make such a file a shader.

@@ -1,6 +1,6 @@
 #include "core/batch/manifest.h"
 
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 #include "core/model/keywords.h"
 #include "core/support/files.h"
 #include "core/support/json_text.h"
@@ -31,7 +31,7 @@ public:
         // The worker starts in the manifest's folder, and the user's own paths lead from theirs.
         for (std::vector<std::string>* paths : {&common.includeFolders, &common.pdbs})
             std::ranges::transform(*paths, paths->begin(), absolutePath);
-        for (std::string* program : {&common.dxc, &common.spirvOpt})
+        for (std::string* program : {&common.dxc, &common.glslang, &common.slangc, &common.spirvOpt})
             *program = fileName(*program) == *program ? *program : absolutePath(*program);
         common.workingFolder = folderOf(path_);
         for (const auto& [key, value] : file.is_object() ? file.items() : kNothing.items()) {

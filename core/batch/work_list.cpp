@@ -2,6 +2,7 @@
 
 #include "core/batch/folder_search.h"
 #include "core/batch/manifest.h"
+#include "core/capture/capture.h"
 #include "core/report/report_series.h"
 #include "core/support/files.h"
 
@@ -11,6 +12,20 @@
 #include <map>
 
 namespace passlens::batch {
+namespace {
+
+void addCapture(const std::string& path, Request request, WorkList& list) {
+    request.input = path;
+    const std::shared_ptr<const capture::Capture> captured = capture::readCapture(request);
+    for (const capture::EventShader& each : shadersFor(*captured, request)) {
+        request.event = each.event->number;
+        request.profile = each.shader->stage;
+        list.items.push_back({request, each.name()});
+    }
+    list.isSeveral = list.isSeveral || list.items.size() > 1;
+}
+
+} // namespace
 
 std::string WorkItem::name() const {
     return concat(request.input.empty() ? request.command : request.input,
@@ -25,6 +40,10 @@ WorkList listWork(const std::vector<std::string>& inputs, const Request& common)
     WorkList list{{}, inputs.size() > 1};
     for (const std::string& input : inputs) {
         const std::size_t before = list.items.size();
+        if (capture::isCapture(input)) {
+            addCapture(input, common, list);
+            continue;
+        }
         if (!isBatch(input)) {
             list.items.push_back({common, {}});
             list.items.back().request.input = input;

@@ -19,6 +19,14 @@ void shareCause(Finding& finding, TextSpan subject, std::map<std::uint32_t, std:
         causeAt.emplace(subject.offset, finding.cause);
 }
 
+/// Its run is of this stage, so the finding moves here.
+void reword(Finding& finding, Finding better, Index stageIndex) {
+    better.check = finding.check;
+    better.priority = finding.priority;
+    better.stageIndex = stageIndex;
+    finding = std::move(better);
+}
+
 } // namespace
 
 void Blame::observe(Index stageIndex, CheckInput input, const std::vector<const Check*>& checks, bool followsGap) {
@@ -39,7 +47,9 @@ void Blame::observe(Index stageIndex, CheckInput input, const std::vector<const 
             if (isNew && observation.group != 0)
                 known->second = findingOfGroup.try_emplace(observation.group, known->second).first->second;
             if (known->second < count(findings_)) {
-                findings_[known->second].lastSeen = stageIndex;
+                Tracked& tracked = findings_[known->second];
+                if (std::exchange(tracked.lastSeen, stageIndex) != stageIndex && observation.supersedes)
+                    reword(tracked.finding, observation.finding, stageIndex);
                 continue;
             }
             Finding& finding =

@@ -25,6 +25,7 @@ struct Observation {
     std::optional<Index> since;
     /// Whether a finding of this check, here or at a later stage, is a mere symptom of this one.
     std::function<bool(std::string_view check, const Finding&)> explains;
+    bool supersedes = false; ///< It is better evidence than an earlier one of its identity, so it is worded anew.
     /// Where the source leaves no doubt about what a description should say.
     std::vector<DeclarationRepair> corrections;
 };

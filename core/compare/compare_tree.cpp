@@ -12,7 +12,8 @@ namespace {
 
 std::string labelOf(const Configuration& configuration, const Request& common) {
     const Request request = configuration.applyTo(common);
-    std::vector<std::string> parts{request.dxc == kNoDxc ? "" : request.dxc, request.spirvOpt, configuration.target};
+    std::vector<std::string> parts{request.dxc == kNoDxc ? "" : request.dxc, request.glslang, request.slangc,
+                                   request.spirvOpt, configuration.target};
     std::erase(parts, "");
     if (!configuration.name().empty())
         return configuration.name();

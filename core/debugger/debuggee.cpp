@@ -1,6 +1,14 @@
 #include "core/debugger/debuggee.h"
 
+#include "core/debugger/recording.h"
+
 namespace passlens::stepper {
+
+std::string describeDebugger(const Debuggee& debuggee) {
+    const std::shared_ptr<const Recording>& recording = debuggee.runnable.recording;
+    return debuggee.debugger == Debugger::RenderDocLive && recording ? "the installed " + recording->title()
+                                                                     : std::string(describe(debuggee.debugger));
+}
 
 std::string describe(const Ending& ending, const Snapshot& snapshot) {
     const Position at = ending.instruction == kNone || ending.isComplete()
@@ -17,7 +25,7 @@ Debuggee::Debuggee(Runnable runnable, Inputs inputs, Debugger debugger)
         return count(stackOf(snapshot(), snapshot().instructions[instruction].location));
     };
     for (; run.machine.isRunning(); run.advance()) {
-        if (!run.isAtStop())
+        if (!run.isAtShownStop())
             continue;
         const Index next = run.machine.next();
         Step& step = steps_.emplace_back(
@@ -44,7 +52,9 @@ std::vector<LaneState> Debuggee::waveAt(Index step) {
         if (!lanes_.contains(invocation)) {
             Inputs own = inputs;
             own.invocation = invocation;
-            lanes_[invocation] = std::make_unique<WatchedRun>(runnable, own, debugger, RunOptions{.tracksPlace = true});
+            lanes_[invocation] = std::make_unique<WatchedRun>(
+                runnable, own, debugger == Debugger::RenderDocLive ? Debugger::RenderDoc : debugger,
+                RunOptions{.tracksPlace = true});
         }
         return *lanes_[invocation];
     };

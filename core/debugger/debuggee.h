@@ -51,7 +51,7 @@ public:
     [[nodiscard]] const Launch& launch() const { return launch_; }
     /// Whether other invocations had to run too.
     [[nodiscard]] bool hasNeighbours() const { return hasNeighbours_; }
-    /// Runs every lane up to there.
+    /// Runs every lane up to there. RenderDoc's model stands in for a recording, which is of one lane.
     std::vector<LaneState> waveAt(Index step);
 
 private:
@@ -65,6 +65,8 @@ private:
     std::map<std::uint32_t, std::unique_ptr<WatchedRun>> lanes_; // By invocation.
 };
 
+/// "a model of RenderDoc, October 2024 (369520d)", "the installed RenderDoc 1.24"
+std::string describeDebugger(const Debuggee& debuggee);
 /// "the shader returned", or why it ended early and at which line.
 std::string describe(const Ending& ending, const Snapshot& snapshot);
 

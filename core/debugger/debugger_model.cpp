@@ -174,7 +174,7 @@ public:
 } // namespace
 
 std::string_view nameOf(Debugger debugger) {
-    return std::array{"exact", "renderdoc", "pix"}.at(static_cast<std::size_t>(debugger));
+    return std::array{"exact", "renderdoc", "pix", "renderdoc-live"}.at(static_cast<std::size_t>(debugger));
 }
 
 Debugger debuggerNamed(std::string_view name) {
@@ -183,22 +183,25 @@ Debugger debuggerNamed(std::string_view name) {
 }
 
 std::string_view titleOf(Debugger debugger) {
-    return std::array{"the debug info", "RenderDoc", "PIX"}.at(static_cast<std::size_t>(debugger));
+    return std::array{"the debug info", "RenderDoc", "PIX", "RenderDoc"}.at(static_cast<std::size_t>(debugger));
 }
 
 std::string_view describe(Debugger debugger) {
     return std::array{"the exact reading", "a model of RenderDoc, October 2024 (369520d)",
-                      "a model of PIX, by DXC 1.9.2607's passes"}
+                      "a model of PIX, by DXC 1.9.2607's passes", "the installed RenderDoc"}
         .at(static_cast<std::size_t>(debugger));
 }
 
 bool reads(Debugger debugger, const Snapshot& snapshot) {
+    if (debugger == Debugger::RenderDocLive)
+        return snapshot.isSpirv();
     return debugger != Debugger::Pix || snapshot.provenance.target == "dxil";
 }
 
 std::string whyUnread(Debugger debugger, const Snapshot& snapshot) {
     if (!reads(debugger, snapshot))
-        return "PIX debugs DXIL, and this is SPIR-V";
+        return debugger == Debugger::Pix ? "PIX debugs DXIL, and this is SPIR-V"
+                                         : "PassLens has the installed RenderDoc debug SPIR-V only";
     return debugger == Debugger::RenderDoc ? whyRenderDocIgnores(snapshot) : "";
 }
 
@@ -215,7 +218,7 @@ std::vector<Index> DebuggerModel::recordsAt(Index instance, Index instruction) {
 std::unique_ptr<DebuggerModel> makeDebuggerModel(Debugger debugger, const StageAnalysis& stage) {
     if (!whyUnread(debugger, stage.snapshot).empty())
         return std::make_unique<UnreadDialectModel>(stage);
-    if (debugger == Debugger::RenderDoc)
+    if (debugger == Debugger::RenderDoc || debugger == Debugger::RenderDocLive)
         return makeRenderDocModel(stage);
     return debugger == Debugger::Pix ? std::make_unique<PixModel>(stage) : std::make_unique<ExactModel>(stage);
 }

@@ -54,7 +54,7 @@ std::string DisplayedValue::text() const {
     if (kind == Kind::NotModelled)
         return number.text() + " (not modelled)";
     constexpr auto kWords =
-        std::to_array<const char*>({"not shown", "not yet set", "optimised out", "no number", "error: not computed"});
+        std::to_array<const char*>({"not shown", "not yet set", "optimised out", "no number", "an error"});
     return hasValue() ? number.text() : kWords.at(static_cast<std::size_t>(kind));
 }
 
@@ -122,6 +122,7 @@ bool RecordDecoder::fetch(const Operand& operand, bool isMemory, Machine& machin
     types_.clear();
     forEachScalar(shapes, shape, [this](Numeric type, auto, auto) { types_.push_back(type); });
     hasStatus_ = !isMemory && shapes[shape].fields.size() == 5 && types_.size() == 5;
+    isVector_ = shapes[shape].kind == Shape::Kind::Vector;
     const Cell* const first = machine.cells(operand.first);
     if (!isMemory || !first->isDefined()) {
         cells_.assign(types_.size(), *first);
@@ -162,6 +163,7 @@ void RecordDecoder::distribute(const std::vector<SourceScalar>& scalars, const s
     const bool isCutShort =
         !positions.empty() && positions.back() + 1 == kMostScalars && cells_.size() > positions.size();
     if (cells_.size() == positions.size() || isCutShort ||
+        (literal_ && isVector_ && positions.size() < cells_.size()) ||
         (hasStatus_ && positions.size() < cells_.size() && !hasBitFields)) {
         for (std::size_t at = 0; at < positions.size(); ++at)
             show(variable[positions[at]], cells_[at], types_[at], scalars[positions[at]].type);
@@ -213,6 +215,12 @@ std::vector<DisplayedValue> RecordDecoder::readGlobal(Index variable, const Oper
     std::iota(positions.begin(), positions.end(), 0);
     if (fetch(address, true, machine))
         distribute(scalarsOf(snapshot_.variables[variable].type), positions, shown);
+    return shown;
+}
+
+DisplayedValue RecordDecoder::asScalarOf(Index variable, Index scalar, const Number& held) {
+    DisplayedValue shown;
+    show(shown, defined(held.bits), held.type, scalarsOf(snapshot_.variables[variable].type)[scalar].type);
     return shown;
 }
 

@@ -24,6 +24,8 @@ struct DisplayedValue {
     Index record = kNone;
     bool isGarbage = false; ///< The debugger has made it up, for what is optimised out.
     Unmodelled unmodelled = Unmodelled::No;
+    /// Why the debugger has no value where the record is sound, as it would not for any variable that is so placed.
+    const char* whyUnheld = nullptr;
 
     void mark(Unmodelled reason);
     [[nodiscard]] bool hasValue() const { return kind == Kind::Value; }
@@ -39,7 +41,8 @@ public:
     /// Of a larger variable, only the first so many scalars are shown.
     static constexpr std::int64_t kMostScalars = 1024;
 
-    /// A `literal` reader evaluates no expression, and takes an index that is not a constant for 0.
+    /// A `literal` reader evaluates no expression, takes an index that is not a constant for 0, and the first
+    /// components of a vector that is too long.
     RecordDecoder(const Snapshot& snapshot, bool literal)
         : snapshot_(snapshot), literal_(literal), targets_(snapshot.records.size()) {}
 
@@ -52,6 +55,8 @@ public:
     void read(Index record, Machine& machine, std::vector<DisplayedValue>& variable);
     /// The same for a global, which needs no record.
     std::vector<DisplayedValue> readGlobal(Index variable, const Operand& address, Machine& machine);
+    /// One of a variable's scalars, given the number that its location holds.
+    DisplayedValue asScalarOf(Index variable, Index scalar, const Number& held);
     /// What RenderDoc makes of an undefined value.
     void fillWithGarbage(Index record, std::vector<DisplayedValue>& variable);
 
@@ -82,6 +87,7 @@ private:
     std::unordered_map<Index, std::vector<SourceScalar>> scalarsOfType_;
     std::vector<Cell> cells_;
     std::vector<Numeric> types_;
+    bool isVector_ = false;
     bool hasStatus_ = false; // The value is a dx.op result: four components and a status.
 };
 

@@ -170,8 +170,8 @@ private:
     }
 
     void aim(Attempt attempt, const ConditionTrace& trace, std::size_t at, std::size_t outcome) {
-        constexpr std::uint8_t kMostAttempts = 16;
-        if (attempts_[outcome] == kMostAttempts)
+        // One that has flipped the branch itself, and only has to get back there, is worth more.
+        if (attempts_[outcome] >= (attempt.forBranch.empty() ? 16 : 48))
             return;
         const auto before = attempt.inputs.steered;
         const bool isBranchItself = trace.conditions[at].operation == outcome / 2;
@@ -203,7 +203,11 @@ private:
         for (std::size_t at = 0; at < trace.conditions.size() && !open_.empty(); ++at) {
             const ConditionTrace::Condition& condition = trace.conditions[at];
             const std::size_t other = (2 * condition.operation) + (condition.holds ? 0 : 1);
-            if (!condition.isBound && !isTaken_[other] && std::ranges::count(pending_, other, &Attempt::outcome) > 0)
+            // One that is pending will do, unless it can only change what an earlier branch tests.
+            const auto isAimed = [&](const Attempt& each) {
+                return each.outcome == other && (!each.forBranch.empty() || condition.node == kNone);
+            };
+            if (!condition.isBound && !isTaken_[other] && std::ranges::any_of(pending_, isAimed))
                 continue;
             // An index is only ever brought back into bounds, and only if that ended the run.
             if (condition.isBound ? !condition.holds && !trial.ending.isComplete() : !isTaken_[other])
@@ -273,7 +277,12 @@ SeedChoice chooseSeeds(const Runnable& runnable, const Inputs& inputs, Index mos
 }
 
 Reproduction reproductionOf(const Inputs& inputs, Time time, Debugger debugger) {
-    return {inputs.seed, time, std::string(nameOf(debugger)), {}, inputs.steered, inputs.waveSize};
+    return {inputs.seed,
+            time,
+            std::string(nameOf(debugger == Debugger::RenderDocLive ? Debugger::RenderDoc : debugger)),
+            {},
+            inputs.steered,
+            inputs.waveSize};
 }
 
 } // namespace passlens::stepper

@@ -63,7 +63,7 @@ std::vector<VariableState> globalsAt(WatchedRun& run, Index instruction) {
     for (const GlobalStorage& storage : run.machine.executable().globals)
         if (const Index variable = variableOf(snapshot, storage); variable != kNone)
             globals[storage.name] = {storage.name, snapshot.variables[variable].type,
-                                     run.debuggerModel->decoder().readGlobal(variable, storage.address, run.machine)};
+                                     run.debuggerModel->readGlobal(variable, storage.address, run.machine)};
     const Instruction& next = snapshot.instructions[instruction];
     for (Index instance = count(stage.variables.instances) - 1;
          instance >= 0 && stage.variables.instances[instance].frame == kNone; --instance) {

@@ -1,5 +1,6 @@
 #include "core/driver/conversion.h"
 
+#include "core/debugger/debugger_model.h"
 #include "core/driver/repairing.h"
 #include "core/support/files.h"
 
@@ -37,6 +38,10 @@ private:
         return files;
     }
 
+    [[nodiscard]] bool hasLaterVersion() const {
+        return current_->isNonSemantic && !whyUnread(stepper::Debugger::RenderDoc, *current_).empty();
+    }
+
     Generated convertSpirv() {
         if (wanted_.to == "dxil" || wanted_.to == "llvm")
             throw refusal(concat("SPIR-V cannot be converted to ", wanted_.to == "dxil" ? "DXIL" : "LLVM IR",
@@ -46,12 +51,13 @@ private:
             edit(Strip);
         else if (wanted_.debugInfo == "opline" && level == DebugLevel::Full)
             edit(KeepLinesOnly);
-        else if (wanted_.debugInfo == "nonsemantic" && level != DebugLevel::None && !current_->isNonSemantic)
+        else if (wanted_.debugInfo == "nonsemantic" && level != DebugLevel::None &&
+                 (!current_->isNonSemantic || hasLaterVersion()))
             edit(ToNonSemantic);
         if (wanted_.source == Conversion::Source::Embed && current_->debugLevel != DebugLevel::None)
             edit(EmbedSource);
         else if (wanted_.source == Conversion::Source::Omit &&
-                 std::ranges::any_of(current_->files, &SourceFile::comesFromModule))
+                 (hasLaterVersion() || std::ranges::any_of(current_->files, &SourceFile::comesFromModule)))
             edit(RemoveSource);
         return spirvResult();
     }

@@ -1,4 +1,5 @@
 // Gathers what the deep checks need: runs of each stage, and reruns of the pipeline.
+#include "core/capture/live_debugging.h"
 #include "core/checks/running/reruns.h"
 #include "core/checks/running/stage_runs.h"
 #include "core/debugger/debuggee.h"
@@ -6,6 +7,7 @@
 #include "core/debugger/values/values_file.h"
 #include "core/driver/driver.h"
 #include "core/driver/pipeline.h"
+#include "core/driver/run_inputs.h"
 #include "core/driver/runnables.h"
 
 #include <future>
@@ -27,7 +29,7 @@ class StageRunner {
 public:
     StageRunner(Inspection& inspection, const Request& request, const std::stop_token& stop)
         : inspection_(inspection), trace_(inspection.trace), stop_(stop), runnables_(inspection, request.limits, stop),
-          inputs_(request.checking.values ? *request.checking.values : stepper::Inputs{}) {}
+          request_(request) {}
 
     UnmetNeeds run() && {
         unmet_[Check::Run] = "the module describes no variables";
@@ -41,8 +43,11 @@ public:
             else
                 compareWithReference(index);
         }
-        if (std::string reason = last == nullptr ? "" : whyUnread(stepper::Debugger::RenderDoc, *last); !reason.empty())
+        if (std::string reason = last == nullptr ? "" : whyUnread(stepper::Debugger::RenderDoc, *last);
+            !reason.empty() && !wasDebugged_)
             unmet_[Check::KnownDialect] = std::move(reason);
+        if (request_.checking.asksRenderDoc && !wasDebugged_)
+            remark("Nothing here was seen in the installed RenderDoc; any debugger-mismatch is only predicted.");
         blame_.addTo(trace_);
         return std::move(unmet_);
     }
@@ -79,9 +84,8 @@ private:
             return;
         }
         unmet_ = {{Check::EarlierRun, "there is no earlier stage to say what is right"}};
-        if (!inputs_.path.empty() && inputs_.reference == nullptr)
-            placeValues(inputs_, stage.runnable);
-        stepper::SeedChoice choice = chooseSeeds(stage.runnable, inputs_, kMostSeeds);
+        const stepper::Inputs given = inputsFor(request_, stage.runnable, trace_.info.remarks, stop_);
+        stepper::SeedChoice choice = chooseSeeds(stage.runnable, given, kMostSeeds);
         if (runnables_.isHighLevel(stage.runnable.stage->snapshot))
             dropFoldedLines(choice);
         Runs& runs = trace_.runs.emplace(Runs{trace_.stages[index].number, {}, choice.unreached, choice.lines});
@@ -123,7 +127,32 @@ private:
         followsGap_ = !disagreement.empty();
     }
 
-    void check(Index index, const StageRuns& runs) {
+    void remark(const std::string& sentence) {
+        if (!sentence.empty() && std::ranges::count(trace_.info.remarks, sentence) == 0)
+            trace_.info.remarks.push_back(sentence);
+    }
+
+    void askRenderDoc(StageRuns& stage) {
+        for (const StageRuns::Run& run : stage.runs) {
+            stepper::Inputs inputs = run.reference.inputs;
+            const auto recording = capture::recordInRenderDoc(request_, stage.runnable, inputs, stop_);
+            if (!recording->whyNot.empty() && !recording->hasCrashed) {
+                remark(concat("The installed RenderDoc could not debug it: ", recording->whyNot, '.'));
+                break;
+            }
+            remark(concat(recording->title(), " debugged the last stage."));
+            remark(recording->departure);
+            stage.recordings.emplace_back(std::move(inputs), recording);
+            if (recording->hasCrashed)
+                break;
+        }
+        wasDebugged_ = !stage.recordings.empty();
+    }
+
+    void check(Index index, StageRuns& runs) {
+        if (request_.checking.asksRenderDoc &&
+            std::ranges::none_of(std::span(trace_.stages).subspan(index + 1), &Stage::changed))
+            askRenderDoc(runs);
         const CheckInput input{trace_.stages[index], *inspection_.analyses[index], nullptr, &runs};
         blame_.observe(index, input, checksThatCanRun(Check::When::OnRun, unmet_), followsGap_);
         blame_.heal(index, input.stage, input.now);
@@ -133,12 +162,13 @@ private:
     Trace& trace_;
     const std::stop_token& stop_;
     Runnables runnables_;
-    stepper::Inputs inputs_;
+    const Request& request_;
     std::list<Reference> references_;
     Blame blame_;
     UnmetNeeds unmet_;
     bool followsGap_ = false;
     bool hasRemarked_ = false;
+    bool wasDebugged_ = false; // By the installed RenderDoc.
 };
 
 StageDigest digestOf(const Snapshot& snapshot, Hash debugInfo, Index stageIndex) {

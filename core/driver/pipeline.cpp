@@ -1,6 +1,7 @@
 // The stages as they arrive, and how a run of passes ends. Each kind of input is in pipeline_inputs.cpp.
 #include "core/driver/pipeline.h"
 
+#include "core/frontends/pass_list.h"
 #include "core/support/files.h"
 
 #include <QRegularExpression>
@@ -45,9 +46,9 @@ void chooseEntryPoint(const Snapshot& snapshot, const std::string& wanted, RunIn
 
 /// Only DXC is known to record all of its defines.
 void noteDefines(Provenance& provenance, const RunInfo& info) try {
-    DxcArguments recorded;
+    CompilerArguments recorded{.compiler = provenance.producer};
     if (!info.compiler.ran())
-        recorded.parse(splitCommandLine(provenance.arguments), DxcArguments::Origin::Module);
+        recorded.parse(splitCommandLine(provenance.arguments), CompilerArguments::Origin::Module);
     provenance.defines = info.compiler.ran() ? info.defines : recorded.defines;
     provenance.hasAllDefines = info.compiler.ran() || (provenance.producer == "DXC" && !provenance.arguments.empty());
 } catch (const UserError&) {
@@ -62,7 +63,7 @@ Pipeline::Pipeline(PipelineState& state, const std::stop_token& stop, std::funct
                             .limits = state.request.limits,
                             .checksBlockLayout = !contains(state.request.passes, "-block-layout")},
                            stop),
-      onStage_(std::move(onStage)) {
+      stop_(stop), onStage_(std::move(onStage)) {
     worker.onEvent = [this](WorkerEvent& event) { receive(event); };
 }
 
@@ -156,9 +157,11 @@ void Pipeline::run(Mode mode) {
 
 void Pipeline::runPasses(const std::string& passes) try {
     const Request& request = state.request;
-    conclude(
-        worker.run(RunPasses{state.last->module, passes, std::exchange(without_, {}), request.spirvOpt,
-                             request.targetEnvironment, mode_ == Mode::WithoutDebugInfo, mode_ == Mode::ResultOnly}));
+    conclude(worker.run(RunPasses{
+        state.last->module,
+        state.last->isSpirv() ? passesFor(passes, state.last->provenance, state.info.compilerArguments) : passes,
+        std::exchange(without_, {}), request.spirvOpt, request.targetEnvironment, mode_ == Mode::WithoutDebugInfo,
+        mode_ == Mode::ResultOnly}));
 } catch (const FormatError& error) {
     throw UserError(state.info.input, error.what());
 }

@@ -61,14 +61,17 @@ private:
     void conclude(const PassesEnded& ended);
 
     OpenInput::Result open();
+    OpenInput::Result openCapture();
     void runInput(OpenInput::Result opened);
     void runModule(Input input);
     void runLog(Input input);
     void runFolder();
     void runSaved(const Input& input);
-    Compilation resolve(DxcArguments arguments);
-    void runSource(DxcArguments arguments);
+    Compilation resolve(CompilerArguments arguments);
+    void runSource(CompilerArguments arguments);
+    void addRealResult(const Compilation& compilation);
 
+    std::stop_token stop_;
     std::function<void(Stage)> onStage_;
     std::vector<std::string> without_ = state.request.without; // For the first run of passes, which is the user's.
     Mode mode_ = Mode::EveryStage;

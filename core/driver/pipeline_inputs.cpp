@@ -1,7 +1,9 @@
 // The operations that each kind of input takes.
+#include "core/capture/capture.h"
 #include "core/driver/pipeline.h"
 #include "core/inputs/saved_trace.h"
 #include "core/inputs/stage_files.h"
+#include "core/model/keywords.h"
 #include "core/source/lines.h"
 #include "core/support/files.h"
 
@@ -61,13 +63,37 @@ std::string differenceBetween(const Snapshot& first, const Snapshot& later) {
 
 } // namespace
 
+OpenInput::Result Pipeline::openCapture() {
+    Request& request = state.request;
+    const std::shared_ptr<const capture::Capture> captured = capture::readCapture(request, stop_);
+    const capture::EventShader chosen = chooseShader(*captured, request);
+    state.info.remarks.push_back(concat("From the capture's ", chosen.name(), " (", chosen.event->name,
+                                        "), as RenderDoc ", captured->version, " reads it."));
+    if (!captured->whyNotReplayed.empty())
+        state.info.remarks.push_back(
+            concat("Its events are numbered from 1, since it does not replay here: ", captured->whyNotReplayed, '.'));
+    request.profile.clear();
+    request.entry = request.entry.empty() && !request.recompile ? chosen.shader->entry : request.entry;
+    Request ofShader = request;
+    ofShader.input = chosen.shader->path;
+    OpenInput::Result opened = worker.run(OpenInput{ofShader});
+    opened.input.path = request.input;
+    return opened;
+}
+
 OpenInput::Result Pipeline::open() {
     Request& request = state.request;
     state.info.input = request.input;
+    const bool isCapture = capture::isCapture(pathBelow(request.workingFolder, request.input));
+    if (request.event != kNone && !isCapture)
+        throw UserError("--event", "this input is not a RenderDoc capture");
     OpenInput::Result opened =
-        worker.run(OpenInput{request, request.input == kStandardInput ? readBytes(request.input) : ""});
+        isCapture ? openCapture()
+                  : worker.run(OpenInput{request, request.input == kStandardInput ? readBytes(request.input) : ""});
     state.info.input = request.input = opened.input.path;
     request.command = opened.command;
+    if (request.passes.empty())
+        request.passes = opened.passes;
     state.locator.workingFolder = absolutePath(request.workingFolder.empty() ? "." : request.workingFolder);
     // The paths of a compile lead from the working folder, and those in a module at best from the module's.
     state.locator.inputFolder = opened.input.kind == Input::Kind::Source ? "." : folderOf(request.input);
@@ -203,7 +229,7 @@ void Pipeline::runSaved(const Input& input) {
     });
 }
 
-Compilation Pipeline::resolve(DxcArguments arguments) {
+Compilation Pipeline::resolve(CompilerArguments arguments) {
     Request request = state.request;
     RunInfo& info = state.info;
     if (request.passes.empty())
@@ -227,14 +253,26 @@ Compilation Pipeline::resolve(DxcArguments arguments) {
     return compilation;
 }
 
-void Pipeline::runSource(DxcArguments arguments) {
+void Pipeline::runSource(CompilerArguments arguments) {
     const Compilation compilation = resolve(std::move(arguments));
-    const bool isOneCompile = compilation.runsItsOwnPasses && mode_ == Mode::ResultOnly && compilation.without.empty();
+    const bool isOneCompile = (compilation.runsItsOwnPasses || compilation.endsWithRealResult) &&
+                              mode_ == Mode::ResultOnly && compilation.without.empty();
     begin(worker.run(Compile{compilation, isOneCompile}));
-    if (compilation.runsItsOwnPasses && !isOneCompile)
+    if (isOneCompile)
+        return;
+    if (compilation.runsItsOwnPasses)
         conclude(worker.run(RunCompilersPasses{compilation, state.last->module}));
-    else if (!compilation.runsItsOwnPasses && state.info.passes != "none")
+    else if (state.info.passes != "none")
         runPasses(state.info.passes);
+    if (compilation.endsWithRealResult && mode_ == Mode::EveryStage && !state.hasFailed)
+        addRealResult(compilation);
+}
+
+void Pipeline::addRealResult(const Compilation& compilation) try {
+    add({.pass = "the real compile", .isRealResult = true}, worker.run(Compile{compilation, true}));
+} catch (const UserError& failure) {
+    addFailure("the real compile",
+               {Outcome::Kind::Failed, "failed", concat(failure.error.message, '\n', failure.error.log)});
 }
 
 GeneratedFile Pipeline::expandSource(ExpandSource::Form form) {
@@ -245,7 +283,10 @@ GeneratedFile Pipeline::expandSource(ExpandSource::Form form) {
     else if (opened.input.kind != Input::Kind::Source)
         throw UserError(state.info.input, "this is not source");
     const Compilation compilation = resolve(std::move(opened.arguments));
-    return {compilation.entry.isGlsl ? "glsl" : "hlsl", worker.run(ExpandSource{compilation, form})};
+    std::string extension = compilation.entry.isGlsl ? "glsl" : "hlsl";
+    if (compilation.compiler.name == kSlang && !lowered(compilation.arguments.source).ends_with(".hlsl"))
+        extension = "slang";
+    return {extension, worker.run(ExpandSource{compilation, form})};
 }
 
 } // namespace passlens

@@ -6,7 +6,7 @@
 #include "core/checks/running/misreadings.h"
 #include "core/checks/running/stage_runs.h"
 #include "core/debugger/seeds.h"
-#include "core/debugger/values/values_file.h"
+#include "core/driver/run_inputs.h"
 #include "core/driver/runnables.h"
 #include "core/repair/repair.h"
 #include "core/repair/restore_variables.h"
@@ -90,7 +90,7 @@ std::unordered_multimap<Hash, WrongScalar> mismatchesOf(const StageRuns& runs) {
                         debugger == stepper::Debugger::RenderDoc ||
                         (misreading.right.record != kNone &&
                          stage.snapshot.records[misreading.right.record].binding == Record::Binding::Constant);
-                    if (!misreading.shown.isGarbage &&
+                    if (!misreading.shown.isGarbage && misreading.shown.whyUnheld == nullptr &&
                         seen.insert(hashOf(debugger, misreading.instance, misreading.scalar, stop)).second)
                         mismatches.emplace(
                             hashOf(debugger,
@@ -212,9 +212,7 @@ private:
         const SharedAnalysis& mended = last.stage;
         references_.clear();
         oldMismatches_.reset();
-        stepper::Inputs inputs = request.checking.values ? *request.checking.values : stepper::Inputs{};
-        if (!inputs.path.empty() && inputs.reference == nullptr)
-            placeValues(inputs, first);
+        const stepper::Inputs inputs = inputsFor(request, first, remarks_);
         const stepper::SeedChoice choice = chooseSeeds(first, inputs, kMostSeeds);
         for (const stepper::Inputs& each : choice.runs)
             references_.emplace_back(first, each);

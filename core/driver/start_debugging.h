@@ -13,9 +13,10 @@ struct DebugRequest {
     bool choosesSeed = false;      ///< The first with which After returns, in place of that of `inputs`.
     bool addsExactReading = false; ///< To show beside another debugger's.
     Limits limits;
+    Request origin; ///< What was inspected. A capture gives its inputs, unless `inputs` have been placed already.
 };
 
-/// Blocks until each side has run to its end.
+/// Blocks until each side has run to its end. For the installed RenderDoc, each has a recording, or says why not.
 std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspection, DebugRequest request,
                                                       const std::stop_token& stop = {});
 

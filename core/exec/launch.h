@@ -23,6 +23,11 @@ public:
     [[nodiscard]] std::uint32_t size() const { return size_; }
     [[nodiscard]] std::uint32_t waveSize() const { return waveSize_; }
     [[nodiscard]] const Ids& groupSize() const { return groupSize_; }
+    /// Of the anchor: a pixel's centre, or the number of a vertex.
+    [[nodiscard]] const std::array<double, 2>& position() const { return position_; }
+    [[nodiscard]] std::array<double, 2> positionOf(std::uint32_t invocation) const {
+        return {position_[0] + offsetOf(invocation)[0], position_[1] + offsetOf(invocation)[1]};
+    }
     /// The one that is watched.
     [[nodiscard]] std::uint32_t chosen() const { return std::min(inputs_.invocation.value_or(anchor_), size_ - 1); }
     /// The user has set an id or the position, so that no search may choose another invocation.

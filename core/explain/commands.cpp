@@ -1,6 +1,6 @@
 #include "core/explain/commands.h"
 
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/build_command.h"
 #include "core/frontends/pass_list.h"
 #include "core/report/markup.h"
 #include "core/report/stock_arguments.h"
@@ -21,8 +21,7 @@ std::string programOf(const Tool& tool, const std::string& name) {
 }
 
 Arguments includeFoldersOf(const Request& request) {
-    DxcArguments ofCommand;
-    ofCommand.parse(splitCommandLine(request.command), DxcArguments::Origin::User);
+    const CompilerArguments ofCommand = parseBuildCommand(request.command).arguments;
     Arguments words;
     for (const std::string& folder : request.includeFolders + ofCommand.includeFolders)
         words.push_back("-I" + folder);
@@ -41,21 +40,25 @@ std::string repairCommand(const Request& request, const Trace& repaired) {
                 words = words + (value.starts_with('-') && option.starts_with("--") ? Arguments{option + '=' + value}
                                                                                     : Arguments{option, value});
     };
-    for (const auto& [option, values] :
-         std::initializer_list<std::pair<const char*, Arguments>>{{"--command", {request.command}},
-                                                                  {"-E", {request.entry}},
-                                                                  {"-T", {request.profile}},
-                                                                  {"-I", request.includeFolders},
-                                                                  {"-D", request.defines},
-                                                                  {"-X", request.compilerArguments},
-                                                                  {"--target", {request.target}},
-                                                                  {"--target-env", {request.targetEnvironment}},
-                                                                  {"--passes", {request.passes}},
-                                                                  {"--without", request.without},
-                                                                  {"--spirv-opt", {request.spirvOpt}},
-                                                                  {"--dxc", {request.dxc}},
-                                                                  {"--source-map", request.sourceFolders},
-                                                                  {"--pdb", request.pdbs}})
+    for (const auto& [option, values] : std::initializer_list<std::pair<const char*, Arguments>>{
+             {"--command", {request.command}},
+             {"--event", {request.event == kNone ? "" : concat(request.event)}},
+             {"--renderdoc", {request.renderDoc}},
+             {"-E", {request.entry}},
+             {"-T", {request.profile}},
+             {"-I", request.includeFolders},
+             {"-D", request.defines},
+             {"-X", request.compilerArguments},
+             {"--target", {request.target}},
+             {"--target-env", {request.targetEnvironment}},
+             {"--passes", {request.passes}},
+             {"--without", request.without},
+             {"--spirv-opt", {request.spirvOpt}},
+             {"--dxc", {request.dxc}},
+             {"--glslang", {request.glslang}},
+             {"--slangc", {request.slangc}},
+             {"--source-map", request.sourceFolders},
+             {"--pdb", request.pdbs}})
         add(option, values);
     if (request.recompile)
         words.emplace_back("--recompile");
@@ -75,12 +78,16 @@ std::string stockCommand(const Request& request, const Trace& trace, const std::
         commands.push_back(
             lineOf(Arguments{programOf(info.compiler, "dxc")} + dxcArgumentsOf(info) + includeFoldersOf(request) +
                    (runsOwnPasses ? Arguments{} : Arguments{"-fcgl", "-Vd"}) + Arguments{source, "-Fo", output}));
+    else if (info.compiler.name == kSlang)
+        commands.push_back(lineOf(Arguments{info.compiler.path} + slangArgumentsOf(info, source) +
+                                  includeFoldersOf(request) + Arguments{"-o", output}));
     else if (info.compiler.ran())
-        commands.push_back(lineOf(Arguments{"glslangValidator"} + glslangArgumentsOf(info, first) +
-                                  includeFoldersOf(request) + Arguments{source, "-o", output}));
+        commands.push_back(lineOf(Arguments{programOf(info.compiler, "glslangValidator")} +
+                                  glslangArgumentsOf(info, first) + includeFoldersOf(request) +
+                                  Arguments{source, "-o", output}));
     const std::string input = info.compiler.ran() ? output : info.input;
     if (!runsOwnPasses && !passes.empty() && first.isSpirv()) {
-        Arguments flags = optimiserFlags(join(passes, ","));
+        Arguments flags = optimiserFlags(passesFor(join(passes, ","), first.provenance, info.compilerArguments));
         std::erase(flags, kInterlockPlacementFlag);
         commands.push_back(lineOf(Arguments{programOf(info.optimiser, "spirv-opt"), "--skip-validation"} + flags +
                                   Arguments{input, "-o", output}));

@@ -93,7 +93,8 @@ public:
                  {std::vector<std::string>{"-opt-disable", "gvn"}, {"-O1"}, {"-Od"}})
                 add("compile with " + join(flags, " "), flags, request_.passes);
         } else if (info_.compiler.ran()) {
-            add(info_.optimiser.name == "DXC" ? "compile with -O0" : "only legalise", {}, "legalize");
+            if (last_.provenance.producer != "Slang") // Its output is legal as it is.
+                add(info_.optimiser.name == "DXC" ? "compile with -O0" : "only legalise", {}, "legalize");
             add("run no passes", {}, "none");
         }
         for (const auto& [summary, request] : choices) {

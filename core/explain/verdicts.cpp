@@ -1,9 +1,11 @@
 #include "core/explain/verdicts.h"
 
+#include "core/capture/live_debugging.h"
 #include "core/checks/running/misreadings.h"
 #include "core/checks/running/stage_runs.h"
+#include "core/debugger/debuggee.h"
 #include "core/debugger/seeds.h"
-#include "core/debugger/values/values_file.h"
+#include "core/driver/run_inputs.h"
 #include "core/driver/runnables.h"
 
 #include <algorithm>
@@ -17,17 +19,22 @@ class Examiner {
 public:
     Examiner(const Inspection& inspection, const Subject& subject, const Request& request, const std::stop_token& stop)
         : inspection_(inspection), trace_(inspection.trace), subject_(subject), debugger_(subject.question.debugger),
-          last_(trace_.lastStageIndex()), runnables_(inspection, request.limits, stop), request_(request) {}
+          last_(trace_.lastStageIndex()), runnables_(inspection, request.limits, stop), request_(request), stop_(stop) {
+    }
 
     std::vector<Verdict> examine(std::vector<std::string>& remarks) {
         const std::vector<Standing> standings = standingsAt(*inspection_.analyses[last_], subject_, debugger_);
-        if (std::ranges::any_of(standings, &Standing::hasAny))
+        if (std::ranges::any_of(standings, &Standing::hasAny) || debugger_ == stepper::Debugger::RenderDocLive)
             startRuns(remarks);
+        if (debugger_ == stepper::Debugger::RenderDocLive)
+            askRenderDoc(remarks);
         std::vector<Verdict> verdicts;
         for (Index copy = 0; copy < count(standings); ++copy) {
             std::optional<Verdict> wrong = wrongValueIn(copy);
             wrong = wrong ? wrong : misreadingIn(copy);
             verdicts.push_back(wrong ? *wrong : verdictOn(copy, standings[copy]));
+            if (seen_.contains(copy))
+                applyWhatWasSeen(verdicts.back(), seen_.at(copy));
             verdicts.back().inlinedAt = subject_.copies[copy].inlinedAt;
         }
         return verdicts;
@@ -42,9 +49,7 @@ private:
                                      first.executable->whyNot, '.'));
             return;
         }
-        stepper::Inputs inputs = request_.checking.values ? *request_.checking.values : stepper::Inputs{};
-        if (!inputs.path.empty() && inputs.reference == nullptr)
-            placeValues(inputs, first);
+        const stepper::Inputs inputs = inputsFor(request_, first, remarks);
         const stepper::SeedChoice choice = chooseSeeds(first, inputs, kMostSeeds);
         for (const stepper::Inputs& each : choice.runs)
             references_.emplace_back(first, each);
@@ -60,6 +65,67 @@ private:
         else if (runsAt(last_).runs.empty())
             remarks.emplace_back(
                 "Its value was not checked, because no run of the last stage ends as the first stage's does.");
+    }
+
+    /// With the first inputs that lead to the line.
+    void askRenderDoc(std::vector<std::string>& remarks) {
+        stepper::Runnable runnable = runsAt(last_).runnable;
+        std::string whyNot = "no run stops at that line";
+        for (const Reference& reference : references_) {
+            if (scalarsShown(runnable, reference.inputs).empty())
+                continue;
+            stepper::Inputs inputs = reference.inputs;
+            runnable.recording = capture::recordInRenderDoc(request_, runnable, inputs, stop_);
+            whyNot = runnable.recording->whyNot;
+            if (!whyNot.empty())
+                break;
+            seen_ = scalarsShown(runnable, inputs);
+            live_ = {runnable, std::move(inputs)};
+            if (!runnable.recording->departure.empty())
+                remarks.push_back(runnable.recording->departure);
+            return;
+        }
+        remarks.push_back(concat(
+            "This is only predicted by the model of RenderDoc, because the installed one could not be asked: ", whyNot,
+            '.'));
+    }
+
+    /// For each copy, the scalars that were asked about, at the first stop on the line.
+    [[nodiscard]] std::map<Index, std::vector<stepper::DisplayedValue>>
+    scalarsShown(const stepper::Runnable& runnable, const stepper::Inputs& inputs) const {
+        const StageAnalysis& stage = *runnable.stage;
+        std::map<Index, std::vector<stepper::DisplayedValue>> found;
+        std::vector<stepper::DisplayedValue> shown;
+        for (stepper::WatchedRun run(runnable, inputs, debugger_); run.machine.isRunning(); run.advance()) {
+            const Index next = run.machine.next();
+            if (!run.isAtStop() || (runnable.recording && run.machine.time() > runnable.recording->followsUntil))
+                continue;
+            for (Index copy = 0; copy < count(subject_.copies); ++copy) {
+                const Index instance = stage.findInstance(subject_.copies[copy].instance);
+                if (found.contains(copy) || instance == kNone ||
+                    stage.variables.instances[instance].frame != stage.frames.ofInstruction[next])
+                    continue;
+                run.debuggerModel->read(instance, next, run.machine, shown);
+                for (Index scalar = 0; scalar < count(shown); ++scalar)
+                    if (isAbout(stage, copy, instance, scalar, next))
+                        found[copy].push_back(shown[scalar]);
+            }
+        }
+        return found;
+    }
+
+    void applyWhatWasSeen(Verdict& verdict, const std::vector<stepper::DisplayedValue>& scalars) const {
+        constexpr std::size_t kMostListed = 16;
+        std::vector<std::string> texts;
+        for (const stepper::DisplayedValue& each : scalars | std::views::take(kMostListed))
+            texts.push_back(each.text());
+        const auto absent =
+            std::ranges::count(scalars, stepper::DisplayedValue::Kind::Absent, &stepper::DisplayedValue::kind);
+        if (verdict.state == State::Shown && absent > 0) {
+            verdict.state = absent == count(scalars) ? State::Lost : State::PartlyShown;
+            verdict.isMismatch = true;
+        }
+        verdict.explanation += concat(" Seen in ", live_.first.recording->title(), ": ", join(texts, ", "), '.');
     }
 
     const StageRuns& runsAt(Index stageIndex) {
@@ -133,6 +199,10 @@ private:
                                       ". The module is right, so this is a debugger-mismatch: ", each.reason, '.'),
                            .isMismatch = true};
         };
+        if (live_.first.recording) {
+            forEachMisreading(live_.first, live_.second, debugger_, visit);
+            return verdict;
+        }
         for (const Reference& reference : references_)
             if (debugger_ != stepper::Debugger::Exact && !verdict)
                 forEachMisreading(runsAt(last_).runnable, reference.inputs, debugger_, visit);
@@ -207,7 +277,10 @@ private:
     const Index last_;
     Runnables runnables_;
     const Request& request_;
+    const std::stop_token stop_;
     Index first_ = 0;
+    std::pair<stepper::Runnable, stepper::Inputs> live_; // With the installed RenderDoc's recording, if there is one.
+    std::map<Index, std::vector<stepper::DisplayedValue>> seen_;
     std::list<Reference> references_;
     std::map<Index, StageRuns> runs_;
     std::map<Index, std::vector<WrongScalar>> wrongScalars_;

@@ -75,7 +75,8 @@ Answer answer(const Request& request, const Question& question, const std::stop_
     Inspection inspection = inspectOrThrow(used, stop);
     Answer result{inspection.trace.info.input};
     if (!reads(question.debugger, inspection.analyses.back()->snapshot))
-        throw UserError(result.input, "PIX debugs DXIL, and this is SPIR-V; compile it with --target dxil");
+        throw UserError(result.input, whyUnread(question.debugger, inspection.analyses.back()->snapshot) +
+                                          "; choose another --target");
     if (const Snapshot& only = inspection.analyses.back()->snapshot;
         inspection.analyses.size() == 1 && !inspection.trace.info.compiler.ran() &&
         only.debugLevel == DebugLevel::Full && looksOptimised(only))

@@ -9,7 +9,15 @@ namespace passlens {
 std::vector<Diagnostic> errorsInLog(std::string_view log) {
     static const QRegularExpression kError(
         R"(^(?|ERROR: (.+?):(\d+):(?:(\d+):)? (.*)|(.+?):(\d+):(\d+): (?:fatal )?error: (.*)|()()()(?:ERROR|(?:fatal )?error|dxc failed ): (.*))$)");
+    // Slang has "FILE(LINE): error 30015: ...", and since 2026 "error[E30015]: ..." with the place on the next line.
+    static const QRegularExpression kOfSlang(
+        R"(^(?:(.+)\((\d+)\): (?:fatal )?error \d+: (.*)|(?:fatal )?error\[E\d+\]: (.*)(?:\n *--> (.+):(\d+):(\d+))?)$)",
+        QRegularExpression::MultilineOption);
     std::vector<Diagnostic> errors;
+    for (const QRegularExpressionMatch& match : kOfSlang.globalMatch(QString::fromStdString(std::string(log))))
+        errors.push_back({(match.captured(1) + match.captured(5)).toStdString(),
+                          (match.captured(2) + match.captured(6)).toUInt(), match.captured(7).toUInt(),
+                          (match.captured(3) + match.captured(4)).trimmed().toStdString()});
     for (const std::string_view line : splitLines(log)) {
         const QRegularExpressionMatch match = kError.match(QString::fromStdString(std::string(trimmed(line))));
         const QString message = match.captured(4).remove(QLatin1String("'' : ")).simplified();

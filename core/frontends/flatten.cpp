@@ -1,5 +1,6 @@
 #include "core/frontends/source_mirror.h"
 
+#include "core/model/keywords.h"
 #include "core/source/syntax_tree.h"
 #include "core/support/files.h"
 
@@ -11,7 +12,8 @@ namespace {
 
 class Flattener {
 public:
-    explicit Flattener(const DxcArguments& arguments) : folders_(arguments.includeFolders) {}
+    explicit Flattener(const CompilerArguments& arguments)
+        : folders_(arguments.includeFolders), isSlang_(arguments.compiler == kSlang) {}
 
     /// Conditions are left to the compiler, so a file goes wherever it is included, unless that is inside itself.
     void add(const std::string& path) {
@@ -32,6 +34,8 @@ public:
                 directive == nullptr || directive->included.empty() || directive->line != number
                     ? ""
                     : findInclude(std::string(directive->included), directive->isAngled, includers_, folders_);
+            if (addImport(line))
+                continue;
             if (included.empty())
                 text += directive != nullptr && isPragmaOnce(*directive) ? "" : concat(line, '\n');
             else if (const auto known = guards_.find(absolutePath(normalPath(included)));
@@ -49,13 +53,32 @@ public:
     std::string text;
 
 private:
+    /// A module of Slang goes where it is first imported, and ceases to be one. False if the line is not about modules.
+    bool addImport(std::string_view line) {
+        if (!isSlang_)
+            return false;
+        const LexedFile lexed{std::string(line)};
+        if (lexed.tokens.size() > 2 && isAmong(lexed.tokens[0].text, " module implementing ") &&
+            lexed.tokens.back().text == ";")
+            return true;
+        for (const std::string& name : importsIn(lexed)) {
+            if (const std::string path = findInclude(name, false, includers_, folders_); !path.empty()) {
+                if (!guards_.contains(absolutePath(normalPath(path))))
+                    add(path);
+                return true;
+            }
+        }
+        return false;
+    }
+
     std::vector<std::string> folders_;
+    bool isSlang_;
     std::map<std::string, std::size_t> guards_;
     std::vector<std::string> open_;
     std::vector<std::string> includers_;
 };
 
-std::string withDefines(std::string text, const DxcArguments& arguments) {
+std::string withDefines(std::string text, const CompilerArguments& arguments) {
     std::string defines;
     for (const std::string& define : arguments.defines) {
         const std::size_t equals = define.find('=');
@@ -70,7 +93,7 @@ std::string withDefines(std::string text, const DxcArguments& arguments) {
 /// Includes are numbered, since two folders may each have a file of one name.
 class Packer {
 public:
-    explicit Packer(const DxcArguments& arguments) : folders_(arguments.includeFolders) {}
+    explicit Packer(const CompilerArguments& arguments) : folders_(arguments.includeFolders) {}
 
     std::string textOf(const std::string& path) {
         const LexedFile source(readSource(path));
@@ -109,13 +132,13 @@ private:
 
 } // namespace
 
-std::string flattened(const DxcArguments& arguments) {
+std::string flattened(const CompilerArguments& arguments) {
     Flattener flattener(arguments);
     flattener.add(arguments.source);
     return withDefines(std::move(flattener.text), arguments);
 }
 
-std::string packed(const DxcArguments& arguments) {
+std::string packed(const CompilerArguments& arguments) {
     Packer packer(arguments);
     const std::string main = withDefines(packer.textOf(arguments.source), arguments);
     return main + packer.includes;

@@ -1,5 +1,6 @@
 #include "core/frontends/pass_list.h"
 
+#include "core/frontends/slang_arguments.h"
 #include "core/model/keywords.h"
 #include "core/source/command_line.h"
 #include "core/support/files.h"
@@ -33,8 +34,6 @@ std::string flagOf(const std::string& name) {
 }
 
 void addFlags(const std::vector<std::string>& words, bool isConfigFile, std::vector<std::string>& flags) {
-    constexpr std::string_view kTakeValue = " set-spec-const-default-value convert-to-sampled-image loop-fission "
-                                            "loop-fusion loop-unroll-partial loop-peeling-threshold target-env ";
     // These only steer spirv-opt's own validation and printing. PassLens validates and reads each stage itself.
     constexpr std::string_view kNoEffect = " none print-all time-report skip-validation validate-after-all "
                                            "before-hlsl-legalization relax-logical-pointer relax-struct-store "
@@ -53,7 +52,7 @@ void addFlags(const std::vector<std::string>& words, bool isConfigFile, std::vec
             addFlags(splitCommandLine(readSource(word.substr(kConfigFlag.size()))), true, flags);
         } else if (name.starts_with('-') || isAmong(name, " help version ")) {
             throw UserError("--passes", concat("unknown pass '", word, "'"));
-        } else if (isAmong(name, kTakeValue) && at + 1 < words.size()) {
+        } else if (takesSeparateValue(word) && at + 1 < words.size()) {
             flags.push_back(concat("--", name, '=', words[++at]));
         } else if (!isAmong(name, kNoEffect)) {
             flags.push_back(flagOf(name));
@@ -62,6 +61,21 @@ void addFlags(const std::vector<std::string>& words, bool isConfigFile, std::vec
 }
 
 } // namespace
+
+bool takesSeparateValue(std::string_view flag) {
+    constexpr std::string_view kTakeValue = " set-spec-const-default-value convert-to-sampled-image loop-fission "
+                                            "loop-fusion loop-unroll-partial loop-peeling-threshold target-env ";
+    return isAmong(flag.substr(flag.starts_with("--") ? 2 : 0), kTakeValue);
+}
+
+std::string passesFor(const std::string& passes, const Provenance& origin, const std::vector<std::string>& arguments) {
+    const bool isSlangs = origin.producer == kSlang;
+    if (isSlangs && isAmong(passes, " optimize legalize "))
+        return passes == "optimize" ? slangPasses(arguments) : "none";
+    if ((origin.language != "GLSL" && !isSlangs) || !isAmong(passes, " optimize size "))
+        return passes;
+    return passes == "size" ? "-Os" : "-O";
+}
 
 std::vector<std::string> optimiserFlags(const std::string& passes) {
     std::vector<std::string> flags;

@@ -1,5 +1,6 @@
 #include "core/frontends/source_mirror.h"
 
+#include "core/source/lexer.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
 
@@ -45,7 +46,15 @@ void mirrorSourceTree(Compilation& compilation, const std::string& root) {
     QDir::setCurrent(QString::fromStdString(copyOf(".")));
 }
 
-void requireOwnIncludes(const DxcArguments& arguments, const std::string& module,
+void mirrorIfUnreadable(Compilation& compilation, const std::string& root) {
+    const auto needsCopy = [](const SourceText& file) {
+        return file.path == kStandardInput || contains(readBytes(file.path), std::string_view("\0", 1));
+    };
+    if (compilation.mirrorRoot.empty() && std::ranges::any_of(compilation.files, needsCopy))
+        mirrorSourceTree(compilation, root);
+}
+
+void requireOwnIncludes(const CompilerArguments& arguments, const std::string& module,
                         const std::vector<std::string>& trusted) {
     static const QRegularExpression kInclude(R"(#(?:\s|/\*.*?\*/)*include\b\s*(["<][^">\n]+)?)",
                                              QRegularExpression::DotMatchesEverythingOption);
@@ -56,12 +65,15 @@ void requireOwnIncludes(const DxcArguments& arguments, const std::string& module
         const std::string path = std::move(pending.back());
         pending.pop_back();
         const QString text = QString::fromStdString(readSource(path)).remove("\\\n");
+        std::vector<std::string> names = importsIn(LexedFile(text.toStdString()));
         for (const QRegularExpressionMatch& include : kInclude.globalMatch(text)) {
-            const std::string name = normalPath(include.captured(1).mid(1).toStdString());
+            const std::string& name = names.emplace_back(normalPath(include.captured(1).mid(1).toStdString()));
             const qsizetype lineStart = text.lastIndexOf(u'\n', include.capturedStart()) + 1;
             if (name.empty() && !QStringView(text).sliced(lineStart).trimmed().startsWith(u"//"))
                 throw UserError(module, "its source has an #include that only the compiler can follow, and that could "
                                         "read any file; save the source and open that");
+        }
+        for (const std::string& name : names) {
             // Compilers differ in where they look first, so every candidate counts.
             folders.push_back(folderOf(path));
             for (const std::string& folder : folders) {

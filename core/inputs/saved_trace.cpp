@@ -36,7 +36,7 @@ PASSLENS_STORED(Shortfall, kind, reason)
 PASSLENS_STORED(RunInfo, input, kind, compiler, optimiser, validator, entry, profile, passes, remarks, locals, target,
                 targetEnvironment, compilerArguments, permutation, isComparison, defines, shortfall)
 PASSLENS_STORED(Place, scope, file, line, column)
-PASSLENS_STORED(Reproduction, seed, time, debugger, inputs, steered, waveSize)
+PASSLENS_STORED(Reproduction, seed, time, debugger, inputs, steered, waveSize, seenIn)
 PASSLENS_STORED(StoredFinding, check, severity, cause, priority, step, stage, pass, mayBeOlder, healedAt, file, line,
                 column, function, variable, inlinedAt, before, after, message, consequence, detail, instruction,
                 instructionBefore, variableId, reproduction, revision)

@@ -61,6 +61,7 @@ struct Object {
     bool isFlat = false; ///< An input that is the same in every pixel of a primitive.
     bool isAccelerationStructure = false;
     Index rayField = kNone; ///< The `ray::Field` that an input holds in a shader that a ray has called.
+    std::string slot;       ///< Where an application binds it: "set0_binding1", "location2", "constant7" or "push".
 };
 
 using Register = std::uint32_t;
@@ -240,6 +241,12 @@ struct RayShader {
     Index attributes = kNone; ///< An object.
 };
 
+/// How a debugger of SPIR-V knows an instruction.
+struct InstructionOrigin {
+    Index ordinal = 0; ///< Among all of the module's, markers and globals included.
+    std::uint32_t result = 0;
+};
+
 struct Executable {
     std::string whyNot; ///< Why it cannot be run at all; empty if it can.
     std::vector<Shape> shapes;
@@ -264,6 +271,7 @@ struct Executable {
     bool hasDeviceAddresses = false;           ///< A 64-bit integer may be one.
     std::vector<RayShader> rayShaders;         ///< In the order of the module.
     std::vector<Approximation> approximations; ///< In the order of their instructions.
+    std::vector<InstructionOrigin> origins;    ///< For each instruction of SPIR-V.
 };
 
 } // namespace passlens

@@ -3,6 +3,7 @@
 
 #include "core/model/basics.h"
 
+#include <memory>
 #include <optional>
 
 namespace passlens {
@@ -32,6 +33,9 @@ struct Reproduction {
     std::vector<std::pair<std::string, std::string>> inputs;  ///< The first that the run read, with their values.
     std::vector<std::pair<std::string, std::string>> steered; ///< What was set, beyond the seed, to get there.
     std::uint32_t waveSize = 0;                               ///< The user's choice, if any.
+    std::string seenIn;                                       ///< "RenderDoc 1.24", if it was not only predicted.
+    std::string invocation;                                   ///< The one to debug there: "pixel (3, 5)".
+    std::shared_ptr<const std::string> capture;               ///< In which it was seen, if PassLens made that.
 };
 
 /// Goes up whenever PassLens learns to find a new kind of fault, which older baselines cannot have.

@@ -51,6 +51,7 @@ struct Checking {
     std::vector<std::string> disabled;
     std::shared_ptr<const stepper::Inputs> values; ///< For the runs. Without them, all are seeded.
     bool valuesAreShared = false;                  ///< With other shaders, so they may name what this one lacks.
+    bool asksRenderDoc = false;                    ///< The installed one debugs the last stage, in place of its model.
     bool operator==(const Checking&) const = default;
 };
 
@@ -64,15 +65,19 @@ struct Request {
     std::string target;
     std::string targetEnvironment;
     std::vector<std::string> compilerArguments;
-    std::string command;       ///< A DXC command line, or "@file".
+    std::string command;       ///< A compiler's command line, or "@file".
     std::string workingFolder; ///< Where relative paths start, if not in the current folder.
     std::string passes;
     std::vector<std::string> without; ///< Passes to leave out of those.
     std::string spirvOpt;
     std::string dxc;
+    std::string glslang; ///< A program, in place of the built-in one.
+    std::string slangc;
     std::vector<std::string> sourceFolders; ///< Each "FOLDER" or "PREFIX=FOLDER".
     std::vector<std::string> pdbs;          ///< Files, or folders to search.
     bool recompile = false;
+    Index event = kNone;   ///< The draw or dispatch of a capture. `profile` chooses among its shaders.
+    std::string renderDoc; ///< qrenderdoc, or a Python that can import RenderDoc's module.
     Limits limits;
     Conversion conversion;
     Checking checking;

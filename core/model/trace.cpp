@@ -24,6 +24,8 @@ std::string blameFor(const Finding& finding, const Trace& trace) {
     if (trace.info.isComparison)
         return concat(finding.pass == kInputPass ? "already so in the input" : "caused by " + finding.pass, " with ",
                       trace.stages[finding.healedAt ? 0 : 1].pass);
+    if (finding.isMisreading() && finding.reproduction && !finding.reproduction->seenIn.empty())
+        return concat("the debugger's fault, with the module of ", describe(trace.stages[finding.stageIndex]));
     if (finding.isMisreading())
         return concat("the debugger's misreading of a module that is right",
                       finding.stageIndex == 0 ? ""

@@ -1,6 +1,7 @@
 #include "core/reduce/bundle_files.h"
 
 #include "core/analysis/instruction_text.h"
+#include "core/debugger/values/values_file.h"
 #include "core/inputs/saved_trace.h"
 #include "core/model/keywords.h"
 #include "core/reduce/stock_commands.h"
@@ -67,7 +68,7 @@ void removeFolders(std::string& text) {
 void removeWhatDescribesTheMachine(Trace& trace) {
     trace.log.clear();
     for (Tool* tool : {&trace.info.compiler, &trace.info.optimiser})
-        tool->path = tool->path.empty() ? "" : lowered(tool->name);
+        tool->path = tool->path.empty() ? "" : lowered(tool->name) + (tool->name == kSlang ? "c" : "");
     for (std::string& remark : trace.info.remarks)
         removeFolders(remark);
     for (Stage& stage : trace.stages)
@@ -100,13 +101,33 @@ std::vector<BundleFile> filesOf(const Case& smallest, Inspection inspection, boo
     return files;
 }
 
+/// The values that the finding needs, and the capture in which RenderDoc showed it.
+void addRunFiles(const Reduction& reduction, std::vector<BundleFile>& files) {
+    const Trace& trace = reduction.inspection.trace;
+    const std::optional<Reproduction>& run = trace.findings[trace.openingFinding].reproduction;
+    std::string note;
+    if (!reduction.values.values().empty() || !reduction.values.textures.empty()) {
+        for (auto& [name, content] : valuesFiles(reduction.values))
+            files.push_back({std::move(name), std::move(content)});
+        note = "\nThe inputs that it needs are in values.json; any value will do for the others.\n";
+    }
+    if (run && run->capture) {
+        files.push_back({"capture.rdc", *run->capture});
+        note += concat("\nTo see it, open capture.rdc in ", markdown(run->seenIn),
+                       ", choose its one draw or dispatch, and debug ", run->invocation, ".\n");
+    }
+    std::ranges::find(files, "issue.md", &BundleFile::name)->content += note;
+}
+
 } // namespace
 
 std::vector<BundleFile> bundleFiles(const Reduction& reduction) {
     const std::optional<Anonymity>& anonymity = reduction.anonymity;
     std::vector<BundleFile> files = filesOf(reduction.smallest, reduction.inspection, anonymity.has_value());
-    if (!anonymity)
+    if (!anonymity) {
+        addRunFiles(reduction, files);
         return files;
+    }
     const std::vector<BundleFile> control = filesOf(anonymity->controlCase, anonymity->control, true);
     if (const std::optional<Leak> leak = findLeak(files, control, anonymity->secrets))
         throw UserError(leak->file, concat("this would hold '", leak->secret, "', so no bundle was written"));

@@ -10,6 +10,7 @@ struct Case {
     Request request; ///< Its input is the file's name.
     std::string text;
     bool isPacked = false;
+    std::string values; ///< One "NAME=VALUE" or name of a texture to a line: those of the input's that it is run with.
 
     /// Names and texts: the input's, and those of any includes that the text holds after it.
     [[nodiscard]] std::vector<std::pair<std::string, std::string>> files() const;

@@ -7,6 +7,8 @@
 
 #include "core/driver/driver.h"
 #include "core/driver/pipeline.h"
+#include "core/frontends/toolchain.h"
+#include "core/reduce/case_values.h"
 #include "core/reduce/substance.h"
 #include "core/reduce/termination.h"
 #include "core/source/lines.h"
@@ -76,23 +78,35 @@ public:
         substance_ = Substance(whole, chosenFinding(whole.trace));
         endlessness_ = endlessnessOf(whole, request.limits);
         const Trace original = whole.trace;
+        values_ = CaseValues(request, whole, substance_.finding(), stop_);
         result = {};
-        const std::vector<Case> starts = startingCases(request, original);
+        std::vector<Case> starts = startingCases(request, original);
+        // With seeded inputs first, since the user's data is best left out.
+        for (std::size_t at = 0, seeded = starts.size(); at < seeded && !values_.lines().empty() && !options_.anonymize;
+             ++at)
+            starts.emplace_back(Case(starts[at])).values = values_.lines();
         best_ = starts.front();
         reduction_.first = {{}, 0, lineCount(), original.stages.back().number};
         tell("shortening the list of passes");
         if (std::ranges::none_of(starts, [&](const Case& start) { return startFrom(start, original); }))
-            throw UserError(original.info.input,
-                            concat("its finding of ", options_.check, " does not show again from a copy of it",
-                                   lastError_ ? concat(" (", lastError_->message, ')') : "",
-                                   original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
-                                       ? "; name the optimiser that caused it with --spirv-opt"
-                                       : ""));
+            throw UserError(
+                original.info.input,
+                concat("its finding of ", options_.check, " does not show again from a copy of it",
+                       lastError_ ? concat(" (", lastError_->message, ')') : "",
+                       options_.anonymize && !values_.lines().empty()
+                           ? "; it may need the values that were given or captured, and an anonymous bundle keeps none"
+                           : "",
+                       original.info.kind == RunInfo::InputKind::Log || original.info.isSaved
+                           ? "; name the optimiser that caused it with --spirv-opt"
+                           : ""));
         shrink(passList_, lineCuts, passListTest());
+        shrinkValues(false);
         shrinkText();
+        shrinkValues(true); // Whatever the budget, the user's data is not sent for nothing.
         if (options_.anonymize)
             anonymize(request, original, starts);
         reduction_.smallest = best_;
+        reduction_.values = values_.inputsWith(best_.values);
         reduction_.last = progress_;
         return std::move(reduction_);
     }
@@ -107,7 +121,7 @@ private:
     }
 
     [[nodiscard]] InspectionResult inspectFully(Request request, const std::stop_token& stop) const {
-        request.checking = {depthFor(options_.check)};
+        request.checking.depth = depthFor(options_.check);
         return inspect(request, stop);
     }
 
@@ -136,6 +150,8 @@ private:
         const Snapshot& first = *trace.stages.front().snapshot;
         Case module{{.passes = info.passes, .without = request.without, .limits = request.limits},
                     first.module.listing + '\n'};
+        module.request.renderDoc = request.renderDoc;
+        module.request.checking.asksRenderDoc = request.checking.asksRenderDoc;
         module.request.spirvOpt =
             fileName(request.spirvOpt) == request.spirvOpt ? request.spirvOpt : absolutePath(request.spirvOpt);
         module.request.input = first.isSpirv() ? "input.spvasm" : "input.ll";
@@ -151,10 +167,13 @@ private:
         source.request.entry = info.entry;
         source.request.profile = info.profile;
         source.request.target = info.target;
-        source.request.dxc = info.compiler.path.empty() ? kNoDxc : info.compiler.path;
+        useCompiler(info.compiler, source.request);
         source.request.compilerArguments = info.compilerArguments;
         source.request.targetEnvironment =
-            info.targetEnvironment.empty() && !info.compiler.path.empty() ? "vulkan1.0" : info.targetEnvironment;
+            info.targetEnvironment.empty() && info.compiler.name == "DXC" ? "vulkan1.0" : info.targetEnvironment;
+        // Modules of Slang may not go into one file.
+        if (!options_.anonymize && info.compiler.name == kSlang)
+            return {source, module};
         if (!options_.anonymize)
             return {source, {source.request, expandSource(request, ExpandSource::Form::Packed).content, true}};
         // A finding may depend on a #line, or on a macro, which is left only in the module's embedded text.
@@ -164,6 +183,7 @@ private:
     InspectionResult inspectCase(const Case& candidate, const ScratchFolder& folder, const std::stop_token& stop) {
         Request request = candidate.request;
         request.workingFolder = folder.path();
+        request.checking.values = std::make_shared<const stepper::Inputs>(values_.inputsWith(candidate.values));
         // An include of an earlier trial's must not stand in for one that this has lost.
         for (const auto& stale : std::filesystem::directory_iterator(folder.path()))
             std::filesystem::remove(stale);
@@ -191,7 +211,7 @@ private:
             return Verdict::Stop;
         }
         // Each round of cuts offers many of the last round's again.
-        const Hash trial = hashOf(candidate.text, candidate.request.passes, candidate.request.entry,
+        const Hash trial = hashOf(candidate.text, candidate.values, candidate.request.passes, candidate.request.entry,
                                   join(candidate.request.compilerArguments, "\n"));
         if (!mustBeDone && lost_.contains(trial))
             return Verdict::Loses;
@@ -292,6 +312,13 @@ private:
         }
     }
 
+    void shrinkValues(bool mustBeDone) {
+        std::string lines = best_.values;
+        shrink(
+            lines, lineCuts,
+            interestingnessOf([](Case& candidate, const std::string& text) { candidate.values = text; }, mustBeDone));
+    }
+
     void shrinkText() {
         tell(best_.isSource() ? "cutting the source" : "cutting the module");
         const std::vector<CutFinder> finders =
@@ -361,6 +388,7 @@ private:
     const ScratchFolder folder_;
     Substance substance_;
     Endlessness endlessness_; // Of the best case.
+    CaseValues values_;
     Anonymizer anonymizer_;
     Case best_;
     std::string passList_; // One to a line. Empty if they cannot be listed.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/driver/driver.h"
+#include "core/exec/inputs.h"
 #include "core/reduce/leak_check.h"
 
 #include <chrono>
@@ -32,7 +33,8 @@ struct Anonymity {
 
 struct Reduction {
     Case smallest;
-    Inspection inspection; ///< Of that, with the finding as its `openingFinding`.
+    Inspection inspection;  ///< Of that, with the finding as its `openingFinding`.
+    stepper::Inputs values; ///< Those that it needs; any other input is seeded.
     Progress first;
     Progress last;
     std::optional<Anonymity> anonymity;

@@ -59,8 +59,11 @@ private:
         const Snapshot& first = *trace_.stages.front().snapshot;
         if (trace_.info.compiler.name == "DXC") {
             runDxc({"-fcgl", "-Fo", module});
+        } else if (trace_.info.compiler.name == kSlang) {
+            run("SLANGC", trace_.info.compiler.path, "slangc",
+                slangArgumentsOf(trace_.info, request_.input) + Arguments{"-o", module});
         } else if (trace_.info.compiler.ran()) {
-            run("GLSLANG", {}, "glslangValidator",
+            run("GLSLANG", trace_.info.compiler.path, "glslangValidator",
                 glslangArgumentsOf(trace_.info, first) + Arguments{request_.input, "-o", module});
         } else {
             run("SPIRV_AS", {}, "spirv-as",
@@ -85,7 +88,9 @@ private:
             return;
         }
         for (const auto& [name, passes] : passLists()) {
-            Arguments flags = Arguments{"--skip-validation"} + optimiserFlags(join(passes, ","));
+            Arguments flags = Arguments{"--skip-validation"} +
+                              optimiserFlags(passesFor(join(passes, ","), trace_.stages.front().snapshot->provenance,
+                                                       trace_.info.compilerArguments));
             std::erase(flags, kInterlockPlacementFlag);
             run("SPIRV_OPT", trace_.info.optimiser.path, "spirv-opt",
                 flags + Arguments{module, "-o", concat("out/", name, ".spv")});

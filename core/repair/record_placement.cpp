@@ -258,7 +258,8 @@ private:
                 static_cast<Index>(std::ranges::find(plan_.newBlocks, location.scope) - plan_.newBlocks.begin());
             if (block == count(plan_.newBlocks))
                 plan_.newBlocks.push_back(location.scope);
-            location.scope = count(snapshot_.scopes) + block;
+            // With a line, RenderDoc would stop at the record, inside that block.
+            location = {.scope = count(snapshot_.scopes) + block, .site = location.site, .lineStated = true};
         } else {
             file(filingScope(*event_, location.scope), positions, source);
             seen_ = mappedIn(location.scope);

@@ -64,6 +64,7 @@ Json reproductionJson(const std::optional<Reproduction>& run) {
     };
     return {{"seed", run->seed},
             {"debugger", run->debugger},
+            {"seen_in", orNull(run->seenIn)},
             {"inputs", objectOf(run->inputs)},
             {"set", objectOf(run->steered)},
             {"wave_size", run->waveSize == 0 ? Json() : Json(run->waveSize)}};

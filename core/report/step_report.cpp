@@ -68,8 +68,8 @@ std::string textSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
     for (const auto& [name, number] : debuggee.inputsRead())
         values.push_back(concat(name, '=', number.text()));
     std::string text = concat(
-        trace.info.input, ", ", describe(trace.stages[stageIndex]), ", as ", describe(debuggee.debugger),
-        " shows it.\n", toolsOf(trace), '\n', wrapped(join(trace.info.remarks, " "), ""),
+        trace.info.input, ", ", describe(trace.stages[stageIndex]), ", as ", describeDebugger(debuggee), " shows it.\n",
+        toolsOf(trace), '\n', wrapped(join(trace.info.remarks, " "), ""),
         wrapped(concat("Inputs, with seed ", debuggee.inputs.seed, ": ", values.empty() ? "none" : join(values, ", ")),
                 ""),
         neighboursOf(debuggee), introductionOf(debuggee));
@@ -160,7 +160,7 @@ std::string jsonSteps(const Trace& trace, Index stageIndex, stepper::Debuggee& d
          {"tools", toolsOf(trace)},
          {"remarks", trace.info.remarks},
          {"debugger", nameOf(debuggee.debugger)},
-         {"model", debuggee.debugger == stepper::Debugger::Exact ? Json() : Json(describe(debuggee.debugger))},
+         {"model", debuggee.debugger == stepper::Debugger::Exact ? Json() : Json(describeDebugger(debuggee))},
          {"not_read", unread.empty() ? Json() : Json(unread)},
          {"seed", debuggee.inputs.seed},
          {"invocation",

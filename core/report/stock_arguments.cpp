@@ -1,7 +1,7 @@
 #include "core/report/stock_arguments.h"
 
-#include <algorithm>
-#include <map>
+#include "core/frontends/glslang_options.h"
+#include "core/frontends/slang_arguments.h"
 
 namespace passlens {
 namespace {
@@ -26,25 +26,13 @@ Arguments dxcArgumentsOf(const RunInfo& info) {
 }
 
 Arguments glslangArgumentsOf(const RunInfo& info, const Snapshot& first) {
-    const std::map<std::string, std::string> stages{{"vs", "vert"}, {"hs", "tesc"}, {"ds", "tese"}, {"gs", "geom"},
-                                                    {"ps", "frag"}, {"cs", "comp"}, {"ms", "mesh"}, {"as", "task"}};
-    const std::string stage = info.profile.substr(0, info.profile.find('_'));
-    const auto has = [&info](std::string_view argument) {
-        return std::ranges::count(info.compilerArguments, argument) > 0;
-    };
-    Arguments words{"-V",           "-gVS",
-                    "-Od",          "--quiet",
-                    "--amb",        "--aml",
-                    "--target-env", concat("spirv1.", static_cast<int>(first.module.binary.at(5))),
-                    "-S",           stages.contains(stage) ? stages.at(stage) : stage};
-    if (first.provenance.language == "GLSL")
-        return words + definesOf(info);
-    words = words + Arguments{"-D", "-e", info.entry};
-    if (has("-enable-16bit-types"))
-        words.emplace_back("--hlsl-enable-16bit-types");
-    if (has("-Zpr"))
-        words.emplace_back("-P#pragma pack_matrix(row_major)");
-    return words + definesOf(info);
+    return glslangOptions({info.entry, info.profile, {}, first.provenance.language == "GLSL"}, info.compilerArguments,
+                          info.defines, first.module.binary.at(5));
+}
+
+Arguments slangArgumentsOf(const RunInfo& info, const std::string& source) {
+    return Arguments{"-target", "spirv", "-g2"} + withoutSlangPasses(info.compilerArguments) + definesOf(info) +
+           Arguments{source} + slangEntryOptions(info.entry, info.profile);
 }
 
 } // namespace passlens

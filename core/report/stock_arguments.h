@@ -16,5 +16,7 @@ inline Arguments operator+(Arguments first, const Arguments& second) {
 Arguments dxcArgumentsOf(const RunInfo& info);
 /// For glslangValidator. `first` is what it should give.
 Arguments glslangArgumentsOf(const RunInfo& info, const Snapshot& first);
+/// For its output before any pass. The source is among these, since an entry point must follow its file.
+Arguments slangArgumentsOf(const RunInfo& info, const std::string& source);
 
 } // namespace passlens

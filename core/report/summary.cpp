@@ -155,7 +155,8 @@ std::string howToSee(const Finding& finding) {
     for (const auto& [name, value] : run.steered)
         settings += " --set " + shellWord(concat(name, '=', value));
     return concat("To see it: step --stage ", finding.stage, " --seed ", run.seed, settings,
-                  run.debugger == "exact" ? "" : " --debugger " + run.debugger,
+                  run.debugger == "exact" ? ""
+                                          : concat(" --debugger ", run.debugger, run.seenIn.empty() ? "" : "-live"),
                   inputs.empty() ? "." : concat(", which has ", join(inputs, ", ")));
 }
 

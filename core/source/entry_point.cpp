@@ -24,7 +24,7 @@ constexpr auto kStageNames = std::to_array<NamePair>({
     {"mesh", "ms"},     {"as", "as"},       {"task", "as"},     {"amplification", "as"},
     {"lib", "lib"},     {"rgen", "rgen"},   {"rint", "rint"},   {"rahit", "rahit"},
     {"rchit", "rchit"}, {"rmiss", "rmiss"}, {"rcall", "rcall"}, {"vsh", "vs"},
-    {"psh", "ps"},      {"fsh", "ps"},      {"csh", "cs"},
+    {"psh", "ps"},      {"fsh", "ps"},      {"csh", "cs"},      {"fragment", "ps"},
 });
 
 std::string stageNamed(std::string_view name) {

@@ -57,6 +57,27 @@ std::string findInclude(const std::string& name, bool isAngled, const std::vecto
     return {};
 }
 
+std::vector<std::string> importsIn(const LexedFile& file) {
+    std::vector<std::string> names;
+    const std::vector<Token>& tokens = file.tokens;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (!isAmong(tokens[at].text, " import __import __include implementing "))
+            continue;
+        std::string name;
+        while (++at < tokens.size() && (tokens[at].kind != Token::Kind::Punctuator || tokens[at].text == "."))
+            name += tokens[at].text == "." ? "/" : tokens[at].text;
+        std::erase(name, '"');
+        if (name.empty() || at == tokens.size() || tokens[at].text != ";")
+            continue;
+        name += name.ends_with(".slang") ? "" : ".slang";
+        names.push_back(name);
+        // Slang also looks for a file that has hyphens for the module's underscores.
+        if (std::ranges::replace(name, '_', '-'); name != names.back())
+            names.push_back(name);
+    }
+    return names;
+}
+
 std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::vector<std::string>& folders) {
     std::vector<SourceText> files;
     std::vector<std::string> includers;
@@ -77,6 +98,10 @@ std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::v
             else if (found.empty() && files[file].missingInclude.empty())
                 files[file].missingInclude = name;
         }
+        for (const std::string& name : importsIn(lexed))
+            if (const std::string found = findInclude(name, false, includers, folders);
+                !found.empty() && seen.insert(absolutePath(found)).second)
+                self(self, found);
         includers.pop_back();
     };
     add(add, mainPath);

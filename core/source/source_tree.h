@@ -7,6 +7,8 @@ namespace passlens {
 
 inline constexpr std::size_t kDeepestIncludes = 200;
 
+class LexedFile;
+
 struct SourceText {
     std::string path;
     std::string text;           ///< With its own line ends.
@@ -19,7 +21,10 @@ bool hasSourceEnding(const std::string& path);
 /// of `includers`, from the last to the main file, and then in `folders`. One in angle brackets tries `folders` first.
 std::string findInclude(const std::string& name, bool isAngled, const std::vector<std::string>& includers,
                         const std::vector<std::string>& folders);
-/// The main file, then everything that its `#include` lines lead to, whether or not they are compiled.
+/// The files that Slang's `import`, `__include` and `implementing` in a text may stand for, as `findInclude` takes
+/// them.
+std::vector<std::string> importsIn(const LexedFile& file);
+/// The main file, then everything that its `#include` lines and imports lead to, whether or not they are compiled.
 /// Throws a `UserError`.
 std::vector<SourceText> readSourceTree(const std::string& mainPath, const std::vector<std::string>& folders);
 

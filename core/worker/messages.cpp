@@ -51,26 +51,31 @@ PASSLENS_FIELDS(RepairPlan, records, newSites, clones, locations, declarations, 
 PASSLENS_FIELDS(GeneratedFile, extension, content, otherExtension, otherContent, pdb);
 PASSLENS_FIELDS(Conversion, repair, to, debugInfo, source, voidAsNone, pdbName, stage);
 PASSLENS_FIELDS(Request, input, entry, profile, includeFolders, defines, target, targetEnvironment, compilerArguments,
-                command, workingFolder, passes, without, spirvOpt, dxc, sourceFolders, pdbs, recompile, limits,
-                conversion, checking);
+                command, workingFolder, passes, without, spirvOpt, dxc, glslang, slangc, sourceFolders, pdbs, recompile,
+                event, renderDoc, limits, conversion, checking);
 PASSLENS_FIELDS(ShapeMember, name, offset, shape);
 PASSLENS_FIELDS(Shape, kind, numeric, element, length, stride, fields, bytes, scalars, pointee);
 PASSLENS_FIELDS(Object, kind, name, semantic, shape, isAnonymous, hasDefault, defaultBits, isFlat,
-                isAccelerationStructure, rayField);
+                isAccelerationStructure, rayField, slot);
 PASSLENS_FIELDS(GlobalStorage, name, address);
 PASSLENS_FIELDS(Approximation, instruction, kind, operation, operands);
 PASSLENS_FIELDS(Executable, whyNot, shapes, objects, constants, operations, reasons, registerCount, starts, results,
                 globals, entry, groupSize, stage, waveSize, hasSquareQuads, hasDeviceAddresses, rayShaders,
-                approximations);
+                approximations, origins);
+PASSLENS_FIELDS(AskRenderDoc, program, job);
+PASSLENS_FIELDS(AskRenderDoc::Result, answer, outcome);
+PASSLENS_FIELDS(MakeCapture, folder);
 PASSLENS_FIELDS(Input, kind, content, path);
-PASSLENS_FIELDS(DxcArguments, source, entry, profile, environment, folders, defines, other, dropped, files, spirv);
+PASSLENS_FIELDS(CompilerArguments, source, entry, profile, environment, folders, defines, other, dropped, files, spirv,
+                compiler);
 PASSLENS_FIELDS(EntryPoint, name, profile, candidates, isGlsl);
 PASSLENS_FIELDS(SourceText, path, text, missingInclude);
-PASSLENS_FIELDS(Compilation, input, compiler, target, arguments, entry, files, root, folder, runsItsOwnPasses, without);
+PASSLENS_FIELDS(Compilation, input, compiler, target, arguments, entry, files, root, folder, runsItsOwnPasses, without,
+                endsWithRealResult);
 PASSLENS_FIELDS(Outcome, kind, description, output);
 PASSLENS_FIELDS(PassesEnded, outcome, printedStages, unfinishedPass, endedInsideModule);
 PASSLENS_FIELDS(OpenInput, request, standardInput);
-PASSLENS_FIELDS(OpenInput::Result, input, command, arguments);
+PASSLENS_FIELDS(OpenInput::Result, input, command, arguments, passes);
 PASSLENS_FIELDS(LoadModule, input, targetEnvironment, findsPdb, pdbs);
 PASSLENS_FIELDS(LoadModule::Result, snapshot, locals, whyNoLocals, aboutPdb, whyNotRecompilable);
 PASSLENS_FIELDS(ReadModule, module);

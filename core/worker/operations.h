@@ -29,7 +29,8 @@ struct OpenInput {
     struct Result {
         Input input;
         std::string command; ///< The request's, or the input if that is a response file.
-        DxcArguments arguments;
+        CompilerArguments arguments;
+        std::string passes; ///< Those that the command runs, unless they are the compiler's own.
     };
     Request request;
     std::string standardInput;
@@ -66,7 +67,7 @@ struct ReadPassLog {
 struct ResolveSource {
     using Result = Compilation;
     Request request;
-    DxcArguments arguments;
+    CompilerArguments arguments;
     SharedSnapshot embedding; ///< A module whose source and arguments take the place of the request's.
 };
 
@@ -172,10 +173,27 @@ struct RunSpirvBackEnd {
     std::string targetEnvironment;
 };
 
-using WorkerOperation = std::variant<OpenInput, LoadModule, ReadModule, ReadPassLog, ResolveSource, ExpandSource,
-                                     Compile, RunCompilersPasses, RunPasses, Lower, Repair, EditModule, CrossCompile,
-                                     WriteBitcode, WriteDxil, FindPassesBeforeBackEnd, RunSpirvBackEnd>;
+/// Runs resources/renderdoc/ask_renderdoc.py in the user's RenderDoc. The job and the answer are JSON.
+struct AskRenderDoc {
+    struct Result {
+        std::string answer; ///< Empty if there is no RenderDoc, or it did not get that far.
+        Outcome outcome;
+    };
+    std::string program; ///< Empty to search for one.
+    std::string job;
+};
+
+/// Runs `passlens-capture` on a folder that has its job.
+struct MakeCapture {
+    using Result = Outcome;
+    std::string folder;
+};
+
+using WorkerOperation =
+    std::variant<OpenInput, LoadModule, ReadModule, ReadPassLog, ResolveSource, ExpandSource, Compile,
+                 RunCompilersPasses, RunPasses, Lower, Repair, EditModule, CrossCompile, WriteBitcode, WriteDxil,
+                 FindPassesBeforeBackEnd, RunSpirvBackEnd, AskRenderDoc, MakeCapture>;
 using Reply = std::variant<Done, PassesEnded, OpenInput::Result, LoadModule::Result, Snapshot, Compilation, Executable,
-                           Repair::Result, GeneratedFile, std::string>;
+                           Repair::Result, GeneratedFile, AskRenderDoc::Result, Outcome, std::string>;
 
 } // namespace passlens

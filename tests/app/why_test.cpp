@@ -26,7 +26,7 @@ TEST(Why, AMemberIsLostWhileItsNeighboursAreShownAndTheRemedyWorks) {
     const json lost = why(drift(), "13", "s.a");
     EXPECT_EQ(lost["state"], "lost");
     EXPECT_EQ(lost["pass"], "eliminate-dead-code-aggressive");
-    EXPECT_EQ(lost["stage"], 14);
+    EXPECT_EQ(lost["stage"], 15);
     EXPECT_EQ(why(drift(), "13", "s")["state"], "partly-shown");
     const json shown = why(drift(), "drift.frag:13", "s.b.xy");
     EXPECT_EQ(shown["state"], "shown");

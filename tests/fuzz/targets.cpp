@@ -11,7 +11,7 @@
 #include "core/formats/spirv/print_all_stream.h"
 #include "core/formats/spirv/reader.h"
 #include "core/formats/spirv/tools.h"
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 #include "core/inputs/saved_trace.h"
 #include "core/reduce/cuts.h"
 #include "core/report/html_report.h"
@@ -94,7 +94,7 @@ void parseLog(std::string_view bytes) {
 void parseContainer(std::string_view bytes) {
     const dxil::Container container(bytes);
     std::ignore = std::tuple(container.pdbName(), container.hash(), container.hashCoversSource());
-    DxcArguments().parse(container.sources().arguments, DxcArguments::Origin::Module);
+    CompilerArguments().parse(container.sources().arguments, CompilerArguments::Origin::Module);
     for (const char* part : {"DXIL", "ILDB", "STAT"})
         if (container.has(part))
             ir::withDeclaresHidden(container.bitcode(part));
@@ -128,7 +128,7 @@ void parseManifest(std::string_view bytes) {
         return;
     }
     for (const batch::WorkItem& item : batch::listWork({path}, {}).items)
-        DxcArguments().parse(splitCommandLine(item.request.command), DxcArguments::Origin::Module);
+        CompilerArguments().parse(splitCommandLine(item.request.command), CompilerArguments::Origin::Module);
 }
 
 void parseValues(std::string_view bytes) {

@@ -1,4 +1,5 @@
-// passlens-test-capture MODULE BUFFER PREFIX: one dispatch on lavapipe, which RenderDoc saves as PREFIX_capture.rdc.
+// passlens-test-capture MODULE BUFFER PREFIX [VERTEX]: one dispatch on lavapipe or, with a vertex shader, two draws.
+// RenderDoc saves them as PREFIX_capture.rdc, and what the device left in the buffer is in PREFIX.bin.
 #include "tests/core/exec/lavapipe.h"
 
 #include <dlfcn.h>
@@ -19,10 +20,13 @@ std::string contentOf(const char* path) {
 
 int main(int argc, char** argv) try {
     const std::span arguments(argv, argc);
-    if (arguments.size() != 4)
-        throw std::runtime_error("usage: passlens-test-capture MODULE BUFFER PREFIX");
+    if (arguments.size() != 4 && arguments.size() != 5)
+        throw std::runtime_error("usage: passlens-test-capture MODULE BUFFER PREFIX [VERTEX]");
     const auto dispatch = [&] {
-        return passlens::test::runOnLavapipe(contentOf(arguments[1]), contentOf(arguments[2]), 1);
+        return arguments.size() == 4
+                   ? passlens::test::runOnLavapipe(contentOf(arguments[1]), contentOf(arguments[2]), 1)
+                   : passlens::test::drawOnLavapipe(contentOf(arguments[4]), contentOf(arguments[1]),
+                                                    contentOf(arguments[2]), 4);
     };
     // The first dispatch opens the device, which loads RenderDoc's layer.
     void* const layer = dispatch() ? dlopen("librenderdoc.so", RTLD_NOW | RTLD_NOLOAD) : nullptr;
@@ -32,7 +36,9 @@ int main(int argc, char** argv) try {
         throw std::runtime_error("there is no lavapipe, or RenderDoc's layer is not loaded");
     renderDoc->SetCaptureFilePathTemplate(arguments[3]);
     renderDoc->StartFrameCapture(nullptr, nullptr);
-    dispatch();
+    std::ofstream(std::string(arguments[3]) + ".bin", std::ios::binary) << dispatch().value_or("");
+    if (arguments.size() == 5)
+        dispatch();
     return renderDoc->EndFrameCapture(nullptr, nullptr) == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -7,6 +7,7 @@
 #include "core/support/scratch_folder.h"
 
 #include <QDir>
+#include <QProcess>
 #include <QTemporaryDir>
 #include <QThread>
 
@@ -44,10 +45,11 @@ class FreshSettings : public testing::EmptyTestEventListener {
     }
 };
 
-/// CI installs everything but DXC, so any other skip there would hide a test.
+/// CI installs everything but DXC and Slang, so any other skip there would hide a test.
 class NoSkips : public testing::EmptyTestEventListener {
     void OnTestPartResult(const testing::TestPartResult& result) override {
-        if (result.skipped() && !contains(result.message(), "PASSLENS_TEST_DXC")) {
+        if (result.skipped() && !contains(result.message(), "PASSLENS_TEST_DXC") &&
+            !contains(result.message(), "PASSLENS_TEST_SLANGC")) {
             // Ended at once, since CTest counts a test that has printed "[  SKIPPED ]" as skipped whatever follows.
             std::cout << "This test may not be skipped here: " << result.message() << '\n' << std::flush;
             std::_Exit(EXIT_FAILURE);
@@ -124,11 +126,16 @@ std::string oldSpirvOpt(std::string_view version) {
 }
 
 unsigned propertyCases(unsigned usual) {
-    return qEnvironmentVariableIsSet("PASSLENS_TEST_SEEDS") ? qEnvironmentVariableIntValue("PASSLENS_TEST_SEEDS") : usual;
+    return qEnvironmentVariableIsSet("PASSLENS_TEST_SEEDS") ? qEnvironmentVariableIntValue("PASSLENS_TEST_SEEDS")
+                                                            : usual;
 }
 
 std::string realDxc() {
     return qEnvironmentVariable("PASSLENS_TEST_DXC").toStdString();
+}
+
+bool hasRenderDoc() {
+    return QProcess::execute("/usr/bin/python3", {"-c", "import renderdoc"}) == 0;
 }
 
 bool hasEnded(const std::string& pidFile) {

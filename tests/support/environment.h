@@ -36,6 +36,8 @@ std::string recordedDxc();
 std::string oldSpirvOpt(std::string_view version);
 /// The DXC that PASSLENS_TEST_DXC names, or empty.
 std::string realDxc();
+/// Debian's, with its module for Python.
+bool hasRenderDoc();
 
 /// How many seeds a property test takes: what PASSLENS_TEST_SEEDS says, or else `usual`.
 unsigned propertyCases(unsigned usual);

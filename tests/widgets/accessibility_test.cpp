@@ -59,7 +59,7 @@ TEST_F(Window, EveryControlHasANameAndTakesTheKeyboard) {
     ASSERT_EQ(window.findChildren<QDialog*>().size(), 2);
     open(dataPath("hlsl/texture_param.ps.hlsl"));
     EXPECT_THAT(faultsIn(window), IsEmpty());
-    for (const char* action : {"Compile options", "Paste a DXC command line"}) {
+    for (const char* action : {"Compile options", "Paste a compiler's command line"}) {
         QMetaObject::invokeMethod(
             &window,
             [] {

@@ -24,7 +24,7 @@ TEST_F(Window, ARightClickOnAMemberSaysWhyAndRepairsIt) {
     menu->close();
     auto* const answer = child<QPlainTextEdit>("Answer");
     waitUntil([&] { return answer->toPlainText().contains("is lost"); });
-    EXPECT_THAT(answer->toPlainText().toStdString(), HasSubstr("eliminate-dead-code-aggressive (stage 14)"));
+    EXPECT_THAT(answer->toPlainText().toStdString(), HasSubstr("eliminate-dead-code-aggressive (stage 15)"));
     for (QPushButton* button : answer->window()->findChildren<QPushButton*>())
         if (button->text() == "Repair the debug info")
             button->click();

@@ -74,6 +74,7 @@ protected:
     }
 
     static void click(QAbstractItemView* view, const QModelIndex& index) {
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest); // It may only just have been shown.
         view->scrollTo(index);
         QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
                           view->visualRect(index).intersected(view->viewport()->rect()).center());

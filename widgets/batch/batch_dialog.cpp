@@ -1,5 +1,6 @@
 #include "widgets/batch/batch_dialog.h"
 
+#include "core/capture/capture.h"
 #include "core/report/summary.h"
 #include "core/support/files.h"
 #include "widgets/common/appearance.h"
@@ -64,7 +65,7 @@ void BatchDialog::layOut() {
         format_->addItem(tr("Export as %1 to").arg(label), format);
     output_->setObjectName("Export path");
     output_->setEnabled(false);
-    input_->setPlaceholderText(tr("A folder, or a manifest in JSON"));
+    input_->setPlaceholderText(tr("A folder, a manifest in JSON, or a RenderDoc capture"));
     baseline_->setPlaceholderText(tr("An earlier JSON report, to count only new findings"));
     setName(*jobs_, "Shaders at a time");
     jobs_->setRange(1, kMostJobs);
@@ -108,8 +109,30 @@ void BatchDialog::layOut() {
     grid->setColumnStretch(1, 1);
 }
 
-void BatchDialog::start(const QString& input) try {
+void BatchDialog::start(const QString& input) {
     input_->setText(input);
+    Request request = common_;
+    request.input = input.toStdString();
+    if (!capture::isCapture(request.input)) {
+        report(input);
+        return;
+    }
+    // RenderDoc may take a while, and what it reads is kept.
+    status_->setText(tr("RenderDoc is reading the capture…"));
+    run_->setText(tr("Stop"));
+    background_.run(
+        [request](const std::stop_token& stop) -> QString {
+            try {
+                capture::readCapture(request, stop);
+                return {};
+            } catch (const UserError& userError) {
+                return toQt(userError.error.message);
+            }
+        },
+        [this, input](const QString& trouble) { trouble.isEmpty() ? report(input) : finish(trouble); });
+}
+
+void BatchDialog::report(const QString& input) try {
     if (input.isEmpty() || (output_->isEnabled() && output_->text().isEmpty()))
         throw UserError(
             InputError{input.isEmpty() ? "Choose a folder or a manifest." : "Say where to export to.", {}, {}});

@@ -35,6 +35,7 @@ protected:
 
 private:
     void layOut();
+    void report(const QString& input);
     void addRow(Index item, const batch::Outcome& outcome);
     void finish(const QString& trouble);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/exec/inputs.h"
+#include "core/model/request.h"
 
 #include <QObject>
 
@@ -20,6 +21,7 @@ public:
     Line current; ///< The line that is about to run; line 0 if there is none.
     stepper::Inputs inputs;
     stepper::Inputs checkedInputs; ///< What those were when the deep checks ran.
+    Request origin;                ///< What is open, since a capture has inputs of its own.
     /// The value of an expression such as "hit.depth", for a tooltip; empty if there is none.
     std::function<QString(const QString&)> valueOf;
 

@@ -1,5 +1,6 @@
 #include "widgets/debugger/debug_panel.h"
 
+#include "core/debugger/recording.h"
 #include "core/driver/start_debugging.h"
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
@@ -135,7 +136,8 @@ void DebugPanel::run() {
                                .inputs = workspace_.debug.inputs,
                                .debugger = debugger(),
                                .choosesSeed = choosesSeed_,
-                               .addsExactReading = true};
+                               .addsExactReading = true,
+                               .origin = workspace_.debug.origin};
     background_.run([inspection = workspace_.inspection(),
                      request](const std::stop_token& stop) { return startDebugging(*inspection, request, stop); },
                     [this](std::unique_ptr<DebugSession> session) { showRun(std::move(session)); });
@@ -154,11 +156,13 @@ void DebugPanel::showRun(std::unique_ptr<DebugSession> session) {
         return;
     const Debuggee& after = *session_->side(After);
     choosesSeed_ = false;
-    workspace_.debug.inputs.seed = after.inputs.seed;
+    workspace_.debug.inputs = after.inputs;
     inputs_->showRun(after);
     showOutputs();
     const std::optional<Finding> finding = std::exchange(reproducing_, {});
-    if (!hasStops())
+    if (const auto& recording = after.runnable.recording; recording && !recording->whyNot.empty())
+        say(tr("The installed RenderDoc could not debug it: %1.").arg(toQt(recording->whyNot)), true);
+    else if (!hasStops())
         say(after.ending().isComplete()
                 ? tr("No code has a line, so there is nowhere to stop.")
                 : tr("This stage cannot be run: %1.").arg(toQt(describe(after.ending(), after.snapshot()))),
@@ -206,6 +210,8 @@ void DebugPanel::goTo(Index stop) {
     if (isLast || !after.ending().isComplete())
         text += (after.ending().isComplete() ? tr(" Then %1.") : tr(" The run ends early: %1."))
                     .arg(toQt(describe(after.ending(), after.snapshot())));
+    if (const auto& recording = after.runnable.recording)
+        text += toQt(concat(" Seen in ", recording->title(), ". ", recording->departure));
     say(text, !after.ending().isComplete());
 }
 
@@ -297,7 +303,9 @@ void DebugPanel::reproduce(Index finding) {
     if (!chosen.reproduction)
         return;
     const QSignalBlocker quiet(debuggerChoice_);
-    debuggerChoice_->setCurrentIndex(static_cast<int>(stepper::debuggerNamed(chosen.reproduction->debugger)));
+    debuggerChoice_->setCurrentIndex(static_cast<int>(chosen.reproduction->seenIn.empty()
+                                                          ? stepper::debuggerNamed(chosen.reproduction->debugger)
+                                                          : Debugger::RenderDocLive));
     workspace_.debug.inputs = workspace_.debug.checkedInputs;
     workspace_.debug.inputs.seed = chosen.reproduction->seed;
     workspace_.debug.inputs.waveSize = chosen.reproduction->waveSize;

@@ -103,9 +103,11 @@ void SourcePanel::offerQuestions(QMenu& menu, const explain::Question& question)
     for (const stepper::Debugger debugger : stepper::kDebuggers) {
         if (!reads(debugger, *workspace_.trace().stages.back().snapshot))
             continue;
-        const QString text = debugger == stepper::Debugger::Exact
-                                 ? tr("Why is '%1' not shown here?").arg(toQt(question.variable))
-                                 : tr("Why is it not shown in %1?").arg(toQt(titleOf(debugger)));
+        const QString text =
+            debugger == stepper::Debugger::Exact
+                ? tr("Why is '%1' not shown here?").arg(toQt(question.variable))
+                : tr("Why is it not shown in %1?")
+                      .arg(toQt(debugger == stepper::Debugger::RenderDocLive ? describe(debugger) : titleOf(debugger)));
         auto* const action = new QAction(withoutMnemonics(text), &menu);
         connect(action, &QAction::triggered, this, [this, question, debugger] {
             Q_EMIT questionAsked({question.file, question.line, question.variable, debugger});

@@ -54,7 +54,8 @@ void MainWindow::makeDebugMenu(QAction* reload) {
     breakpoint->setToolTip(tr("Set or clear a breakpoint on the selected line (F9, or a click in the margin)"));
     debugger->toolbar->addAction(breakpoint);
     menu->addSeparator();
-    addCommand(menu, tr("Run the d&eep checks"), {"Ctrl+Shift+D"}, [this] { runDeepChecks(); });
+    addCommand(menu, tr("Run the d&eep checks"), {"Ctrl+Shift+D"}, [this] { runDeepChecks(false); });
+    addCommand(menu, tr("Run the deep checks with the insta&lled RenderDoc"), {}, [this] { runDeepChecks(true); });
 
     connect(toggle, &QAction::toggled, this, [=, this](bool on) {
         // F5 continues while there is something to continue.
@@ -62,14 +63,14 @@ void MainWindow::makeDebugMenu(QAction* reload) {
         (on ? resume : reload)->setShortcut({"F5"});
         panels_->showDebugger(on);
     });
-    connect(&workspace_.debug, &DebugState::deepChecksRequested, this, &MainWindow::runDeepChecks);
+    connect(&workspace_.debug, &DebugState::deepChecksRequested, this, [this] { runDeepChecks(false); });
     connect(&workspace_.debug, &DebugState::reproduceRequested, this, [=](Index finding) {
         toggle->setChecked(true);
         debugger->reproduce(finding);
     });
 }
 
-void MainWindow::runDeepChecks() {
+void MainWindow::runDeepChecks(bool asksRenderDoc) {
     if (isBusy() || !workspace_.isOpen())
         return;
     // From the trace as it was before any earlier deep checks.
@@ -79,8 +80,11 @@ void MainWindow::runDeepChecks() {
     userNavigated_ = false;
     toolbar_->setBusy(true);
     Request request = shown_;
-    request.checking = {
-        Checking::Depth::Reruns, {}, std::make_shared<const stepper::Inputs>(workspace_.debug.inputs), true};
+    request.checking = {Checking::Depth::Reruns,
+                        {},
+                        std::make_shared<const stepper::Inputs>(workspace_.debug.inputs),
+                        true,
+                        asksRenderDoc};
     jobs_.startWork(
         [inspection = shallow_, request](const std::stop_token& stop) {
             Inspection checked = *inspection;

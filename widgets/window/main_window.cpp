@@ -1,5 +1,6 @@
 #include "widgets/window/main_window.h"
 
+#include "core/capture/capture.h"
 #include "core/frontends/toolchain.h"
 #include "core/support/files.h"
 #include "widgets/batch/batch_dialog.h"
@@ -107,7 +108,8 @@ void MainWindow::connectJobs() {
 }
 
 void MainWindow::open(const Request& request) {
-    if (request.workingFolder.empty() && batch::isBatch(request.input)) {
+    if (request.workingFolder.empty() &&
+        (batch::isBatch(request.input) || (request.event == kNone && capture::isCapture(request.input)))) {
         showBatch()->start(toQt(request.input));
         return;
     }
@@ -135,20 +137,20 @@ void MainWindow::reopen(const Request& request) {
 void MainWindow::openFile(const QString& path) {
     Request request = defaults_;
     request.input = path.toStdString();
-    request.spirvOpt = request_.spirvOpt;
-    request.dxc = request_.dxc;
+    copyPrograms(request_, request);
     open(request);
 }
 
 void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection, bool isFirst) {
     const RunInfo& info = inspection->trace.info;
     if (isFirst) {
-        if (request_.input != shown_.input || request_.command != shown_.command) {
+        if (request_.input != shown_.input || request_.command != shown_.command || request_.event != shown_.event ||
+            (request_.event != kNone && request_.profile != shown_.profile)) {
             workspace_.debug.inputs = {};
             workspace_.debug.breakpoints.clear();
         }
         shallow_.reset();
-        shown_ = request_;
+        workspace_.debug.origin = shown_ = request_;
         pages_->setCurrentWidget(panels_);
         setWindowTitle(toQt(fileName(info.input)).replace("[*]", "[*][*]") + " – PassLens");
         if (!request_.input.empty() && request_.workingFolder.empty())
@@ -220,7 +222,7 @@ void MainWindow::finishJob() {
 }
 
 void MainWindow::browse() {
-    const QString path = QFileDialog::getOpenFileName(this, tr("Open a shader, a module or a pass log"),
+    const QString path = QFileDialog::getOpenFileName(this, tr("Open a shader, a module, a capture or a pass log"),
                                                       QFileInfo(preferences::recentFiles().value(0)).path());
     if (!path.isEmpty())
         openFile(path);

@@ -77,7 +77,7 @@ private:
 
     // These are in debug_menu.cpp.
     void makeDebugMenu(QAction* reload);
-    void runDeepChecks();
+    void runDeepChecks(bool asksRenderDoc);
 
     Workspace workspace_;
     std::shared_ptr<const Inspection> shallow_; ///< The open trace without the findings of the deep checks.

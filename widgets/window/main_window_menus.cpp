@@ -62,7 +62,7 @@ QAction* MainWindow::makeFileMenuAndToolbar() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     QAction* openAction = addCommand(menu, tr("&Open…"), QKeySequence::Open, [this] { browse(); }, false);
     addCommand(menu, tr("Open a &folder or a bundle…"), {}, [this] { browseFolder(); }, false);
-    addCommand(menu, tr("Paste a &DXC command line…"), {"Ctrl+Shift+O"}, [this] { pasteCommand(); }, false);
+    addCommand(menu, tr("Paste a compiler's comman&d line…"), {"Ctrl+Shift+O"}, [this] { pasteCommand(); }, false);
     QMenu* recent = menu->addMenu(tr("Open &recent"));
     recent->setObjectName("Recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] {

@@ -1,6 +1,7 @@
 #include "widgets/window/options_dialog.h"
 
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
+#include "core/frontends/toolchain.h"
 #include "widgets/common/text.h"
 
 #include <QDialog>
@@ -79,7 +80,7 @@ std::optional<Request> editOptions(Request request, QWidget* parent) {
 }
 
 std::optional<Request> askForCommand(const Request& request, QWidget* parent) {
-    FormDialog dialog("DXC command line", parent);
+    FormDialog dialog("A compiler's command line", parent);
     const auto* command = dialog.addLines(
         "Command", request.command,
         "dxc -T ps_6_6 -E main -D QUALITY=2 -I shaders shaders/lit.hlsl -Fo lit.spv\nor @arguments.rsp", 7);
@@ -89,8 +90,7 @@ std::optional<Request> askForCommand(const Request& request, QWidget* parent) {
     if (!dialog.ask() || command->toPlainText().trimmed().isEmpty())
         return std::nullopt;
     Request fresh;
-    fresh.dxc = request.dxc;
-    fresh.spirvOpt = request.spirvOpt;
+    copyPrograms(request, fresh);
     fresh.limits = request.limits;
     fresh.command = command->toPlainText().trimmed().toStdString();
     fresh.workingFolder = folder->text().toStdString();

@@ -120,6 +120,7 @@ void RequestBar::fillToolchainMenu(QMenu& menu) {
     // The compiler is a lasting choice, which passlens-cli follows too.
     const auto useDxc = [this](const std::string& choice) {
         saveDxc(choice);
+        request_.glslang.clear();
         change(&Request::dxc, {});
     };
     const std::string dxc = request_.dxc.empty() ? savedDxc() : request_.dxc;
@@ -130,6 +131,23 @@ void RequestBar::fillToolchainMenu(QMenu& menu) {
     addOption(isNamed ? toQt(dxc) + "…" : tr("Another DXC…"), isNamed, [this, useDxc] {
         if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose dxc")); !path.isEmpty())
             useDxc(path.toStdString());
+    });
+    addOption(request_.glslang.empty() ? tr("Another glslang…") : toQt(request_.glslang) + "…",
+              !request_.glslang.empty(), [this] {
+                  if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose glslang")); !path.isEmpty())
+                      change(&Request::glslang, path.toStdString());
+              });
+    const std::string slangc = request_.slangc.empty() ? savedSlangc() : request_.slangc;
+    menu.addSection(tr("Compiler for Slang"));
+    addOption(tr("slangc, if it is found"), slangc.empty(), [this] {
+        saveSlangc({});
+        change(&Request::slangc, {});
+    });
+    addOption(slangc.empty() ? tr("Another slangc…") : toQt(slangc) + "…", !slangc.empty(), [this] {
+        if (const QString path = QFileDialog::getOpenFileName(this, tr("Choose slangc")); !path.isEmpty()) {
+            saveSlangc(path.toStdString());
+            change(&Request::slangc, {});
+        }
     });
     menu.addSection(tr("Optimiser"));
     addOption(tr("The built-in SPIRV-Tools, or DXC's own passes"), request_.spirvOpt.empty(),
@@ -153,9 +171,10 @@ void RequestBar::fillToolchainMenu(QMenu& menu) {
                 .trimmed()
                 .toStdString();
         try {
-            const std::string dxc = findDxc(request_.dxc);
+            const std::string dxc = request_.glslang.empty() ? findDxc(request_.dxc) : "";
             if (!name.empty())
-                saveToolchain({name, dxc.empty() ? std::string(kNoDxc) : dxc, request_.spirvOpt});
+                saveToolchain({name, dxc.empty() ? std::string(kNoDxc) : dxc, request_.spirvOpt, request_.glslang,
+                               findSlangc(request_.slangc)});
         } catch (const UserError& userError) {
             Q_EMIT failed(toQt(userError.error.message));
         }

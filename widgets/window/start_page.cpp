@@ -90,10 +90,12 @@ QVBoxLayout* StartPage::makeOpeners() {
     constexpr qsizetype kRecentShown = 4;
     auto* column = new QVBoxLayout;
     column->addWidget(heading(tr("Start"), 1.3));
-    connect(addLink(column, tr("Open a file…"),
-                    tr("HLSL, GLSL, SPIR-V, DXIL, a PDB, LLVM IR or a pass log. You can also drop it on this window.")),
-            &QPushButton::clicked, this, &StartPage::browseRequested);
-    connect(addLink(column, tr("Paste a DXC command line…"),
+    connect(
+        addLink(
+            column, tr("Open a file…"),
+            tr("HLSL, GLSL, Slang, SPIR-V, DXIL, a PDB, a RenderDoc capture, LLVM IR or a pass log. Or drop it here.")),
+        &QPushButton::clicked, this, &StartPage::browseRequested);
+    connect(addLink(column, tr("Paste a compiler's command line…"),
                     tr("Compile exactly as your engine does. Output options are dropped.")),
             &QPushButton::clicked, this, &StartPage::commandRequested);
     const QStringList recent = preferences::recentFiles().mid(0, kRecentShown);

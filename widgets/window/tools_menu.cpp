@@ -37,7 +37,12 @@ void MainWindow::makeToolsMenu() {
     QAction* first =
         addCommand(menu, tr("Find the f&irst toolchain with this finding"), {}, [this] { findFirstToolchain(); });
     QAction* reduce = addCommand(menu, tr("&Cut this finding down to a bug report…"), {"Ctrl+B"}, [this] {
-        auto* dialog = new ReduceDialog(shown_, workspace_.trace().findings.at(workspace_.selection().finding), this);
+        const Finding& finding = workspace_.trace().findings.at(workspace_.selection().finding);
+        Request request = shown_;
+        request.checking = {.values = std::make_shared<const stepper::Inputs>(workspace_.debug.checkedInputs),
+                            .valuesAreShared = true,
+                            .asksRenderDoc = finding.reproduction && !finding.reproduction->seenIn.empty()};
+        auto* dialog = new ReduceDialog(request, finding, this);
         connect(dialog, &ReduceDialog::openRequested, this, &MainWindow::openFile);
         dialog->show();
     });
@@ -68,7 +73,7 @@ BatchDialog* MainWindow::showBatch() {
     if (batch_ == nullptr || !batch_->isVisible()) {
         delete batch_;
         Request common = defaults_;
-        std::tie(common.dxc, common.spirvOpt) = std::tie(request_.dxc, request_.spirvOpt);
+        copyPrograms(request_, common);
         batch_ = new BatchDialog(common, this);
         connect(batch_, &BatchDialog::shaderChosen, this, [this](const Request& request) {
             open(request);

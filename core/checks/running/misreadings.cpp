@@ -1,5 +1,7 @@
 #include "core/checks/running/misreadings.h"
 
+#include "core/debugger/recording.h"
+
 namespace passlens {
 
 using stepper::DisplayedValue;
@@ -23,6 +25,8 @@ void forEachMisreading(const stepper::Runnable& runnable, const stepper::Inputs&
             const bool lacksValue = !truth.hasValue() || !stage.snapshot.records[truth.record].expression.empty();
             if (seen.hasValue() && seen.isGarbage && lacksValue)
                 visit({instance, scalar, path, seen, truth, std::string(stepper::kRenderDocGarbage)}, run);
+            else if (truth.hasValue() && seen.whyUnheld != nullptr)
+                visit({instance, scalar, path, seen, truth, seen.whyUnheld}, run);
             else if (truth.hasValue() && (seen.hasValue() ? !nearlyEqual(seen.number, truth.number)
                                                           : seen.kind == DisplayedValue::Kind::NotRun))
                 visit({instance,
@@ -34,7 +38,8 @@ void forEachMisreading(const stepper::Runnable& runnable, const stepper::Inputs&
                       run);
         }
     };
-    while (run.machine.isRunning()) {
+    const bool isLive = debugger == stepper::Debugger::RenderDocLive && runnable.recording;
+    while (run.machine.isRunning() && (!isLive || run.machine.time() <= runnable.recording->agreesUntil)) {
         const Index next = run.machine.next();
         // A jump may keep the line of code that has gone, and nobody looks at variables there.
         const Index frame = run.isAtStop() && stage.snapshot.instructions[next].isExecutable()

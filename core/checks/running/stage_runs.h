@@ -59,6 +59,8 @@ struct StageRuns {
     std::vector<Run> runs;
     /// In a comparison, where the references are the other side's: what the two sides are called, that one first.
     std::array<std::string, 2> labels;
+    /// What the installed RenderDoc showed for each of these inputs. Where there is any, its model is not asked.
+    std::vector<std::pair<stepper::Inputs, std::shared_ptr<const stepper::Recording>>> recordings;
 };
 
 } // namespace passlens

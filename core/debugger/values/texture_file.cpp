@@ -2,6 +2,7 @@
 
 #include "core/model/keywords.h"
 #include "core/support/files.h"
+#include "core/support/scratch_folder.h"
 
 #include <stb_image.h>
 #include <tinyexr.h>
@@ -114,6 +115,16 @@ TextureLevel nextLevel(const Texture& finer, bool isVolume) {
 
 bool isImageFile(const std::string& path) {
     return isAmong(extensionOf(path), " .png .exr .hdr ");
+}
+
+std::string exrOf(const TextureLevel& level, std::int64_t layer) {
+    const auto [width, height, layers] = level.size;
+    const ScratchFolder folder;
+    const std::string path = folder.path() + "/layer.exr";
+    if (SaveEXR(&level.texels.at(layer * width * height * kChannels), static_cast<int>(width), static_cast<int>(height),
+                kChannels, 0, path.c_str(), nullptr) != TINYEXR_SUCCESS)
+        throw UserError(path, "a texture could not be written here");
+    return peekBytes(path);
 }
 
 Texture readTexture(const TextureFiles& files) {

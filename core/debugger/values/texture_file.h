@@ -18,5 +18,7 @@ struct TextureFiles {
 /// By its extension.
 bool isImageFile(const std::string& path);
 Texture readTexture(const TextureFiles& files);
+/// One layer, as an OpenEXR file of floats.
+std::string exrOf(const TextureLevel& level, std::int64_t layer);
 
 } // namespace passlens::stepper

@@ -16,6 +16,9 @@ namespace {
 
 using nlohmann::json;
 
+const std::vector<std::string> kWraps{"repeat", "mirror", "clamp", "border"};
+const std::vector<std::string> kComparisons{"<=", "<", ">=", ">"};
+
 /// A table that was taken for bytes would give numbers too, so text is a table unless its name says otherwise.
 bool isTable(const std::string& path, std::string_view bytes) {
     constexpr std::size_t kSampleBytes = 4096;
@@ -77,8 +80,8 @@ void addTexture(Inputs& inputs, const std::string& name, const json& description
     files.isVolume = description.contains("slices");
     Texture texture = readTexture(files);
     texture.isLinear = choiceOf("filter", {"linear", "nearest"}) == 0;
-    texture.wrap = static_cast<Texture::Wrap>(choiceOf("wrap", {"repeat", "mirror", "clamp", "border"}));
-    texture.comparison = static_cast<Texture::Comparison>(choiceOf("compare", {"<=", "<", ">=", ">"}));
+    texture.wrap = static_cast<Texture::Wrap>(choiceOf("wrap", kWraps));
+    texture.comparison = static_cast<Texture::Comparison>(choiceOf("compare", kComparisons));
     inputs.textures[name] = std::make_shared<const Texture>(std::move(texture));
 }
 
@@ -121,6 +124,32 @@ void readBuffer(Inputs& inputs, const std::string& name, const std::string& path
         parseTable(*data.table, path); // What is wrong for any shader is said before one is compiled.
     }
     inputs.buffers[name] = std::move(data);
+}
+
+std::vector<std::pair<std::string, std::string>> valuesFiles(const Inputs& inputs) {
+    std::vector<std::pair<std::string, std::string>> files{{"values.json", ""}};
+    json values = json::object();
+    for (const auto& [name, text] : inputs.values())
+        values[name] = json::accept(text) ? json::parse(text) : json(text);
+    for (const auto& [name, texture] : inputs.textures) {
+        json levels = json::array();
+        for (const TextureLevel& level : texture->levels) {
+            levels.emplace_back();
+            for (std::int64_t layer = 0; layer < level.size[2]; ++layer)
+                levels.back().push_back(
+                    files.emplace_back(concat("texture", files.size(), ".exr"), exrOf(level, layer)).first);
+        }
+        // The layers of a volume halve with its levels, and those are averaged again.
+        const bool isVolume = levels.front().size() != levels.back().size();
+        values[name] = isVolume || levels.size() == 1
+                           ? json{{isVolume ? "slices" : "layers", levels.front()}, {"levels", levels.size()}}
+                           : json{{"levels", levels}};
+        values[name].update({{"filter", texture->isLinear ? "linear" : "nearest"},
+                             {"wrap", kWraps.at(static_cast<std::size_t>(texture->wrap))},
+                             {"compare", kComparisons.at(static_cast<std::size_t>(texture->comparison))}});
+    }
+    files.front().second = values.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
+    return files;
 }
 
 Inputs readValues(const std::string& path) try {

@@ -11,6 +11,9 @@ Inputs readValues(const std::string& path);
 /// The file is a table, the buffer's bytes, or a texture's image.
 void readBuffer(Inputs& inputs, const std::string& name, const std::string& path);
 
+/// The files that `readValues` would read these scalars and textures from, by name. The first is values.json.
+std::vector<std::pair<std::string, std::string>> valuesFiles(const Inputs& inputs);
+
 /// A name that the shader does not have is a slip that would otherwise go unseen.
 void requireKnownNames(const Inputs& inputs, const Executable& executable, const std::string& path);
 /// Checks each value against its type and puts each table's cells where they belong, for this stage and all later

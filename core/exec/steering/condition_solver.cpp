@@ -71,6 +71,8 @@ private:
             if (node.input != kNone && inputs_.size() < kMostInputs && std::ranges::count(inputs_, node.input) == 0 &&
                 std::ranges::count(fixed, trace_.inputs[node.input].name) == 0)
                 inputs_.push_back(node.input);
+            if (node.operation.code == Code::Divide && node.operation.type == kUint && node.operands[1] != kNone)
+                divisor_ = trace_.nodes[node.operands[1]].bits;
             for (const Index operand : node.operands) {
                 if (operand == kNone || isSeen[operand])
                     continue;
@@ -203,6 +205,9 @@ private:
                 offer(Number::of(now.type, near));
             if (!now.isFloat() && constant.type.bits == now.type.bits)
                 offer({now.type, constant.bits});
+            // The same thread of another workgroup.
+            if (now.type == kUint && divisor_ > 1)
+                offer({kUint, truncated((constant.bits * divisor_) + (now.bits % divisor_), kUint.bits)});
         }
         for (const double plain : {0.0, 1.0, -1.0, 2.0, -now.value(), 4.0, 16.0, 64.0, -64.0, 256.0, 1.0 / 64})
             offer(Number::of(now.type, plain));
@@ -236,6 +241,7 @@ private:
     std::vector<Condition> kept_;
     std::vector<Index> inputs_;
     std::vector<Number> constants_;
+    std::uint64_t divisor_ = 0;
     std::vector<std::vector<Index>> slices_; // By input: the nodes that depend on it, the last first.
     std::vector<std::uint64_t> values_;
     std::vector<std::optional<Number>> current_;

@@ -40,7 +40,7 @@ struct DebugLine { enum : std::uint8_t { Source, LineStart, LineEnd, ColumnStart
 /// `DebugDeclare` and `DebugValue`.
 struct DebugRecord { enum : std::uint8_t { Variable, Value, Expression, Indexes }; };
 struct DebugOperation { enum : std::uint8_t { OpCode, Offset, Size }; };
-struct DebugEntryPoint { enum : std::uint8_t { Function, Unit, Signature, Arguments }; };
+struct DebugEntryPoint { enum : std::uint8_t { Function, Unit, Signature, Arguments, WorkingFolder }; };
 // clang-format on
 
 } // namespace passlens::spirv

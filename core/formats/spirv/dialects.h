@@ -13,4 +13,6 @@ void convertToLines(ModuleEditor& editor, const Module& module, const Snapshot& 
 /// Keeps OpName, on which reflection depends.
 void stripDebugInfo(ModuleEditor& editor, const Module& module);
 
+void convertToVersion100(ModuleEditor& editor, Edits& edits);
+
 } // namespace passlens::spirv

@@ -50,6 +50,12 @@ struct Entry {
     }
     [[nodiscard]] std::uint32_t operand(std::size_t position) const { return word(kFirstExtendedOperand + position); }
     [[nodiscard]] Words operands() const { return {words.begin() + kFirstExtendedOperand, words.end()}; }
+    /// To so many words.
+    void truncate(std::size_t size) {
+        words.resize(std::min(size, words.size()));
+        words.front() = (words.front() & spv::OpCodeMask) | (words.size() << spv::WordCountShift);
+        std::erase_if(idWords, [size](std::uint16_t at) { return at >= size; });
+    }
     void setOperand(std::size_t position, Id id) { words.at(kFirstExtendedOperand + position) = id; }
     [[nodiscard]] std::string_view string(std::size_t position) const { return stringAt(words, position); }
 };

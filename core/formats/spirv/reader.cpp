@@ -51,6 +51,8 @@ Snapshot read(const Module& module, const std::optional<ValidationOptions>& vali
     if (snapshot.provenance.producer == "DXC" || snapshot.provenance.producer == "glslang")
         snapshot.debugFlags =
             snapshot.provenance.producer == "DXC" ? "-fspv-debug=vulkan-with-source (DXC)" : "-gVS (glslang)";
+    else if (snapshot.provenance.producer == "Slang")
+        snapshot.debugFlags = "-g2 (Slang)";
     snapshot.module.listing = module.listing();
     snapshot.module.binary = bytesOf(module.words());
     const Values values(module);

@@ -166,21 +166,23 @@ void embedSources(ModuleEditor& editor, const std::vector<SourceFile>& files, Ed
         embedder.intoPlainSources();
 }
 
+void removeCommandLine(ModuleEditor& editor) {
+    for (Entry& entry : editor[ModuleEditor::Globals])
+        if (entry.debug == DebugOp::EntryPoint && entry.operand(DebugEntryPoint::WorkingFolder) != 0)
+            for (const std::size_t operand : {DebugEntryPoint::Arguments, DebugEntryPoint::WorkingFolder})
+                entry.setOperand(operand, editor.string(""));
+}
+
 void removeSourceText(ModuleEditor& editor) {
     editor.removeIf([](const Entry& entry) {
         return entry.code() == spv::Op::OpSourceContinued || entry.debug == DebugOp::SourceContinued;
     });
-    const auto cut = [](Entry& entry, std::size_t size) {
-        entry.words.resize(std::min(size, entry.words.size()));
-        entry.words.front() = (entry.words.front() & spv::OpCodeMask) | (entry.words.size() << spv::WordCountShift);
-        std::erase_if(entry.idWords, [size](std::uint16_t at) { return at >= size; });
-    };
     for (Entry& entry : editor[ModuleEditor::Sources])
         if (entry.code() == spv::Op::OpSource)
-            cut(entry, 4);
+            entry.truncate(4);
     for (Entry& entry : editor[ModuleEditor::Globals])
         if (entry.debug == DebugOp::Source)
-            cut(entry, kFirstExtendedOperand + DebugSource::Text);
+            entry.truncate(kFirstExtendedOperand + DebugSource::Text);
 }
 
 void fitPositions(ModuleEditor& editor, Edits& edits) {

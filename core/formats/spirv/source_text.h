@@ -10,6 +10,8 @@ namespace passlens::spirv {
 /// A text that is too short for the lines of the code is not the one that was compiled, and is left out.
 void embedSources(ModuleEditor& editor, const std::vector<SourceFile>& files, Edits& edits);
 void removeSourceText(ModuleEditor& editor);
+/// From version 102 on, an entry point has it whole, with the folder that it ran in.
+void removeCommandLine(ModuleEditor& editor);
 /// Drops each line and column that lies beyond the text of its DebugSource, which validators reject.
 void fitPositions(ModuleEditor& editor, Edits& edits);
 

@@ -21,7 +21,8 @@ std::optional<Tool> find(const Request& request, const EntryPoint& entry, const 
     const bool isNamed = !request.dxc.empty() && request.dxc != kNoDxc;
     if (entry.isGlsl && isNamed)
         throw UserError(request.input, "this is GLSL, which DXC does not compile; leave out --dxc");
-    if (entry.isGlsl || request.dxc == kNoDxc || (!isNamed && !producer.empty() && producer != "DXC"))
+    if (entry.isGlsl || request.dxc == kNoDxc ||
+        (!isNamed && (!request.glslang.empty() || (!producer.empty() && producer != "DXC"))))
         return std::nullopt;
     const std::string program = findDxc(request.dxc);
     if (program.empty() && !producer.empty())
@@ -55,14 +56,12 @@ std::vector<std::string> commandOf(const Compilation& compilation) {
     for (const std::string& define : arguments.defines)
         words.insert(words.end(), {"-D", define});
     words.insert(words.end(), arguments.other.begin(), arguments.other.end());
-    // DXC reads a leading dash or @ as an option or a response file.
-    words.push_back(arguments.source.starts_with('-') || arguments.source.starts_with('@') ? "./" + arguments.source
-                                                                                           : arguments.source);
+    words.push_back(arguments.sourceAsWord());
     return words;
 }
 
 void completeArguments(Compilation& compilation, const Request& request, const WorkerContext& context) {
-    DxcArguments& arguments = compilation.arguments;
+    CompilerArguments& arguments = compilation.arguments;
     if (!arguments.has("-fspv-debug=") && !arguments.has("-Zi")) {
         arguments.other.emplace_back(compilation.target == "dxil" ? "-Zi" : "-fspv-debug=vulkan-with-source");
         if (!request.command.empty())
@@ -87,7 +86,7 @@ void completeArguments(Compilation& compilation, const Request& request, const W
 }
 
 void prepare(Compilation& compilation, const Request& request, const WorkerContext& context) {
-    DxcArguments& arguments = compilation.arguments;
+    CompilerArguments& arguments = compilation.arguments;
     // As for DXC itself, a command without -spirv means DXIL.
     if (compilation.target.empty())
         compilation.target = !request.command.empty() && !arguments.asksForSpirv ? "dxil" : "spirv";
@@ -107,12 +106,7 @@ void prepare(Compilation& compilation, const Request& request, const WorkerConte
         else
             compilation.without.push_back(pass);
     }
-    // DXC reads UTF-16 only on Windows, and standard input nowhere, so it is given a copy.
-    const auto needsCopy = [](const SourceText& file) {
-        return file.path == kStandardInput || contains(readBytes(file.path), std::string_view("\0", 1));
-    };
-    if (compilation.mirrorRoot.empty() && std::ranges::any_of(compilation.files, needsCopy))
-        mirrorSourceTree(compilation, context.scratchPath("sources"));
+    mirrorIfUnreadable(compilation, context.scratchPath("sources"));
     completeArguments(compilation, request, context);
     if (request.passes == "legalize") {
         std::erase_if(arguments.other, [](const std::string& word) { return word.starts_with("-O"); });
@@ -133,13 +127,7 @@ Outcome runDxc(const Compilation& compilation, const std::vector<std::string>& m
 void requireCompiled(const Compilation& compilation, const Outcome& outcome) {
     if (contains(outcome.output, "missing entry point definition") && errorsInLog(outcome.output).size() == 1)
         throw UserError(compilation.input, missingEntryMessage(compilation.entry));
-    if (outcome.kind == Outcome::Kind::Failed && !trimmed(outcome.output).empty())
-        throw UserError(compileError(compilation.input, compilation.compiler, outcome.output, {}));
-    if (!outcome.succeeded())
-        throw UserError(
-            InputError{concat(compilation.input, ": ", describe(compilation.compiler), ' ', outcome.description),
-                       {},
-                       outcome.output});
+    requireSuccess(compilation, outcome);
 }
 
 /// The profile, the target and -enable-16bit-types each define macros, so this is the compile's own command.

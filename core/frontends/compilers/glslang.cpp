@@ -1,8 +1,13 @@
-// The built-in front end, for HLSL and GLSL.
+// glslang, for HLSL and GLSL: the built-in one, or the user's program.
 #include "core/formats/spirv/module.h"
+#include "core/formats/spirv/tools.h"
 #include "core/frontends/compile_log.h"
 #include "core/frontends/compilers/front_end.h"
+#include "core/frontends/glslang_options.h"
+#include "core/frontends/source_mirror.h"
 #include "core/frontends/target_environment.h"
+#include "core/frontends/toolchain.h"
+#include "core/model/keywords.h"
 #include "core/source/syntax_tree.h"
 #include "core/support/files.h"
 
@@ -12,6 +17,8 @@
 
 #include <array>
 #include <list>
+
+#include <QRegularExpression>
 
 namespace passlens {
 namespace {
@@ -49,7 +56,7 @@ std::optional<EShLanguage> stageOf(const EntryPoint& entry) {
 
 class Includer : public glslang::TShader::Includer {
 public:
-    explicit Includer(const DxcArguments& arguments)
+    explicit Includer(const CompilerArguments& arguments)
         : folders_(arguments.includeFolders), includers_{arguments.source} {}
 
     IncludeResult* includeLocal(const char* name, const char* /*includer*/, std::size_t depth) override {
@@ -81,9 +88,13 @@ private:
     bool isEndless_ = false;
 };
 
-void setTarget(glslang::TShader& shader, const std::string& environment, bool needsNewer) {
-    const TargetEnvironment target =
-        TargetEnvironment::parse(environment).value_or(needsNewer ? TargetEnvironment{2, 5} : TargetEnvironment{1, 3});
+TargetEnvironment targetOf(const CompilerArguments& arguments, EShLanguage stage, std::string_view source) {
+    const bool needsNewer = stage >= EShLangRayGen || contains(source, "GL_EXT_ray_");
+    return TargetEnvironment::parse(arguments.targetEnvironment)
+        .value_or(needsNewer ? TargetEnvironment{2, 5} : TargetEnvironment{1, 3});
+}
+
+void setTarget(glslang::TShader& shader, const TargetEnvironment& target) {
     // For plain SPIR-V, the oldest Vulkan that has it says what the source may use.
     constexpr std::array<std::uint32_t, 7> kVulkanOfSpirv{0, 1, 1, 1, 1, 2, 3};
     const std::uint32_t vulkan = target.vulkanMinor.value_or(kVulkanOfSpirv.at(target.spirvMinor));
@@ -96,7 +107,7 @@ void setTarget(glslang::TShader& shader, const std::string& environment, bool ne
 /// A shader that is set up for glslang, with the texts that it points to.
 class Translation {
 public:
-    Translation(const DxcArguments& arguments, const EntryPoint& entry)
+    Translation(const CompilerArguments& arguments, const EntryPoint& entry)
         : shader(stageOf(entry).value_or(EShLangFragment)), includer(arguments),
           text_(readSourceVerbatim(arguments.source)), content_(text_.c_str()), name_(arguments.source.c_str()) {
         glslang::InitializeProcess();
@@ -121,7 +132,7 @@ public:
         shader.setAutoMapLocations(true);
         shader.setEnvInput(entry.isGlsl ? glslang::EShSourceGlsl : glslang::EShSourceHlsl, stage,
                            glslang::EShClientVulkan, kDefaultVersion);
-        setTarget(shader, arguments.targetEnvironment, stage >= EShLangRayGen || contains(text_, "GL_EXT_ray_"));
+        setTarget(shader, targetOf(arguments, stage, text_));
         unsigned flags = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo;
         if (!entry.isGlsl)
             flags |= EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization |
@@ -140,7 +151,15 @@ private:
     std::string preamble_;
 };
 
-std::optional<Tool> find(const Request& /*request*/, const EntryPoint& /*entry*/, const std::string& /*producer*/) {
+std::optional<Tool> find(const Request& request, const EntryPoint& /*entry*/, const std::string& /*producer*/) {
+    static const QRegularExpression kVersion(R"(Glslang Version: \d+:(\S+))");
+    if (!request.glslang.empty()) {
+        const std::string program = namedProgram(request.glslang);
+        const QString stated =
+            kVersion.match(QString::fromStdString(runProgram(program, {"--version"}, request.limits).output))
+                .captured(1);
+        return Tool{"glslang", stated.isEmpty() ? "(unknown version)" : stated.toStdString(), program};
+    }
     const glslang::Version version = glslang::GetVersion();
     return Tool{"glslang", concat(version.major, '.', version.minor, '.', version.patch), {}};
 }
@@ -150,7 +169,9 @@ void prepare(Compilation& compilation, const Request& request, const WorkerConte
         throw UserError(request.input, compilation.entry.isGlsl ? "GLSL cannot be compiled to DXIL"
                                                                 : concat("compiling to DXIL needs DXC; ", kWhereDxcIs));
     compilation.target = "spirv";
-    if (!request.command.empty() && request.dxc != kNoDxc)
+    if (!request.glslang.empty())
+        mirrorIfUnreadable(compilation, context.scratchPath("sources"));
+    else if (!request.command.empty() && request.dxc != kNoDxc && compilation.arguments.compiler != "glslang")
         context.remark(
             "The command is for DXC, which was not found, so this is the built-in glslang's output and not DXC's.");
     std::vector<std::string> ignored = compilation.arguments.other;
@@ -213,11 +234,23 @@ void requireSupported(const Compilation& compilation) {
                                "'; give an environment such as vulkan1.2 or spv1.4"));
 }
 
-/// With full debug info and embedded source, and no pass run.
-Snapshot compile(const Compile& operation, const WorkerContext& context) {
-    const Compilation& compilation = operation.compilation;
+spirv::Words compileWithProgram(const Compilation& compilation, const WorkerContext& context) {
     const auto& [arguments, entry] = std::tie(compilation.arguments, compilation.entry);
-    requireSupported(compilation);
+    const std::string& source = compilation.files.front().text;
+    const TargetEnvironment target = targetOf(arguments, stageOf(entry).value_or(EShLangFragment), source);
+    std::vector<std::string> words = glslangOptions(entry, arguments.other, arguments.defines, target.spirvMinor);
+    if (target.vulkanMinor)
+        words.insert(words.end(), {"--target-env", concat("vulkan1.", *target.vulkanMinor)});
+    if (entry.isGlsl && contains(source, "#include") && !contains(source, "_include"))
+        words.emplace_back("-P#extension GL_GOOGLE_include_directive : enable");
+    for (const std::string& folder : arguments.includeFolders)
+        words.push_back("-I" + folder);
+    words.push_back(arguments.sourceAsWord());
+    return spirv::wordsFromBytes(spirvFromProgram(compilation, std::move(words), context));
+}
+
+spirv::Words compileHere(const Compilation& compilation, const WorkerContext& context) {
+    const auto& [arguments, entry] = std::tie(compilation.arguments, compilation.entry);
     Translation translation(arguments, entry);
     glslang::TShader& shader = translation.shader;
     glslang::TProgram program;
@@ -244,6 +277,15 @@ Snapshot compile(const Compile& operation, const WorkerContext& context) {
     spirv::Words words;
     glslang::GlslangToSpv(*program.getIntermediate(shader.getStage()), words, &logger, &options);
     context.send(LogText{log + logger.getAllMessages()});
+    return words;
+}
+
+/// With full debug info and embedded source, and no pass run.
+Snapshot compile(const Compile& operation, const WorkerContext& context) {
+    const Compilation& compilation = operation.compilation;
+    const auto& [arguments, entry] = std::tie(compilation.arguments, compilation.entry);
+    requireSupported(compilation);
+    spirv::Words words = (compilation.compiler.path.empty() ? compileHere : compileWithProgram)(compilation, context);
     ValidationOptions validation = validationFor(arguments, false);
     validation.beforeLegalisation = !entry.isGlsl;
     validation.versionGuessed = arguments.targetEnvironment.empty();

@@ -5,7 +5,7 @@
 #include "core/formats/spirv/assembly_text.h"
 #include "core/formats/spirv/print_all_stream.h"
 #include "core/formats/spirv/tools.h"
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/build_command.h"
 #include "core/inputs/modules/number_list.h"
 #include "core/inputs/saved_trace.h"
 #include "core/support/files.h"
@@ -16,14 +16,16 @@
 namespace passlens {
 namespace {
 
-constexpr std::string_view kSupported = "PassLens reads HLSL, GLSL, SPIR-V, DXIL, PDBs, LLVM IR and --print-all logs";
+constexpr std::string_view kSupported =
+    "PassLens reads HLSL, GLSL, Slang, SPIR-V, DXIL, PDBs, LLVM IR, RenderDoc captures and --print-all logs";
 constexpr std::size_t kSampleBytes = 4096;
 
 bool looksLikeCommandLine(std::string_view text) {
     const std::vector<std::string> words = splitCommandLine(text.substr(0, kSampleBytes));
     const bool hasProfile = std::ranges::any_of(
         words, [](const std::string& word) { return word.starts_with("-T") || word.starts_with("/T"); });
-    return hasProfile && !contains(text, "{") && !contains(text, ";");
+    return (hasProfile && !contains(text, "{") && !contains(text, ";")) ||
+           startsWithCompiler(text.substr(0, kSampleBytes));
 }
 
 bool isBinaryModule(std::string_view bytes) {

@@ -59,7 +59,7 @@ Snapshot WorkerContext::readContainer(const std::string& bytes, const std::strin
     return read(module, std::move(side));
 }
 
-ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc) {
+ValidationOptions validationFor(const CompilerArguments& arguments, bool compiledByDxc) {
     using Layout = ValidationOptions::Layout;
     ValidationOptions options;
     if (const std::optional<TargetEnvironment> known = TargetEnvironment::parse(arguments.targetEnvironment))

@@ -1,7 +1,7 @@
 // What every operation has to work with: the way back to PassLens, a scratch folder, and the readers.
 #pragma once
 
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 #include "core/worker/messages.h"
 
 #include <functional>
@@ -36,6 +36,6 @@ struct WorkerContext {
     [[nodiscard]] Snapshot readContainer(const std::string& bytes, const std::string& path) const;
 };
 
-ValidationOptions validationFor(const DxcArguments& arguments, bool compiledByDxc);
+ValidationOptions validationFor(const CompilerArguments& arguments, bool compiledByDxc);
 
 } // namespace passlens

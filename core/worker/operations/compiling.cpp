@@ -19,8 +19,8 @@ std::string withoutGlslangsPrelude(const std::string& text) {
 }
 
 /// The request's own options win over those of a command or a module.
-void applyRequest(const Request& request, DxcArguments& arguments) {
-    arguments.parse(request.compilerArguments, DxcArguments::Origin::User);
+void applyRequest(const Request& request, CompilerArguments& arguments) {
+    arguments.parse(request.compilerArguments, CompilerArguments::Origin::User);
     for (const auto& [target, value] : {std::pair(&arguments.entry, request.entry),
                                         {&arguments.profile, request.profile},
                                         {&arguments.targetEnvironment, request.targetEnvironment}})
@@ -66,10 +66,13 @@ const FrontEnd& enter(const Compilation& compilation, const WorkerContext& conte
 Compilation perform(const ResolveSource& operation, const WorkerContext& context) {
     const auto& [request, given, module] = operation;
     Compilation compilation{
-        .input = request.input, .target = request.target, .arguments = module ? DxcArguments{} : given};
-    DxcArguments& arguments = compilation.arguments;
+        .input = request.input, .target = request.target, .arguments = module ? CompilerArguments{} : given};
+    CompilerArguments& arguments = compilation.arguments;
+    std::string producer = module ? module->provenance.producer : given.compiler;
+    if (isForSlang(request, producer))
+        producer = arguments.compiler = kSlang;
     if (module)
-        arguments.parse(splitCommandLine(module->provenance.arguments), DxcArguments::Origin::Module);
+        arguments.parse(splitCommandLine(module->provenance.arguments), CompilerArguments::Origin::Module);
     if (module && compilation.target.empty())
         compilation.target = module->provenance.target;
     applyRequest(request, arguments);
@@ -80,8 +83,7 @@ Compilation perform(const ResolveSource& operation, const WorkerContext& context
         context.remark(
             concat("Dropped from the compiler's arguments, so that it only compiles: ", join(arguments.dropped, " ")));
     for (const FrontEnd& frontEnd : allFrontEnds()) {
-        if (std::optional<Tool> tool =
-                frontEnd.find(request, compilation.entry, module ? module->provenance.producer : "")) {
+        if (std::optional<Tool> tool = frontEnd.find(request, compilation.entry, producer)) {
             compilation.compiler = std::move(*tool);
             if (module)
                 mirrorEmbeddedSource(compilation, request, context.scratchPath("sources"));

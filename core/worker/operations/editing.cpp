@@ -62,12 +62,16 @@ void editSpirv(const EditModule& operation, const WorkerContext& context) {
         spirv::stripDebugInfo(editor, module);
     else if (kind == KeepLinesOnly)
         spirv::convertToLines(editor, module, *snapshot, stage.edits);
+    else if (kind == ToNonSemantic && snapshot->isNonSemantic)
+        spirv::convertToVersion100(editor, stage.edits);
     else if (kind == ToNonSemantic)
         spirv::convertToNonSemantic(editor, *snapshot, stage.edits);
     else if (kind == EmbedSource)
         spirv::embedSources(editor, files, stage.edits);
     else
         spirv::removeSourceText(editor);
+    if (kind == RemoveSource)
+        spirv::removeCommandLine(editor);
     spirv::fitPositions(editor, stage.edits);
     const spirv::Words words = std::move(editor).write();
     stage.send([&] { return context.read(spirv::Module(words), snapshot->module.validation); });

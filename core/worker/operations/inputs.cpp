@@ -4,9 +4,11 @@
 #include "core/formats/spirv/print_all_stream.h"
 #include "core/formats/spirv/reader.h"
 #include "core/formats/spirv/tools.h"
+#include "core/frontends/build_command.h"
 #include "core/frontends/compilers/front_end.h"
 #include "core/frontends/target_environment.h"
 #include "core/frontends/toolchain.h"
+#include "core/inputs/modules/debug_file_search.h"
 #include "core/inputs/modules/input_kind.h"
 #include "core/inputs/modules/pdb_search.h"
 #include "core/support/files.h"
@@ -32,9 +34,9 @@ Snapshot loadSpirv(const Input& input, const std::string& environment, const Wor
         throw FormatError("it is cut short: " + missing);
 
     const Provenance origin = spirv::provenanceOf(module);
-    DxcArguments arguments;
+    CompilerArguments arguments{.compiler = origin.producer};
     try {
-        arguments.parse(splitCommandLine(origin.arguments), DxcArguments::Origin::Module);
+        arguments.parse(splitCommandLine(origin.arguments), CompilerArguments::Origin::Module);
     } catch (const UserError&) {
         arguments = {}; // Damaged arguments only mean that the validator's options are unknown.
     }
@@ -63,8 +65,8 @@ void noteSlimPdb(LoadModule::Result& loaded, const std::string& path) {
 std::string describeMatch(const dxil::Container& shader, const std::string& pdbPath, const EmbeddedSources& sources) {
     if (shader.hashCoversSource())
         return concat("PDB ", pdbPath, ": code and source match.");
-    DxcArguments arguments;
-    arguments.parse(sources.arguments, DxcArguments::Origin::Module);
+    CompilerArguments arguments;
+    arguments.parse(sources.arguments, CompilerArguments::Origin::Module);
     return concat("PDB ", pdbPath,
                   ": code matches, source unproven, because without -Zss every edit or permutation with this "
                   "code shares the hash. Its defines: ",
@@ -105,11 +107,31 @@ LoadModule::Result loadWithPdb(const LoadModule& operation, const WorkerContext&
     return loaded;
 }
 
+LoadModule::Result loadWithDebugFile(const LoadModule& operation, const WorkerContext& context) {
+    const Input& input = operation.input;
+    const DebugFileSearch search = findDebugFile(input, operation.pdbs);
+    LoadModule::Result loaded{loadSpirv(search.content.empty() ? input : Input{input.kind, search.content, search.path},
+                                        operation.targetEnvironment, context)};
+    if (!search.content.empty()) {
+        noteRead(search.path);
+        loaded.aboutPdb = concat("Its debug info is from ", search.path, ", which has the same build identifier.");
+    } else if (search.isNeeded) {
+        loaded.locals = search.path.empty() ? Locals::PdbMissing : Locals::PdbMismatched;
+        loaded.whyNoLocals =
+            concat(search.path.empty() ? "This module's debug info is in a .dbg.spv file that was not found"
+                                       : search.path + " is of another build",
+                   ". Name the right one, or its folder, with --pdb.");
+    }
+    return loaded;
+}
+
 LoadModule::Result load(LoadModule& operation, const WorkerContext& context) {
     Input& input = operation.input;
     context.startReading(operation.findsPdb ? "the input" : input.path);
     if (input.kind == Input::Kind::Ir)
         return {context.readIr(std::move(input.content))};
+    if (input.kind == Input::Kind::SpirvBinary && operation.findsPdb)
+        return loadWithDebugFile(operation, context);
     if (input.kind == Input::Kind::SpirvBinary || input.kind == Input::Kind::SpirvAssembly)
         return {loadSpirv(input, operation.targetEnvironment, context)};
     if (input.kind != Input::Kind::Container)
@@ -128,7 +150,7 @@ std::string whyNotRecompilable(const Snapshot& loaded) {
 }
 
 /// A response file's paths lead from the working folder, as for DXC, or failing that from its own.
-void rebaseOnResponseFile(DxcArguments& arguments) {
+void rebaseOnResponseFile(CompilerArguments& arguments) {
     if (arguments.responseFiles.empty() || isFile(arguments.source) || isAbsolute(arguments.source))
         return;
     const std::string folder = folderOf(arguments.responseFiles.front()) + '/';
@@ -149,8 +171,9 @@ void checkOptions(const Request& request) {
                         concat("'", request.targetEnvironment, "' is not an environment; give one such as vulkan1.2"));
     if (!request.dxc.empty())
         findDxc(request.dxc);
-    if (!request.spirvOpt.empty())
-        namedProgram(request.spirvOpt);
+    for (const std::string& program : {request.glslang, request.slangc, request.spirvOpt})
+        if (!program.empty())
+            namedProgram(program);
 }
 
 } // namespace
@@ -163,8 +186,9 @@ OpenInput::Result perform(OpenInput operation, const WorkerContext& /*context*/)
     if (opened.input.kind == Input::Kind::CommandLine)
         opened.command = "@" + std::exchange(request.input, {});
     const bool isResponseFile = opened.command.starts_with('@') && isFile(opened.command.substr(1));
-    opened.arguments.parse(isResponseFile ? std::vector{opened.command} : splitCommandLine(opened.command),
-                           DxcArguments::Origin::User);
+    BuildCommand command = parseBuildCommand(opened.command);
+    opened.arguments = std::move(command.arguments);
+    opened.passes = std::move(command.passes);
     if (request.input.empty()) {
         rebaseOnResponseFile(opened.arguments);
         if (opened.arguments.source.empty())

@@ -27,5 +27,8 @@ std::string perform(const WriteBitcode& operation, const WorkerContext& context)
 GeneratedFile perform(const WriteDxil& operation, const WorkerContext& context);
 std::string perform(const FindPassesBeforeBackEnd& operation, const WorkerContext& context);
 Done perform(const RunSpirvBackEnd& operation, const WorkerContext& context);
+// renderdoc.cpp
+AskRenderDoc::Result perform(const AskRenderDoc& operation, const WorkerContext& context);
+Outcome perform(const MakeCapture& operation, const WorkerContext& context);
 
 } // namespace passlens

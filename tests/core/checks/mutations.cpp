@@ -1,7 +1,7 @@
 #include "tests/core/checks/mutations.h"
 
 #include "core/formats/spirv/assembly_text.h"
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 
 #include <numeric>
 #include <ranges>

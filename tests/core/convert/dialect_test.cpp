@@ -96,5 +96,19 @@ TEST(Cross, SaysWhyItCannot) {
                 HasSubstr("SPIRV-Cross cannot convert this: "));
 }
 
+TEST(Dialects, Version102BecomesVersion100AndLosesItsCommandLine) {
+    const std::string input = dataPath("running/v102.spv");
+    const auto listingAfter = [&](const Conversion& conversion) {
+        const Trace trace = traceFor({.input = input, .conversion = conversion});
+        EXPECT_THAT(withSeverity(trace.findings, Severity::Error), IsEmpty());
+        return trace.stages.back().snapshot->module.listing;
+    };
+    ASSERT_THAT(listingAfter({.to = "spirv"}), AllOf(HasSubstr("DebugInfo.102"), HasSubstr("-gVS")));
+    const std::string first = listingAfter({.to = "spirv", .debugInfo = "nonsemantic"});
+    EXPECT_THAT(first, HasSubstr("DebugInfo.100"));
+    EXPECT_THAT(first, ContainsRegex("DebugEntryPoint( %[a-z0-9_]+){4}\n"));
+    EXPECT_THAT(listingAfter({.to = "spirv", .source = Conversion::Source::Omit}), Not(HasSubstr("-gVS")));
+}
+
 } // namespace
 } // namespace passlens::test

@@ -52,7 +52,7 @@ TEST(PackedStages, AreThoseThatTheOptimiserPrints) {
                 printed.emplace_back(pass, std::move(text));
         });
         stream.feed(log.str());
-        const Trace trace = traceOf(path, "optimize");
+        const Trace trace = traceOf(path, "--legalize-hlsl -O");
         ASSERT_EQ(trace.stages.back().number, count(printed)) << path;
         for (Index number = 1; number <= count(printed); ++number) {
             const Stage& stage = trace.stages[trace.indexOfStage(number)];

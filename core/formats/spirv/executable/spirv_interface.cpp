@@ -100,6 +100,8 @@ Index SpirvModule::buildStruct(const SpirvInstruction& type, int depth) {
         // A structured buffer's elements are the buffer's own.
         if (name.starts_with('@'))
             name = name == "@count" ? "counter" : "";
+        else if (name == "__member0") // As Slang calls them.
+            name.clear();
         else if (name.empty() && type.operands.size() > 1)
             name = concat("member", member);
         if (!std::in_range<std::int32_t>(end))
@@ -169,6 +171,14 @@ Term SpirvModule::buffersIn(Id heap, Index shape) {
     return heapBuffers_[{heap, shape}];
 }
 
+std::string SpirvModule::slotOf(Id variable, spv::StorageClass storage) const {
+    if (const std::optional<std::uint32_t> binding = decoration(variable, Decoration::Binding))
+        return concat("set", decoration(variable, Decoration::DescriptorSet).value_or(0), "_binding", *binding);
+    if (const std::optional<std::uint32_t> location = decoration(variable, Decoration::Location))
+        return concat("location", *location);
+    return storage == spv::StorageClass::PushConstant ? "push" : "";
+}
+
 Object SpirvModule::objectFor(const SpirvInstruction& variable) {
     const auto storage = static_cast<spv::StorageClass>(variable[0]);
     const bool isHeap = variable.code != Op::OpVariable && variable.operands.size() == 1;
@@ -209,6 +219,8 @@ Object SpirvModule::objectFor(const SpirvInstruction& variable) {
     object.isAnonymous = object.name.empty() || nameOf(type) == "type." + object.name;
     if (object.name.empty())
         object.name = nameOf(type);
+    if (definition(element).code != Op::OpTypeSampler)
+        object.slot = slotOf(variable.result, storage);
     // A module without names still has bindings and locations.
     if (object.name.empty() && object.kind != Object::Kind::Local) {
         const std::optional<std::uint32_t> location = decoration(variable.result, Decoration::Location);

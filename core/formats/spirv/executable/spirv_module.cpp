@@ -48,7 +48,7 @@ std::string SpirvInstruction::text(std::size_t at) const {
 
 SpirvModule::SpirvModule(const Snapshot& snapshot, std::string_view entryName, Builder& target)
     : builder(target), parsed_(spirv::wordsFromBytes(snapshot.module.binary), snapshot.module.listing),
-      isHlsl_(snapshot.provenance.language == "HLSL") {
+      isHlsl_(snapshot.provenance.language == "HLSL" || snapshot.provenance.producer == "Slang") {
     listInstructions(snapshot);
     chooseEntryPoint(entryName);
     for (const SpirvInstruction& instruction : instructions_) {
@@ -174,8 +174,10 @@ void SpirvModule::listInstructions(const Snapshot& snapshot) {
             continue;
         if (inFunction && position < count(snapshot.instructions))
             instruction.name = snapshot.opcodes[snapshot.instructions[position].opcode];
-        if (inFunction)
+        if (inFunction) {
             instruction.position = position++;
+            builder.out.origins.push_back({parsed_.indexOf(op), op.result});
+        }
         inFunction = inFunction && op.code != Op::OpFunctionEnd;
         definitions_[op.result] = append(instructions_, instruction);
     }
@@ -291,13 +293,12 @@ void SpirvModule::declareConstant(const SpirvInstruction& constant) {
         bits = constant[0] | (type.bits > 32 ? std::uint64_t{constant[1]} << 32U : 0);
     Term term = builder.constant(type, bits);
     if (const std::optional<std::uint32_t> number = decoration(constant.result, spv::Decoration::SpecId)) {
-        term = builder.load(builder.addObject({Object::Kind::Input,
-                                               nameOfSpecialisation(constant.result, *number),
-                                               {},
-                                               shape,
-                                               false,
-                                               true,
-                                               truncated(bits, type.bits)}),
+        term = builder.load(builder.addObject({.kind = Object::Kind::Input,
+                                               .name = nameOfSpecialisation(constant.result, *number),
+                                               .shape = shape,
+                                               .hasDefault = true,
+                                               .defaultBits = truncated(bits, type.bits),
+                                               .slot = concat("constant", *number)}),
                             type);
         builder.assume(term, bits);
     }

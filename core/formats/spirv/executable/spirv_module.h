@@ -92,6 +92,7 @@ private:
     Index shapeOfResource(Id type);
     Index shapeOfPointer(const SpirvInstruction& type, int depth);
     [[nodiscard]] Object::Kind kindOf(const SpirvInstruction& variable, spv::StorageClass storage) const;
+    [[nodiscard]] std::string slotOf(Id variable, spv::StorageClass storage) const;
     Object objectFor(const SpirvInstruction& variable);
     void listRayShaders();
     [[nodiscard]] std::string nameOf(Id id, std::uint32_t member = kWhole) const;

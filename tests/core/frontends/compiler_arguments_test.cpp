@@ -1,4 +1,4 @@
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 #include "tests/support/environment.h"
 
 #include <random>
@@ -27,30 +27,30 @@ TEST(CommandLine, JoiningIsUndoneBySplitting) {
     }
 }
 
-TEST(DxcArguments, SortsOptionsByWhatTheyDo) {
-    DxcArguments arguments;
+TEST(CompilerArguments, SortsOptionsByWhatTheyDo) {
+    CompilerArguments arguments;
     arguments.parse(
         splitCommandLine(
             R"(C:\sdk\DXC.exe /Zi -Tps_6_6 /E Lit -D A=1 -DB -I inc\x -fvk-b-shift 1 0 -fspv-target-env=vulkan1.3 /Fo C:/out/a.spv src\a.hlsl)"),
-        DxcArguments::Origin::User);
+        CompilerArguments::Origin::User);
     EXPECT_THAT(arguments,
                 FieldsAre("src/a.hlsl", "Lit", "ps_6_6", "vulkan1.3", ElementsAre("inc/x"), ElementsAre("A=1", "B"),
-                          ElementsAre("-Zi", "-fvk-b-shift", "1", "0"), ElementsAre("-Fo"), IsEmpty(), false));
+                          ElementsAre("-Zi", "-fvk-b-shift", "1", "0"), ElementsAre("-Fo"), IsEmpty(), false, ""));
 }
 
-TEST(DxcArguments, AModuleNamesNoFiles) {
-    DxcArguments arguments;
+TEST(CompilerArguments, AModuleNamesNoFiles) {
+    CompilerArguments arguments;
     arguments.parse(
         splitCommandLine(" -E main @evil.rsp -D A=b c -D A=b c -Fo my out.spv -ftime-trace=x.json -HV 2021"),
-        DxcArguments::Origin::Module);
+        CompilerArguments::Origin::Module);
     EXPECT_THAT(arguments, FieldsAre("", "main", "", "", IsEmpty(), ElementsAre("A=b c"), ElementsAre("-HV", "2021"),
-                                     ElementsAre("-Fo", "-ftime-trace"), IsEmpty(), false));
+                                     ElementsAre("-Fo", "-ftime-trace"), IsEmpty(), false, ""));
 }
 
-TEST(DxcArguments, NoKeptOptionCanCarryAnOutputOption) {
-    DxcArguments arguments;
+TEST(CompilerArguments, NoKeptOptionCanCarryAnOutputOption) {
+    CompilerArguments arguments;
     arguments.parse({"-fvk-b-shift", "1", "0", "--Fo", "a", "/Fcb", "-Fre", "c", "-getprivate", "d"},
-                    DxcArguments::Origin::User);
+                    CompilerArguments::Origin::User);
     EXPECT_THAT(arguments.other, ElementsAre("-fvk-b-shift", "1", "0"));
     EXPECT_EQ(arguments.source, "");
 }

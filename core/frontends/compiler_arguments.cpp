@@ -1,5 +1,6 @@
-#include "core/frontends/dxc_arguments.h"
+#include "core/frontends/compiler_arguments.h"
 
+#include "core/frontends/slang_arguments.h"
 #include "core/model/keywords.h"
 #include "core/support/files.h"
 
@@ -142,7 +143,7 @@ void addOnce(std::vector<std::string>& list, const std::string& item) {
         list.push_back(item);
 }
 
-void apply(DxcArguments& arguments, const Option& option, std::string_view text,
+void apply(CompilerArguments& arguments, const Option& option, std::string_view text,
            const std::vector<std::string>& values) {
     const std::string value = values.empty() ? std::string(text.substr(option.name.size())) : values.front();
     switch (option.use) {
@@ -181,7 +182,11 @@ void apply(DxcArguments& arguments, const Option& option, std::string_view text,
 
 } // namespace
 
-void DxcArguments::parse(const std::vector<std::string>& words, Origin origin) {
+void CompilerArguments::parse(const std::vector<std::string>& words, Origin origin) {
+    if (compiler == kSlang) {
+        parseSlangArguments(words, origin, *this);
+        return;
+    }
     for (std::size_t at = 0; at < words.size(); ++at) {
         const std::string& word = words[at];
         const std::optional<std::string_view> text = optionText(word);
@@ -212,12 +217,12 @@ void DxcArguments::parse(const std::vector<std::string>& words, Origin origin) {
     }
 }
 
-void DxcArguments::define(const std::string& definition) {
+void CompilerArguments::define(const std::string& definition) {
     undefine(macroNameOf(definition));
     defines.push_back(definition);
 }
 
-void DxcArguments::undefine(std::string_view name) {
+void CompilerArguments::undefine(std::string_view name) {
     std::erase_if(defines, [name](const std::string& each) { return macroNameOf(each) == name; });
 }
 
@@ -233,7 +238,7 @@ void addCompilerArgument(Request& request, const std::string& word) {
     request.compilerArguments.push_back(word);
 }
 
-bool DxcArguments::has(std::string_view prefix) const {
+bool CompilerArguments::has(std::string_view prefix) const {
     return std::ranges::any_of(other, [prefix](const std::string& word) { return word.starts_with(prefix); });
 }
 

@@ -1,4 +1,4 @@
-// DXC command lines, as engines log them and as modules embed them.
+// A compiler's command line, as engines log it and as modules embed it.
 #pragma once
 
 #include "core/model/request.h"
@@ -6,7 +6,10 @@
 
 namespace passlens {
 
-struct DxcArguments {
+inline constexpr std::string_view kSlang = "Slang";
+
+/// They are in slangc's spelling for Slang, and in DXC's for the others.
+struct CompilerArguments {
     enum class Origin : std::uint8_t {
         User,
         Module, ///< Joined without quotes, and not to be trusted with files.
@@ -23,12 +26,17 @@ struct DxcArguments {
         dropped; ///< Those that write files, load libraries or ask for something other than a compile.
     std::vector<std::string> responseFiles;
     bool asksForSpirv = false;
+    std::string compiler; ///< The front end that they are for, if that is settled.
 
     /// Adds to what is there. A leading program name is skipped, never run. Throws a `UserError`.
     void parse(const std::vector<std::string>& words, Origin origin);
     /// "NAME" or "NAME=VALUE", in place of any earlier definition of that name.
     void define(const std::string& definition);
     void undefine(std::string_view name);
+    /// A compiler would take a leading dash or @ for an option or a response file.
+    [[nodiscard]] std::string sourceAsWord() const {
+        return source.starts_with('-') || source.starts_with('@') ? "./" + source : source;
+    }
     [[nodiscard]] bool has(std::string_view prefix) const;
 };
 
