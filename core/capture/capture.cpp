@@ -71,6 +71,10 @@ std::string numbersOf(const Capture& capture) {
 
 } // namespace
 
+std::string pathOf(const Request& request) {
+    return pathBelow(absolutePath(request.workingFolder.empty() ? "." : request.workingFolder), request.input);
+}
+
 bool isCapture(const std::string& path) {
     std::string start(4, '\0');
     std::error_code absent;
@@ -81,7 +85,7 @@ bool isCapture(const std::string& path) {
 std::shared_ptr<const Capture> readCapture(const Request& request, const std::stop_token& stop) {
     static std::mutex mutex;
     static std::pair<std::string, std::shared_ptr<const Capture>> last;
-    const std::string path = absolutePath(pathBelow(request.workingFolder, request.input));
+    const std::string path = pathOf(request);
     noteRead(path);
     std::error_code absent;
     const std::string key =

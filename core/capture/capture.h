@@ -29,6 +29,8 @@ struct Capture {
     ScratchFolder folder; ///< It has the shaders' files.
 };
 
+/// Of its input, absolute.
+std::string pathOf(const Request& request);
 /// By its first bytes.
 bool isCapture(const std::string& path);
 /// That of `request.input`. It blocks, unless this is the one that was read last.

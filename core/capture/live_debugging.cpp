@@ -7,7 +7,6 @@
 #include "core/capture/capture.h"
 #include "core/capture/device_job.h"
 #include "core/capture/questions.h"
-#include "core/source/source_tree.h"
 #include "core/support/files.h"
 #include "core/worker/worker.h"
 
@@ -153,7 +152,7 @@ Recording record(const Request& request, const Runnable& runnable, const Inputs&
 
 std::optional<Recording> recordFromUsersCapture(Request request, const Runnable& runnable, const Inputs& inputs,
                                                 const std::stop_token& stop) {
-    if (!isCapture(pathBelow(request.workingFolder, request.input)))
+    if (!isCapture(pathOf(request)))
         return std::nullopt;
     const std::shared_ptr<const Capture> capture = readCapture(request, stop);
     const auto [event, shader] = chooseShader(*capture, request);

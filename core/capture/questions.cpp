@@ -1,6 +1,6 @@
 #include "core/capture/questions.h"
 
-#include "core/source/source_tree.h"
+#include "core/capture/capture.h"
 #include "core/support/files.h"
 #include "core/worker/worker.h"
 
@@ -9,7 +9,7 @@
 namespace passlens::capture {
 
 nlohmann::json ask(const Request& request, nlohmann::json job, const std::stop_token& stop) {
-    job["capture"] = absolutePath(pathBelow(request.workingFolder, request.input));
+    job["capture"] = pathOf(request);
     AskRenderDoc::Result result;
     try {
         result = Worker({.limits = request.limits}, stop)

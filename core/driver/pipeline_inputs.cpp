@@ -84,7 +84,7 @@ OpenInput::Result Pipeline::openCapture() {
 OpenInput::Result Pipeline::open() {
     Request& request = state.request;
     state.info.input = request.input;
-    const bool isCapture = capture::isCapture(pathBelow(request.workingFolder, request.input));
+    const bool isCapture = capture::isCapture(capture::pathOf(request));
     if (request.event != kNone && !isCapture)
         throw UserError("--event", "this input is not a RenderDoc capture");
     OpenInput::Result opened =

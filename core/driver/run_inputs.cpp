@@ -3,7 +3,6 @@
 #include "core/capture/capture.h"
 #include "core/capture/captured_inputs.h"
 #include "core/debugger/values/values_file.h"
-#include "core/source/source_tree.h"
 #include "core/support/files.h"
 
 namespace passlens {
@@ -13,7 +12,7 @@ stepper::Inputs inputsFor(const Request& request, const stepper::Runnable& first
     stepper::Inputs inputs = request.checking.values ? *request.checking.values : stepper::Inputs{};
     if (inputs.reference != nullptr)
         return inputs;
-    if (first.executable->whyNot.empty() && capture::isCapture(pathBelow(request.workingFolder, request.input))) {
+    if (first.executable->whyNot.empty() && capture::isCapture(capture::pathOf(request))) {
         for (std::string& remark : capture::addCapturedInputs(inputs, request, *first.executable, stop))
             if (std::ranges::count(remarks, remark) == 0)
                 remarks.push_back(std::move(remark));

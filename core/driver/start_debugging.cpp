@@ -16,7 +16,7 @@ std::unique_ptr<stepper::DebugSession> startDebugging(const Inspection& inspecti
     Runnables runnables(inspection, request.limits, stop);
     stepper::Runnable runnable = runnables[after];
     request.origin.checking.values = std::make_shared<const stepper::Inputs>(request.inputs);
-    if (capture::isCapture(request.origin.input)) {
+    if (capture::isCapture(capture::pathOf(request.origin))) {
         std::vector<std::string> remarks;
         try {
             request.inputs = inputsFor(request.origin, runnables.first(after), remarks, stop);

@@ -101,10 +101,16 @@ std::optional<InputScalar> findScalar(const Executable& executable, std::string_
     const std::optional<InputPart> image = findInput(executable, whole);
     if (const auto channel = componentIn(step, 4); channel && image && image->object->kind == Object::Kind::Image)
         return InputScalar{concat(whole, '[', *channel, ']'), kFloat};
-    // It chooses the invocation, even in a shader that reads only what follows from it.
-    if (const auto axis = componentIn(step, 3);
-        axis && whole == semantic::kDispatchId && executable.stage <= ShaderStage::TessellationControl)
-        return InputScalar{concat(whole, '[', *axis, ']'), kUint};
+    // These choose the invocation, even in a shader that does not read them.
+    const bool isId = executable.stage <= ShaderStage::TessellationControl &&
+                      (whole == semantic::kDispatchId || whole == "gl_GlobalInvocationID");
+    const bool isPosition =
+        executable.stage == ShaderStage::Pixel && (whole == semantic::kPosition || whole == "gl_FragCoord");
+    if (const auto axis = componentIn(step, isId ? 3 : 2); axis && (isId || isPosition))
+        return InputScalar{concat(isId ? semantic::kDispatchId : semantic::kPosition, '[', *axis, ']'),
+                           isId ? kUint : kFloat};
+    if (executable.stage == ShaderStage::Vertex && (name == semantic::kVertexId || name == "gl_VertexIndex"))
+        return InputScalar{std::string(semantic::kVertexId), kUint};
     return findSetting(executable, name);
 }
 

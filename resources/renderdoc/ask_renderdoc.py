@@ -2,12 +2,13 @@
 
 The question is job.json beside this file, and the answer is answer.json there. qrenderdoc passes no arguments.
 """
+import inspect
 import json
 import os
 import sys
 from typing import Any, Dict
 
-HERE = os.path.dirname(os.path.abspath(__file__))
+HERE = os.path.dirname(os.path.abspath(inspect.getfile(inspect.currentframe())))  # qrenderdoc sets no __file__.
 
 
 def save(result: Dict[str, Any]) -> None:

@@ -71,7 +71,8 @@ private:
 
 TEST_F(Captures, ADispatchStepsToWhatTheDeviceGaveAndItsPassIsBlamed) {
     const std::string path = capture(compiled("gears.comp", kGears, "optimize"));
-    const Result stepped = cli({"step", path, "--set", "SV_DISPATCHTHREADID.x=2", "--format", "json"});
+    const Result stepped =
+        cliHere({"step", std::string(fileName(path)), "--set", "SV_DISPATCHTHREADID.x=2", "--format", "json"});
     ASSERT_EQ(stepped.status, 0) << stepped.err;
     EXPECT_EQ(
         json::parse(stepped.out)["outputs"],

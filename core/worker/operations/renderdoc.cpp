@@ -34,8 +34,16 @@ AskRenderDoc::Result runScript(const std::string& program, const std::string& fo
     context.send(Activity{"waiting for RenderDoc"});
     QFile::remove(QString::fromStdString(answerPath));
     const bool isWindow = fileName(program).starts_with("qrenderdoc");
-    const Outcome outcome = runProgram(
-        program, isWindow ? std::vector<std::string>{"--python", script} : std::vector{script}, context.options.limits);
+    if (isWindow) {
+        // With the user's settings it might wait on a dialog, or go to the network, before it runs the script.
+        writeScratchFile(folder + "/qrenderdoc/UI.config",
+                         R"({"rdocConfigData": 1, "Analytics_TotalOptOut": true, "CheckUpdate_AllowChecks": false})");
+        qputenv("XDG_DATA_HOME", QByteArray::fromStdString(folder));
+    }
+    const Outcome outcome = runProgram(program,
+                                       isWindow ? std::vector<std::string>{"-platform", "offscreen", "--python", script}
+                                                : std::vector{script},
+                                       context.options.limits);
     if (!isFile(answerPath))
         return {{}, outcome.succeeded() ? Outcome{Outcome::Kind::Failed, "gave no answer"} : outcome};
     return {peekBytes(answerPath), outcome};
