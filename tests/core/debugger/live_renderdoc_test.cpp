@@ -104,21 +104,8 @@ TEST_F(LiveRenderDoc, APixelGetsItsInputsSlopesAndTextures) {
                       inputs, 8);
 }
 
-constexpr std::string_view kInnerBlock = R"(RWStructuredBuffer<int> data;
-int blend(int base, int step) {
-    int sum = base;
-    for (int turn = 0; turn < step; ++turn) {
-        data[turn + 4] = sum;
-        sum += base * 2;
-    }
-    return sum;
-}
-[numthreads(1, 1, 1)] void main() {
-    data[2] = blend(data[0], data[1] + 1) + blend(data[3], data[1]);
-})";
-
 TEST_F(LiveRenderDoc, AMismatchIsSeenAndItsBundleHoldsTheCapture) {
-    Request request{.input = scratchFile("a.cs.hlsl", kInnerBlock), .checking = {Checking::Depth::Runs}};
+    Request request{.input = dataPath("verdicts/inner_block.cs.hlsl"), .checking = {Checking::Depth::Runs}};
     const auto mismatches = [&] { return found(traceFor(request), "debugger-mismatch"); };
     EXPECT_THAT(mismatches(), AllOf(Not(IsEmpty()), Each(Field(&Finding::consequence, HasSubstr("predicted")))));
     request.checking.asksRenderDoc = true;
