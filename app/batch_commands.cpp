@@ -6,6 +6,7 @@
 #include "core/compare/side_cache.h"
 #include "core/reduce/bundle.h"
 #include "core/report/comparison_report.h"
+#include "core/report/known_faults.h"
 #include "core/support/files.h"
 #include "core/support/interrupt.h"
 #include "core/support/platform.h"
@@ -86,6 +87,8 @@ int runReport(const CommandOptions& options) {
                                       .jobs = options.jobs,
                                       .everyFinding = options.everyFinding,
                                       .baseline = options.baseline,
+                                      .baselineOutput = options.baselineOutput,
+                                      .accepted = options.accepted,
                                       .traceOutput = options.traceOutput,
                                       .shard = options.shard,
                                       .isGate = isGate(options)};
@@ -105,10 +108,11 @@ int runReport(const CommandOptions& options) {
             status = std::max(status, statusOfGap(options, digest.name, digest.notInspected));
         if (!outcome.isComplete)
             status = kExitBadInput;
-        else if (!digest.causes.empty() && fails(digest.causes.front().severity, failOn))
+        else if (!digest.groups.empty() && fails(digest.groups.front().severity, failOn))
             status = std::max(status, kExitFindings);
-        // Reports on the terminal are progress enough.
-        if (++done; !options.output.empty() || !platform::standardOutputIsTerminal())
+        // JSON that flows to the terminal is progress enough.
+        if (++done; !options.output.empty() || !platform::standardOutputIsTerminal() ||
+                    (done < total && options.format != "json" && options.format != "sarif"))
             progress.show(done, total);
     };
     const bool isComplete = batch::report(list, report, *options.outputs, interrupt.token(), onOutcome);
@@ -169,6 +173,22 @@ int runReduce(const CommandOptions& options) {
     std::cout << printable(concat(describe(reduction), '\n', nameOf(finding.severity), ": ", finding.message, "; ",
                                   blameFor(finding, trace), " [", finding.check, "]\nThe bundle is in ", options.output,
                                   "; issue.md is the text for a bug report.\n"));
+    return kExitDone;
+}
+
+int runKnownFaults(const std::string& id) {
+    if (!id.empty()) {
+        const KnownFault* const fault = knownFaultNamed(id);
+        if (fault == nullptr)
+            throw UserError(id, "no known fault has this name; known-faults alone lists them");
+        std::cout << fault->markdown;
+        return kExitDone;
+    }
+    for (std::string tool; const KnownFault& fault : knownFaults()) {
+        if (const std::string previous = std::exchange(tool, fault.tool); previous != tool)
+            std::cout << (previous.empty() ? "" : "\n") << tool << '\n';
+        std::cout << wrapped(concat(fault.id, ": ", fault.title), "  ");
+    }
     return kExitDone;
 }
 

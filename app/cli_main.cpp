@@ -122,8 +122,18 @@ CLI::App* addReport(CLI::App& app, CommandOptions& options) {
     report->add_flag("--all", options.everyFinding, "List every finding in a text report, not one for each cause");
     report
         ->add_option("--baseline", options.baseline,
-                     "Count only findings that this JSON report lacks; --fail-on then defaults to warning")
+                     "Count only findings that this baseline or JSON report lacks; --fail-on then defaults to warning")
         ->type_name("FILE");
+    CLI::Option* const writeBaseline = report
+                                           ->add_option("--write-baseline", options.baselineOutput,
+                                                        "Also save the findings as a baseline, to review and commit")
+                                           ->type_name("FILE");
+    report
+        ->add_option("--accept", options.accepted,
+                     "Make the new baseline accept this cause in every shader, present and future")
+        ->type_name("CHECK[:PASS]")
+        ->allow_extra_args(false)
+        ->needs(writeBaseline);
     report
         ->add_option("--save-trace", options.traceOutput,
                      "Also save every stage and finding, for someone without this compiler")
@@ -244,11 +254,18 @@ int run(int argc, char** argv) {
     toolchain->add_option("--slangc", named.slangc, "Its slangc")->type_name("PATH");
     toolchain->add_option("--spirv-opt", named.spirvOpt, "Its spirv-opt")->type_name("PATH");
 
+    std::string faultId;
+    CLI::App* const faults =
+        app.add_subcommand("known-faults", "List the faults that are known in released compilers, or show one");
+    faults->add_option("ID", faultId)->type_name("");
+
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? kExitDone : kExitBadInput;
     }
+    if (faults->parsed())
+        return runKnownFaults(faultId);
     if (toolchain->parsed())
         return runToolchain(action, named);
     if (!options.toolchain.empty())

@@ -36,6 +36,8 @@ struct CommandOptions {
     Index jobs = 1;
     std::string shard;
     std::string baseline;
+    std::string baselineOutput;
+    std::vector<std::string> accepted;
     std::vector<std::string> disabledChecks;
 
     std::vector<std::pair<std::string, std::string>>
@@ -63,6 +65,8 @@ int runRepairOfMany(CommandOptions options);
 int runReport(const CommandOptions& options);
 int runCompare(const CommandOptions& options);
 int runReduce(const CommandOptions& options);
+/// An empty `id` lists them all.
+int runKnownFaults(const std::string& id);
 int runToolchain(const std::string& action, const Toolchain& toolchain);
 
 // What the commands share.

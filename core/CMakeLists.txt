@@ -53,6 +53,7 @@ function(embed_texts name source pattern)
 endfunction()
 
 embed_texts(check_pages report/check_manual.cpp docs/checks/*.md) # SARIF's rules quote the manual.
+embed_texts(known_faults report/known_faults.cpp docs/known-faults.md)
 embed_texts(renderdoc_scripts worker/operations/renderdoc.cpp resources/renderdoc/*.py)
 
 if(PASSLENS_HAVE_PRESERVE_INTERFACE)

@@ -3,9 +3,6 @@
 #include "core/analysis/finding_match.h"
 #include "core/frontends/build_command.h"
 #include "core/support/files.h"
-#include "core/support/json_text.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -13,34 +10,6 @@
 
 namespace passlens::batch {
 namespace {
-
-using nlohmann::json;
-
-template <typename T>
-T fieldOf(const json& object, const char* key) {
-    return object.contains(key) && !object[key].is_null() ? object[key].get<T>() : T{};
-}
-
-Finding findingOf(const json& entry) {
-    Finding finding;
-    constexpr std::array kSeverities{Severity::Error, Severity::Warning, Severity::Note};
-    const auto* const severity = std::ranges::find(kSeverities, entry.at("severity").get<std::string>(),
-                                                   [](Severity each) { return nameOf(each); });
-    if (severity == kSeverities.end())
-        throw json::other_error::create(0, entry["severity"].dump() + " is no severity", nullptr);
-    finding.severity = *severity;
-    for (const auto& [member, key] : {std::pair(&Finding::check, "check"),
-                                      {&Finding::pass, "pass"},
-                                      {&Finding::file, "file"},
-                                      {&Finding::function, "function"},
-                                      {&Finding::variable, "variable"},
-                                      {&Finding::inlinedAt, "inlined_at"},
-                                      {&Finding::message, "message"}})
-        finding.*member = fieldOf<std::string>(entry, key);
-    finding.line = fieldOf<std::uint32_t>(entry, "line");
-    finding.stageIndex = finding.pass == kInputPass ? 0 : 1;
-    return finding;
-}
 
 /// One spelling, from the working folder if it lies below that.
 std::string plainPath(const std::string& path) {
@@ -84,37 +53,15 @@ std::multiset<std::string> wordsOfName(const RunInfo& info) {
 } // namespace
 
 Baseline::Baseline(const std::string& path, const WorkList& list) {
-    read(path);
+    BaselineFile file = parseBaseline(path, readBytes(path));
+    accepted_ = std::move(file.accepted);
+    for (Report& report : file.shaders)
+        reportsByPath_[plainPath(report.info.input)].push_back(std::move(report));
     chooseMove(list);
     std::map<std::array<std::string, 4>, Index> seen;
     for (const WorkItem& item : list.items)
         earlierTwins_.push_back(
             seen[{sourceOf(item.request), item.permutation, item.request.entry, item.request.profile}]++);
-}
-
-void Baseline::read(const std::string& path) try {
-    const json file = parseJson(decodeText(readBytes(path)));
-    if (fieldOf<int>(file, "schema") > 1)
-        throw UserError(path,
-                        concat("its schema is ", file["schema"].dump(), ", from a newer PassLens; this one reads 1"));
-    const json alone = file.contains("reports") ? json() : json::array({file});
-    for (const json& entry : file.contains("reports") ? file["reports"].get_ref<const json::array_t&>()
-                                                      : alone.get_ref<const json::array_t&>()) {
-        Report& report = reportsByPath_[plainPath(entry.at("input").get<std::string>())].emplace_back();
-        for (const auto& [member, key] : {std::pair(&RunInfo::permutation, "permutation"),
-                                          {&RunInfo::entry, "entry"},
-                                          {&RunInfo::profile, "profile"},
-                                          {&RunInfo::target, "target"},
-                                          {&RunInfo::targetEnvironment, "target_env"}})
-            report.info.*member = fieldOf<std::string>(entry, key);
-        report.info.defines = fieldOf<std::vector<std::string>>(entry, "defines");
-        report.info.compilerArguments = fieldOf<std::vector<std::string>>(entry, "arguments");
-        report.isReadable = !entry.contains("error");
-        report.checksRevision = std::max(fieldOf<Index>(entry, "checks_revision"), 1);
-        std::ranges::transform(entry.at("findings"), std::back_inserter(report.findings), findingOf);
-    }
-} catch (const json::exception& error) {
-    throw UserError(path, concat("this is not a report from --format json: ", causeOf(error)));
 }
 
 void Baseline::chooseMove(const WorkList& list) {
@@ -187,19 +134,27 @@ const Baseline::Report* Baseline::reportFor(const RunInfo& info, Index item) con
 
 void Baseline::applyTo(Trace& trace, Index item) const {
     const Report* const report = reportFor(trace.info, item);
-    if (report == nullptr) {
-        trace.knownFindings = 0;
+    if (report == nullptr)
         trace.info.remarks.emplace_back("The baseline does not have this shader with these options.");
-        return;
+    // What is accepted everywhere must not use up an entry that another finding could have.
+    std::vector<Finding> others;
+    for (Finding& finding : trace.findings) {
+        finding.isKnown = isAccepted(finding, accepted_);
+        if (!finding.isKnown)
+            others.push_back(finding);
     }
-    const std::vector<Index> matches = matchFindings(report->findings, trace.findings);
     std::set<std::string> newerChecks;
-    for (Index index = 0; index < count(matches); ++index) {
-        Finding& finding = trace.findings[index];
-        const bool couldNotBeFound = report->isReadable && finding.revision > report->checksRevision;
-        finding.isKnown = matches[index] != kNone || couldNotBeFound;
-        if (couldNotBeFound)
-            newerChecks.insert(finding.check);
+    if (report != nullptr) {
+        const std::vector<Index> matches = matchFindings(report->findings, others);
+        for (auto match = matches.begin(); Finding& finding : trace.findings) {
+            if (finding.isKnown)
+                continue;
+            const bool couldNotBeFound = report->isReadable && finding.revision > report->checksRevision;
+            finding.isKnown = *match != kNone || couldNotBeFound;
+            ++match;
+            if (couldNotBeFound)
+                newerChecks.insert(finding.check);
+        }
     }
     if (!newerChecks.empty())
         trace.info.remarks.push_back(concat("The baseline is from a PassLens that could not find this shader's ",

@@ -16,6 +16,7 @@ struct Finished {
     Outcome outcome;
     std::string piece;
     std::string savedTrace;
+    std::string baselineEntry;
 };
 
 class Reporter {
@@ -32,6 +33,11 @@ public:
             document_ = outputs.open(path_, series_.hasPages() ? Folders::Make : Folders::MustExist);
         if (!options.traceOutput.empty())
             savedTrace_ = outputs.open(options.traceOutput);
+        if (!options.baselineOutput.empty()) {
+            baselineOutput_ = outputs.open(options.baselineOutput);
+            accepted_ = causesToAccept(options.baselineOutput, baseline_ ? baseline_->accepted() : AcceptedCauses{},
+                                       options.accepted);
+        }
     }
 
     [[nodiscard]] Finished inspectItem(Index index, const std::stop_token& stop) const {
@@ -54,10 +60,13 @@ public:
             baseline_->applyTo(trace, index);
         return {{digestOf(item.name(), trace), {}, trace.complete},
                 document_ == kNone ? "" : series_.pieceOf(inspection),
-                std::move(savedTrace)};
+                std::move(savedTrace),
+                baselineOutput_ == kNone ? "" : baselineEntry(trace, accepted_)};
     }
 
     void add(const Finished& finished) {
+        if (!finished.baselineEntry.empty())
+            baselineEntries_.push_back(finished.baselineEntry);
         if (document_ == kNone || (finished.outcome.error && !isSeveral_ && !options_.isGate))
             return;
         if (savedTrace_ != kNone && finished.savedTrace.empty())
@@ -73,6 +82,10 @@ public:
     void finish(bool isComplete) {
         if (document_ == kNone || (!hasBegun_ && !isSeveral_))
             return;
+        if (baselineOutput_ != kNone && isComplete && !baselineEntries_.empty())
+            outputs_.write(baselineOutput_, baselineText(accepted_, baselineEntries_));
+        else if (baselineOutput_ != kNone)
+            outputs_.withdraw(baselineOutput_); // A part must not replace the whole.
         outputs_.write(document_, concat(hasBegun_ ? "" : series_.opening(),
                                          series_.ending({isComplete, list_.leftOut, options_.shard})));
         outputs_.commit();
@@ -98,6 +111,9 @@ private:
     const std::optional<Baseline> baseline_;
     Index document_ = kNone;
     Index savedTrace_ = kNone;
+    Index baselineOutput_ = kNone;
+    AcceptedCauses accepted_;
+    std::vector<std::string> baselineEntries_;
     bool hasBegun_ = false;
 };
 

@@ -15,7 +15,9 @@ struct ReportOptions {
     Index jobs = 1;
     bool everyFinding = false;
     std::string baseline;
-    std::string traceOutput; ///< For one input, where to save its trace.
+    std::string baselineOutput;
+    std::vector<std::string> accepted; ///< For `baselineOutput`: "CHECK" or "CHECK:PASS".
+    std::string traceOutput;           ///< For one input, where to save its trace.
     std::string shard;
     bool isGate = false; ///< A build depends on it, so there is a document even if its one input cannot be read.
 };

@@ -10,7 +10,7 @@ std::span<const Check> allChecks() {
     using enum Check::Need;
     using enum Check::IfHealed;
     static constexpr std::array kChecks{
-#define CHECK(...) Check{__VA_ARGS__},
+#define CHECK(id, function, loss, ...) Check{id, function, __VA_ARGS__},
 #include "core/checks/checks.def"
 #undef CHECK
     };

@@ -308,8 +308,8 @@ private:
         std::vector<std::string> names;
         for (const ScalarRange& range : std::span(loss.ranges).first(std::min<std::size_t>(loss.ranges.size(), 4)))
             names.push_back(quote(variable.name + pieceSuffix(before_.snapshot.types, variable.type, range)));
-        const std::string subject = concat(join(names, ", "), loss.ranges.size() > names.size() ? " and more" : "",
-                                           " of ", quote(finding.function));
+        const std::string lostParts = concat(join(names, ", "), loss.ranges.size() > names.size() ? " and more" : "");
+        const std::string subject = concat(lostParts, " of ", quote(finding.function));
         observation.identity = hashOf(id, subject, severity);
         observation.persists =
             [id, path, severity, range = loss.ranges.front(), lines = std::pair(loss.firstLine, loss.lastLine),
@@ -328,7 +328,7 @@ private:
                                      before_.snapshot.records[loss.record].binding == Record::Binding::Constant
                                          ? ", though its value is a known constant"
                                          : ", though its value is still computed");
-            finding.consequence = concat("A debugger stopped there will not show ", quote(variable.name),
+            finding.consequence = concat("A debugger stopped there will not show ", lostParts,
                                          ". The pass removed or emptied its record, and could have kept it.");
         } else {
             finding.cause = "optimised-out";

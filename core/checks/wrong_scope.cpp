@@ -7,16 +7,21 @@ namespace {
 class ScopeFinder {
 public:
     explicit ScopeFinder(const StageAnalysis& stage)
-        : stage_(stage), snapshot_(stage.snapshot), source_(stage.source), tree_(source_.tree()),
-          code_(snapshot_, source_) {}
+        : stage_(stage), snapshot_(stage.snapshot), source_(stage.source), tree_(source_.tree()) {}
 
-    Observations find() && {
+    /// After a pass, only names are looked at: DXC merges them when it turns statics into locals.
+    Observations find(bool isInput) && {
         // A pass may move code out of its block, so only a front end's output is held to that.
-        const bool holdsToBlocks = !looksOptimised(snapshot_) || contains(snapshot_.provenance.arguments + ' ', "-Od ");
+        const bool holdsToBlocks =
+            isInput && (!looksOptimised(snapshot_) || contains(snapshot_.provenance.arguments + ' ', "-Od "));
+        if (holdsToBlocks)
+            code_ = std::make_unique<const CodeByLine>(snapshot_, source_);
         std::map<std::pair<Index, std::string_view>, const Declaration*> globals;
         for (const Variable& variable : snapshot_.variables) {
+            if (variable.isLocal() && !holdsToBlocks)
+                continue;
             const Declaration* const declaration = source_.declarationOf(variable);
-            if (declaration == nullptr && !variable.isLocal() && variable.scope != kNone)
+            if (isInput && declaration == nullptr && !variable.isLocal() && variable.scope != kNone)
                 examineHomeless(variable);
             if (declaration == nullptr || declaration->isUncertain ||
                 !source_.isEmbedded(tree_.positionOf(*declaration).file))
@@ -35,6 +40,7 @@ private:
     Finding& report(const Declaration& declaration, Severity severity, std::string_view cause) {
         Observation& observation = found_.emplace_back(observeDeclaration(stage_, declaration, severity));
         observation.finding.cause = cause;
+        observation.persists = [](const StageAnalysis&) { return true; };
         return observation.finding;
     }
 
@@ -72,7 +78,7 @@ private:
 
     /// The instructions of the variable's own function on these lines.
     [[nodiscard]] std::vector<Index> ownCode(const Variable& variable, const LineRange& lines) const {
-        std::vector<Index> code = code_.on(lines);
+        std::vector<Index> code = code_->on(lines);
         std::erase_if(code, [&](Index each) {
             return snapshot_.functionScopeOf(snapshot_.instructions[each].location.scope) !=
                    snapshot_.functionScopeOf(variable.scope);
@@ -125,14 +131,14 @@ private:
     const Snapshot& snapshot_;
     const StageSource& source_;
     const SyntaxTree& tree_;
-    const CodeByLine code_;
+    std::unique_ptr<const CodeByLine> code_;
     Observations found_;
 };
 
 } // namespace
 
 Observations checkWrongScope(const CheckInput& input) {
-    return ScopeFinder(input.now).find();
+    return ScopeFinder(input.now).find(input.before == nullptr);
 }
 
 } // namespace passlens

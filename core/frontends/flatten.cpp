@@ -61,14 +61,13 @@ private:
         if (lexed.tokens.size() > 2 && isAmong(lexed.tokens[0].text, " module implementing ") &&
             lexed.tokens.back().text == ";")
             return true;
-        for (const std::string& name : importsIn(lexed)) {
-            if (const std::string path = findInclude(name, false, includers_, folders_); !path.empty()) {
-                if (!guards_.contains(absolutePath(normalPath(path))))
-                    add(path);
-                return true;
-            }
-        }
-        return false;
+        std::string path;
+        for (const std::string& name : importsIn(lexed))
+            if (path.empty())
+                path = findInclude(name, false, includers_, folders_);
+        if (!path.empty() && !guards_.contains(absolutePath(normalPath(path))))
+            add(path);
+        return !path.empty();
     }
 
     std::vector<std::string> folders_;

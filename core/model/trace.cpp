@@ -22,7 +22,7 @@ std::string describe(const Stage& stage) {
 
 std::string blameFor(const Finding& finding, const Trace& trace) {
     if (trace.info.isComparison)
-        return concat(finding.pass == kInputPass ? "already so in the input" : "caused by " + finding.pass, " with ",
+        return concat(finding.pass == kInputPass ? "present before any pass" : "caused by " + finding.pass, " with ",
                       trace.stages[finding.healedAt ? 0 : 1].pass);
     if (finding.isMisreading() && finding.reproduction && !finding.reproduction->seenIn.empty())
         return concat("the debugger's fault, with the module of ", describe(trace.stages[finding.stageIndex]));
@@ -34,8 +34,8 @@ std::string blameFor(const Finding& finding, const Trace& trace) {
         return concat("first seen after ", describe(trace.stages[finding.stageIndex]), ", and may be older");
     switch (trace.stages[finding.stageIndex].kind) {
     case Stage::Kind::Input:
-        return trace.info.compiler.ran() ? concat("already so in ", trace.info.compiler.name, "'s front-end output")
-                                         : "already so in the input";
+        return trace.info.compiler.ran() ? concat("in ", trace.info.compiler.name, "'s own output, before any pass")
+                                         : "in the module as it was loaded";
     case Stage::Kind::Reload:
         return concat("caused by load and save, after stage ", finding.stage);
     default:

@@ -1,9 +1,9 @@
 #include "core/reduce/bundle_files.h"
 
-#include "core/analysis/instruction_text.h"
 #include "core/debugger/values/values_file.h"
 #include "core/inputs/saved_trace.h"
 #include "core/model/keywords.h"
+#include "core/reduce/issue_text.h"
 #include "core/reduce/stock_commands.h"
 #include "core/report/html_report.h"
 #include "core/report/markup.h"
@@ -13,51 +13,6 @@
 
 namespace passlens::repro {
 namespace {
-
-std::string versionsOf(const RunInfo& info) {
-    std::string text;
-    for (const auto& [role, tool] :
-         {std::pair("Compiler", &info.compiler), {"Optimiser", &info.optimiser}, {"Validator", &info.validator}})
-        text += tool->ran() ? concat(role, ": ", tool->name, ' ', tool->version, '\n') : "";
-    return text + "Found by: PassLens " PASSLENS_VERSION "\n";
-}
-
-std::string instructionText(const Snapshot& snapshot, Index instruction) {
-    return instruction == kNone
-               ? ""
-               : '\n' + markdownBlock(concat(snapshot.text(snapshot.instructions[instruction].text), "\n; at ",
-                                             describeStack(snapshot, snapshot.instructions[instruction].location)));
-}
-
-std::string issueText(const Case& smallest, const Trace& trace, const std::string& commands) {
-    constexpr std::size_t kLongestQuoted = 20'000;
-    const Finding& finding = trace.findings[trace.openingFinding];
-    const Snapshot& before = *trace.stages[std::max(finding.stageIndex - 1, 0)].snapshot;
-    const std::string& name = smallest.request.input;
-    std::string text = concat(
-        "# ",
-        markdown(concat(finding.stageIndex == 0 || finding.isMisreading() ? "" : finding.pass + ": ", finding.message)),
-        "\n\n", markdownBlock(versionsOf(trace.info)), "\n## Input: ", name, "\n\n",
-        smallest.text.size() > kLongestQuoted ? "It is attached.\n"
-                                              : markdownBlock(smallest.text, name.substr(name.rfind('.') + 1)),
-        "\n## Commands\n\n", markdownBlock(commands, "sh"));
-    text += concat(
-        "\n## Expected\n\n", markdown(findCheck(finding.check)->expectation),
-        finding.before ? markdown(concat(" Before ", finding.pass, ", it has ", describe(*finding.before), '.')) : "",
-        '\n', instructionText(before, finding.instructionBefore));
-    text += concat("\n## Actual\n\n",
-                   markdown(concat(finding.line == 0 ? "" : concat("Line ", finding.line, ": "), finding.message,
-                                   ". This is ", blameFor(finding, trace), '.')),
-                   '\n', instructionText(*trace.stages[finding.stageIndex].snapshot, finding.instruction),
-                   finding.detail.empty() ? "" : '\n' + markdownBlock(finding.detail), '\n',
-                   markdown(finding.consequence), '\n');
-    if (!finding.reproduction || finding.reproduction->inputs.empty())
-        return text;
-    std::string inputs;
-    for (const auto& [input, value] : finding.reproduction->inputs)
-        inputs += concat(input, " = ", value, '\n');
-    return concat(text, "\nIt shows with these inputs:\n\n", markdownBlock(inputs));
-}
 
 /// What a tool says of itself, or PassLens of a tool, may have the folder that it lies in or was built in.
 void removeFolders(std::string& text) {
@@ -84,7 +39,7 @@ std::vector<BundleFile> filesOf(const Case& smallest, Inspection inspection, boo
     const std::string commands = stockCommands(smallest, trace);
     std::vector<BundleFile> files{{"reproduce.sh", commands},
                                   {"versions.txt", versionsOf(trace.info)},
-                                  {"issue.md", issueText(smallest, trace, commands)},
+                                  {"issue.md", issueText(smallest, inspection, commands)},
                                   {"report.html", htmlReport(inspection)},
                                   {std::string(kBundleTrace), encodeTrace(trace)}};
     for (auto& [name, text] : smallest.files())

@@ -83,8 +83,11 @@ public:
         std::vector<Case> starts = startingCases(request, original);
         // With seeded inputs first, since the user's data is best left out.
         for (std::size_t at = 0, seeded = starts.size(); at < seeded && !values_.lines().empty() && !options_.anonymize;
-             ++at)
-            starts.emplace_back(Case(starts[at])).values = values_.lines();
+             ++at) {
+            Case withValues = starts[at];
+            withValues.values = values_.lines();
+            starts.push_back(std::move(withValues));
+        }
         best_ = starts.front();
         reduction_.first = {{}, 0, lineCount(), original.stages.back().number};
         tell("shortening the list of passes");

@@ -19,12 +19,16 @@ CheckManual manualOf(std::string_view check) {
     manual.markdown = std::regex_replace(std::string(trimmed(page)), kLink, "$1");
     manual.plainText = std::regex_replace(manual.markdown, kEmphasis, "");
     const std::string_view text = manual.plainText;
-    std::vector<std::string> parts{std::string(text.substr(0, text.find(" Severity")))};
-    for (const std::string_view heading : {"\nReports. ", "\nEffect. "})
-        if (const std::size_t at = text.find(heading); at != std::string_view::npos)
-            parts.emplace_back(text.substr(0, text.find("\n\n", at)).substr(at + heading.size()));
-    manual.description = join(parts, " ");
+    const auto paragraph = [text](std::string_view heading) {
+        const std::size_t at = text.find(heading);
+        std::string words(at == std::string_view::npos ? "" : text.substr(0, text.find("\n\n", at)).substr(at));
+        std::ranges::replace(words.erase(0, heading.size()), '\n', ' ');
+        return words;
+    };
+    manual.description = trimmed(
+        concat(text.substr(0, text.find(" Severity")), ' ', paragraph("\nReports. "), ' ', paragraph("\nEffect. ")));
     std::ranges::replace(manual.description, '\n', ' ');
+    manual.remedy = paragraph("\nWhat to do. ");
     return manual;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/instruction_text.h"
 #include "core/analysis/variable_view.h"
+#include "core/report/known_faults.h"
 #include "core/report/markup.h"
 #include "core/report/summary.h"
 #include "core/source/lines.h"
@@ -156,7 +157,7 @@ private:
             concat("<section id=finding-", index, "><h3>", headline(first), "</h3>\n<p>This is ",
                    stageLink(first.stageIndex, blameFor(first, trace_)),
                    group.healed ? html(", and is " + healingOf(first, trace_)) : "", ". ", html(first.consequence), ' ',
-                   html(howToSee(first)), '\n',
+                   html(howToSee(first)), ' ', html(knownFaultReference(first, trace_)), '\n',
                    first.detail.empty() ? "" : concat("<pre>", html(first.detail), "</pre>\n"), evidence(first));
         if (group.findings.size() > 1)
             text += concat("<details><summary>", group.findings.size() - 1, " more with this cause</summary>\n");

@@ -1,4 +1,5 @@
 #include "core/report/json_writer.h"
+#include "core/report/known_faults.h"
 #include "core/report/report.h"
 #include "core/report/summary.h"
 
@@ -102,6 +103,8 @@ Json reportJson(const Trace& trace) {
         entry["healed_at"] = finding.healedAt ? Json(trace.stages[*finding.healedAt].number) : Json();
         entry["group"] = finding.isKnown ? Json() : Json(groupOfFinding[findings.size()]);
         entry["in_baseline"] = trace.knownFindings ? Json(finding.isKnown) : Json();
+        const KnownFault* const known = knownFaultOf(finding, trace);
+        entry["known_fault"] = known == nullptr ? Json() : Json(known->id);
         findings.push_back(std::move(entry));
     }
     Json skipped = Json::array();

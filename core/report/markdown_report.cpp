@@ -1,3 +1,4 @@
+#include "core/report/known_faults.h"
 #include "core/report/markup.h"
 #include "core/report/report.h"
 #include "core/report/summary.h"
@@ -16,12 +17,13 @@ std::string markdownReport(const Trace& trace) {
         text += markdown(remark) + '\n';
     for (const FindingGroup& group : trace.groups) {
         const Finding& finding = trace.findings[group.findings.front()];
-        text += concat("\n### ", nameOf(finding.severity), ": ", markdown(finding.message), "\n\n",
-                       finding.file.empty() ? "" : markdown(concat("In ", finding.file, ", line ", finding.line, ". ")),
-                       markdown(concat("This is ", blameFor(finding, trace),
-                                       group.healed ? ", and is " + healingOf(finding, trace) : "", " (", finding.check,
-                                       "). ", finding.consequence, ' ', howToSee(finding))),
-                       '\n');
+        text += concat(
+            "\n### ", nameOf(finding.severity), ": ", markdown(finding.message), "\n\n",
+            finding.file.empty() ? "" : markdown(concat("In ", finding.file, ", line ", finding.line, ". ")),
+            markdown(concat("This is ", blameFor(finding, trace),
+                            group.healed ? ", and is " + healingOf(finding, trace) : "", " (", finding.check, "). ",
+                            finding.consequence, ' ', howToSee(finding), ' ', knownFaultReference(finding, trace))),
+            '\n');
         const SourceFile* source = trace.source(finding.file);
         for (const std::string& block :
              {source == nullptr ? "" : quoteLine(source->text, finding.line, finding.column), finding.detail})

@@ -1,9 +1,9 @@
 #include "core/report/report_series.h"
 
+#include "core/report/batch_summary.h"
 #include "core/report/html_report.h"
 #include "core/report/json_writer.h"
 #include "core/report/markup.h"
-#include "core/report/summary.h"
 
 #include <algorithm>
 
@@ -13,21 +13,6 @@ namespace {
 constexpr std::string_view kInterrupted = "Incomplete: the run was interrupted, so some shaders are missing.";
 
 } // namespace
-
-Index Digest::causesOf(Severity severity) const {
-    return static_cast<Index>(std::ranges::count(causes, severity, &Cause::severity));
-}
-
-Digest digestOf(const std::string& name, const Trace& trace) {
-    const Stage& last = trace.stages[trace.lastStageIndex()];
-    Digest digest{name, verdictOf(trace), true, whyNotInspected(trace), {}, last.lineCoverage, last.variableCoverage};
-    for (const FindingGroup& group : trace.groups) {
-        const Finding& finding = trace.findings[group.findings.front()];
-        digest.causes.push_back(
-            {group.severity, finding.check, finding.isMisreading() ? "the debugger" : finding.pass, finding.message});
-    }
-    return digest;
-}
 
 std::vector<std::string> describeLeftOut(const std::vector<LeftOut>& leftOut) {
     constexpr Index kMostNamed = 20;
@@ -87,12 +72,15 @@ std::string ReportSeries::opening() const {
 }
 
 std::string ReportSeries::add(const std::string& piece, Digest digest) {
-    if (hasPages() || !digest.notInspected.empty())
-        digests_.push_back(std::move(digest));
+    digests_.push_back(std::move(digest));
     if (piece.empty() || hasPages())
         return {};
-    const char* const separator = format_ == Format::Json || format_ == Format::Sarif ? "," : "\n";
-    return std::exchange(hasPiece_, true) ? separator + piece : piece;
+    if (format_ == Format::Json || format_ == Format::Sarif)
+        return std::exchange(hasPiece_, true) ? ',' + piece : piece;
+    if (!isSeveral_)
+        return piece;
+    heldBack_ += '\n' + piece;
+    return {};
 }
 
 std::string ReportSeries::ending(const SeriesOutcome& outcome) const {
@@ -101,14 +89,15 @@ std::string ReportSeries::ending(const SeriesOutcome& outcome) const {
     if (!isSeveral_)
         return {};
     if (format_ == Format::Json)
-        return concat("], \"left_out\": ", trimmed(serialise(leftOutJson(outcome.leftOut))),
+        return concat("], \"causes\": ", jsonSummary(digests_),
+                      ", \"left_out\": ", trimmed(serialise(leftOutJson(outcome.leftOut))),
                       ", \"complete\": ", outcome.isComplete ? "true" : "false", "}\n");
     if (format_ == Format::Html)
         return index(outcome);
     std::vector<std::string> sentences = describeLeftOut(outcome.leftOut);
     if (!outcome.isComplete)
         sentences.emplace_back(kInterrupted);
-    std::string text;
+    std::string text = (format_ == Format::Markdown ? markdownSummary(digests_) : textSummary(digests_)) + heldBack_;
     for (const std::string& sentence : sentences)
         text += '\n' + (format_ == Format::Markdown ? markdown(sentence) + '\n' : printable(wrapped(sentence, "")));
     return text;
@@ -126,49 +115,25 @@ std::string ReportSeries::lastPage() const {
 }
 
 std::string ReportSeries::index(const SeriesOutcome& outcome) const {
-    struct Shared {
-        std::string example;
-        std::vector<std::string> links;
+    const auto link = [this](std::size_t position, const std::string& anchor) {
+        return concat("<a href='", percentEncoded(pageOf(position)), anchor, "'>", html(digests_[position].name),
+                      "</a>");
     };
-    std::map<std::tuple<Severity, std::string, std::string>, Shared> byCause;
     std::string shaders;
     std::string failures;
     for (std::size_t position = 0; position < digests_.size(); ++position) {
         const Digest& digest = digests_[position];
-        const auto link = [&](const std::string& anchor) {
-            return concat("<a href='", percentEncoded(pageOf(position)), anchor, "'>", html(digest.name), "</a>");
-        };
-        for (Index group = 0; group < count(digest.causes); ++group) {
-            const Digest::Cause& cause = digest.causes[group];
-            Shared& shared = byCause[{cause.severity, cause.check, cause.pass}];
-            shared.example = shared.links.empty() ? cause.message : shared.example;
-            const auto isSame = [&](const Digest::Cause& other) {
-                return other.severity == cause.severity && other.check == cause.check && other.pass == cause.pass;
-            };
-            if (std::none_of(digest.causes.begin(), digest.causes.begin() + group, isSame))
-                shared.links.push_back(link(concat("#finding-", group)));
-        }
         if (digest.isReadable)
-            shaders +=
-                htmlRow({link({}), concat(digest.causesOf(Severity::Error)), concat(digest.causesOf(Severity::Warning)),
-                         htmlShare(digest.lineCoverage), htmlShare(digest.variableCoverage)});
+            shaders += htmlRow({link(position, {}), concat(digest.groupsOf(Severity::Error)),
+                                concat(digest.groupsOf(Severity::Warning)), htmlShare(digest.lineCoverage),
+                                htmlShare(digest.variableCoverage)});
         if (!digest.notInspected.empty())
             failures += htmlRow({html(digest.name), html(digest.notInspected)});
     }
-    std::vector<std::pair<std::pair<Severity, Index>, std::string>> causes;
-    for (const auto& [key, shared] : byCause) {
-        const auto& [severity, check, pass] = key;
-        causes.push_back({{severity, -count(shared.links)},
-                          concat("<details><summary>", htmlSeverity(severity), " <b>", html(check), "</b> at <b>",
-                                 html(pass), "</b>, in ", counted(count(shared.links), "shader"),
-                                 " <span class=muted>such as: ", html(shared.example), "</span></summary><p>",
-                                 join(shared.links, "<br>"), "</details>\n")});
-    }
-    std::ranges::sort(causes);
-    std::string body = concat(outcome.isComplete ? "" : concat("<p class=warning><b>", kInterrupted, "</b>\n"),
-                              "<h2>Findings by cause</h2>\n", causes.empty() ? "<p>None.\n" : "");
-    for (const auto& [order, text] : causes)
-        body += text;
+    const std::string body = concat(outcome.isComplete ? "" : concat("<p class=warning><b>", kInterrupted, "</b>\n"),
+                                    htmlSummary(digests_, [&](const Cause::Occurrence& at) {
+                                        return link(at.digest, concat("#finding-", at.group));
+                                    }));
     std::string leftOut;
     for (const LeftOut& each : outcome.leftOut)
         leftOut += htmlRow({html(each.path), html(each.reason)});

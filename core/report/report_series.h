@@ -1,32 +1,11 @@
-// The reports of many inputs as one document, written a piece at a time so that none has to stay in memory.
+// The reports of many inputs as one document, written a piece at a time so that no trace has to stay in memory.
 #pragma once
 
 #include "core/checks/inspector.h"
+#include "core/report/causes.h"
 #include "core/report/report.h"
 
 namespace passlens {
-
-/// What an index or a table says of one input.
-struct Digest {
-    struct Cause {
-        Severity severity = Severity::Note;
-        std::string check;
-        std::string pass;
-        std::string message;
-    };
-
-    std::string name;
-    std::string verdict; ///< Or why it could not be read.
-    bool isReadable = false;
-    std::string notInspected;  ///< Why, if it was not inspected in full.
-    std::vector<Cause> causes; ///< The most serious first.
-    std::optional<double> lineCoverage;
-    std::optional<double> variableCoverage;
-
-    [[nodiscard]] Index causesOf(Severity severity) const;
-};
-
-Digest digestOf(const std::string& name, const Trace& trace);
 
 /// What a document says of the run as a whole.
 struct SeriesOutcome {
@@ -68,6 +47,7 @@ private:
     std::string pageFolder_;
     bool hasPiece_ = false;
     std::vector<Digest> digests_;
+    std::string heldBack_; ///< Text and Markdown open with the causes, which are known only at the end.
 };
 
 // In sarif_report.cpp.

@@ -105,6 +105,10 @@ std::string nextStepOf(const Trace& trace) {
                                           : ".");
 }
 
+std::string passToBlame(const Finding& finding) {
+    return finding.isMisreading() ? "debugger" : finding.pass;
+}
+
 std::string healingOf(const Finding& finding, const Trace& trace) {
     return finding.healedAt ? concat("gone from stage ", trace.stages[*finding.healedAt].number) : "";
 }

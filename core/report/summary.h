@@ -5,12 +5,14 @@
 
 namespace passlens {
 
-/// "1 error, 2 warnings. Blame: ccp (stage 19)." Counts causes, not findings.
+/// "1 error, 2 warnings. The error is caused by ccp (stage 19)." Counts causes, not findings.
 std::string verdictOf(const Trace& trace);
 /// "Compiled by glslang 16.6.0 (built in), optimised by ..."
 std::string toolsOf(const Trace& trace);
 /// How to see passes when none ran; otherwise empty.
 std::string nextStepOf(const Trace& trace);
+/// The finding's pass, or "debugger" if that misreads what the pass did rightly.
+std::string passToBlame(const Finding& finding);
 /// "gone from stage 14"; empty if the finding lasts to the end.
 std::string healingOf(const Finding& finding, const Trace& trace);
 /// One sentence for each reason why checks could not run.

@@ -1,5 +1,6 @@
 #include "core/report/report.h"
 
+#include "core/report/known_faults.h"
 #include "core/report/summary.h"
 #include "core/source/lines.h"
 
@@ -60,7 +61,7 @@ std::string describeGroup(const FindingGroup& group, const Trace& trace, std::se
         text += wrapped(finding.consequence, "  ");
     if (finding.reproduction)
         text += wrapped(howToSee(finding), "  ");
-    return text + quoteDetail(finding);
+    return text + quoteDetail(finding) + wrapped(knownFaultReference(finding, trace), "  ");
 }
 
 std::string describeBriefly(const FindingGroup& group, const Trace& trace) {

@@ -64,7 +64,7 @@ std::vector<std::string> importsIn(const LexedFile& file) {
         if (!isAmong(tokens[at].text, " import __import __include implementing "))
             continue;
         std::string name;
-        while (++at < tokens.size() && (tokens[at].kind != Token::Kind::Punctuator || tokens[at].text == "."))
+        for (++at; at < tokens.size() && (tokens[at].kind != Token::Kind::Punctuator || tokens[at].text == "."); ++at)
             name += tokens[at].text == "." ? "/" : tokens[at].text;
         std::erase(name, '"');
         if (name.empty() || at == tokens.size() || tokens[at].text != ";")

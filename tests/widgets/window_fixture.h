@@ -12,6 +12,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QDockWidget>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
@@ -73,8 +74,30 @@ protected:
         return matches[skip];
     }
 
-    static void click(QAbstractItemView* view, const QModelIndex& index) {
-        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest); // It may only just have been shown.
+    /// Brings the widget's panel to the front, as a user would have to, and lets every layout settle.
+    void reveal(QWidget* widget) {
+        for (QWidget* each = widget; each != nullptr; each = each->parentWidget()) {
+            if (auto* dock = qobject_cast<QDockWidget*>(each)) {
+                if (dock->isHidden() && dock->objectName() == "Instructions panel")
+                    press("Ctrl+2");
+                dock->show();
+                dock->raise();
+            }
+        }
+        constexpr int kDeepestLayout = 8; // Each round asks the next layout up.
+        for (int round = 0; round < kDeepestLayout; ++round)
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    }
+
+    void clickButton(const QString& name) {
+        auto* button = child<QAbstractButton>(name);
+        reveal(button);
+        ASSERT_TRUE(button->isVisible()) << name.toStdString();
+        QTest::mouseClick(button, Qt::LeftButton);
+    }
+
+    void click(QAbstractItemView* view, const QModelIndex& index) {
+        reveal(view);
         view->scrollTo(index);
         QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
                           view->visualRect(index).intersected(view->viewport()->rect()).center());

@@ -14,7 +14,8 @@ TEST_F(Window, AClickOnAnInstructionShowsItsLineChainAndVariables) {
     EXPECT_EQ(label("After title"), "After: 54 redundancy-elimination");
     click("After", "x2%", 1, 2); // The second copy of x * x; the first copy's result is used once before it.
     EXPECT_EQ(sourceLine(), "brdf.hlsli:9");
-    EXPECT_THAT(rows("Inlined at"), ElementsAre("Before and after", "pow5|9", "fresnel|15", "shade|12", "main|25"));
+    EXPECT_THAT(rows("Inlined at"),
+                ElementsAre("The same before and after", "pow5|9", "fresnel|15", "shade|12", "main|25"));
     EXPECT_THAT(rows("Variables"), IsSupersetOf({MatchesRegex(R"(x\|float\|%[0-9]+\|%[0-9]+)"),
                                                  MatchesRegex(R"(x2\|float\|not yet set\|not yet set)"),
                                                  MatchesRegex(R"(f0\|float3\|%[0-9]+\|✖ no record)")}));
@@ -28,11 +29,12 @@ TEST_F(Window, TheBundledBugOpensAtItsFinding) {
     waitForJob();
     click("Passes", "input");
     click("Findings", "'map'");
-    EXPECT_THAT(currentRow("Passes"), HasSubstr("9  eliminate-local-single-store|●1"));
+    EXPECT_THAT(currentRow("Passes"), HasSubstr("9  eliminate-local-single-store|✖1"));
     EXPECT_THAT(currentRow("After"), "map is %238");
     EXPECT_EQ(sourceLine(), "texture_param.ps.hlsl:13");
     EXPECT_EQ(source()->marksOf(13).finding, Severity::Error);
-    EXPECT_THAT(rows("Inlined at"), ElementsAre("Before", "fetchAlbedo|6", "main|13", "After", "main|13"));
+    EXPECT_THAT(rows("Inlined at"), ElementsAre("Before: 8 eliminate-local-single-block", "fetchAlbedo|6", "main|13",
+                                                "After: 9 eliminate-local-single-store", "main|13"));
     EXPECT_THAT(currentRow("Variables"), AllOf(StartsWith("map|"), EndsWith("in wrong scope")));
     EXPECT_THAT(child<QTextBrowser>("Explanation")->toPlainText().toStdString(),
                 AllOf(HasSubstr("A debugger"), HasSubstr("Before: fetchAlbedo, line 6. After: main, line 13.")));
@@ -51,16 +53,19 @@ TEST_F(Window, SourceLinesAndScopesSelectTheirInstructions) {
 TEST_F(Window, AVariableLeadsToThePassThatLostIt) {
     open(dataPath("logs/texture_param.spirv-opt-2025.4.log"));
     click("Passes", "input");
-    child<QTabWidget>("Bottom tabs")->setCurrentIndex(1);
     auto* history = child<QTableView>("Variable history");
-    ASSERT_EQ(history->model()->headerData(1, Qt::Vertical), "scaled in main");
-    click(history, history->model()->index(1, 0));
+    reveal(history);
+    int scaled = 0;
+    while (scaled < history->model()->rowCount() &&
+           history->model()->headerData(scaled, Qt::Vertical) != "scaled in main")
+        ++scaled;
+    click(history, history->model()->index(scaled, 0));
     EXPECT_THAT(currentRow("Variables"), StartsWith("scaled|float2"));
     EXPECT_THAT(label("Listing footer"), StartsWith("scaled:"));
-    QTest::mouseClick(child<QAbstractButton>("Lost by"), Qt::LeftButton);
+    clickButton("Lost by");
     EXPECT_EQ(label("After title"), "After: 10 eliminate-dead-code-aggressive");
     EXPECT_EQ(currentRow("Variables"), "scaled|float2|%236|✖ not declared");
-    EXPECT_EQ(history->currentIndex().data(), "▼0");
+    EXPECT_EQ(history->currentIndex().data(), "▼ 0%");
 }
 
 TEST_F(Window, TheKeyboardWalksPassesChangesAndFindings) {
@@ -118,6 +123,7 @@ TEST_F(Window, ACompileErrorLinksToItsLineAndASaveMendsIt) {
     waitUntil([this] { return window.workspace().isOpen() && !window.isBusy(); });
     EXPECT_FALSE(child<QLabel>("Error")->isVisible());
     click("Passes", "inline");
+    ASSERT_THAT(label("After title"), HasSubstr("inline"));
     scratchFile("k.h", "\nstatic float k = 0.125;\n");
     waitUntil([this] {
         return contains(window.workspace().trace().stages[0].snapshot->module.listing, "0.125") && !window.isBusy();

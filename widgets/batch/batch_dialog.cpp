@@ -174,13 +174,13 @@ void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
     for (const int column : {Shader, Verdict})
         row->setToolTip(column, tooltip(row->text(column)));
     if (digest.isReadable) {
-        row->setData(Errors, Qt::DisplayRole, digest.causesOf(Severity::Error));
-        row->setData(Warnings, Qt::DisplayRole, digest.causesOf(Severity::Warning));
+        row->setData(Errors, Qt::DisplayRole, digest.groupsOf(Severity::Error));
+        row->setData(Warnings, Qt::DisplayRole, digest.groupsOf(Severity::Warning));
     }
     for (const auto& [column, share] : {std::pair(Lines, digest.lineCoverage), {Variables, digest.variableCoverage}})
         if (share)
             row->setData(column, Qt::DisplayRole, toQt(percent(share)).chopped(1).toInt());
-    if (!digest.notInspected.empty() || digest.causesOf(Severity::Error) > 0)
+    if (!digest.notInspected.empty() || digest.groupsOf(Severity::Error) > 0)
         row->setForeground(Verdict, severityColour(Severity::Error));
     table_->addTopLevelItem(row);
     progress_->setValue(table_->topLevelItemCount());

@@ -72,7 +72,7 @@ QColor severityColour(Severity severity) {
 
 QString severityMark(Severity severity) {
     if (severity == Severity::Error)
-        return QStringLiteral("●");
+        return QStringLiteral("✖");
     return severity == Severity::Warning ? QStringLiteral("▲") : QStringLiteral("◇");
 }
 

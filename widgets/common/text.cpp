@@ -34,6 +34,7 @@ void setUpTree(QTreeView& tree, const QString& name) {
     tree.setAllColumnsShowFocus(true);
     tree.setEditTriggers(QAbstractItemView::NoEditTriggers);
     tree.setIndentation(kIndentation);
+    tree.header()->setTextElideMode(Qt::ElideRight);
     tree.header()->setMinimumSectionSize(kIndentation * 2);
 }
 

@@ -12,6 +12,18 @@ Index Workspace::stageIndexOn(Side side) const {
                : selection_.stageIndex - 1;
 }
 
+QString Workspace::titleOf(Side side) const {
+    const Index stageIndex = stageIndexOn(side);
+    if (stageIndex == kNone)
+        return {};
+    const Stage& stage = trace().stages[stageIndex];
+    const QString name =
+        QString::fromStdString(stage.kind == Stage::Kind::Reload ? stage.pass : concat(stage.number, ' ', stage.pass));
+    if (stageIndexOn(After) == 0)
+        return tr("Stage %1").arg(name);
+    return (side == Before ? tr("Before: %1") : tr("After: %1")).arg(name);
+}
+
 void Workspace::open(std::shared_ptr<const Inspection> inspection) {
     inspection_ = std::move(inspection);
     selection_ = {};

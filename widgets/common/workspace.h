@@ -39,6 +39,8 @@ public:
     [[nodiscard]] const Selection& selection() const { return selection_; }
     /// kNone at stage 0.
     [[nodiscard]] Index stageIndexOn(Side side) const;
+    /// "After: 54 redundancy-elimination", or "Stage 0 input" where there is only that.
+    [[nodiscard]] QString titleOf(Side side) const;
     [[nodiscard]] bool isRaw() const { return raw_; }
 
     /// Starts at stage 0 of another trace.

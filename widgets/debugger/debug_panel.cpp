@@ -74,7 +74,10 @@ void DebugPanel::layOut() {
     debuggerChoice_->setObjectName("Debugger choice");
     debuggerChoice_->setAccessibleName(tr("The debugger to simulate"));
     for (const Debugger each : stepper::kDebuggers)
-        debuggerChoice_->addItem(tr("As %1").arg(toQt(describe(each))));
+        debuggerChoice_->addItem(each == Debugger::Exact ? tr("What the debug info says")
+                                                         : tr("What %1 shows").arg(toQt(describe(each))));
+    debuggerChoice_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    debuggerChoice_->setMinimumContentsLength(28);
     status_->setObjectName("Debugger status");
     status_->setWordWrap(true);
     invocationChoice_->setObjectName("Invocation choice");
@@ -154,6 +157,8 @@ void DebugPanel::showRun(std::unique_ptr<DebugSession> session) {
     Q_EMIT workspace_.debug.marksChanged();
     if (session_ == nullptr)
         return;
+    locals_->nameSides(workspace_.titleOf(Before), workspace_.titleOf(After));
+    outputs_->setHeaderLabels({tr("Output"), workspace_.titleOf(Before), workspace_.titleOf(After)});
     const Debuggee& after = *session_->side(After);
     choosesSeed_ = false;
     workspace_.debug.inputs = after.inputs;
@@ -206,7 +211,7 @@ void DebugPanel::goTo(Index stop) {
     QString text = tr("Step %1 of %2.").arg(stop + 1).arg(session_->stops().size());
     if (session_->side(Before) != nullptr && !session_->side(Before)->steps().empty() &&
         (!states_[Before] || !states_[After]))
-        text += tr(" Only %1 stops here.").arg(leading == After ? tr("After") : tr("Before"));
+        text += tr(" Only this stage stops here: %1.").arg(workspace_.titleOf(leading));
     if (isLast || !after.ending().isComplete())
         text += (after.ending().isComplete() ? tr(" Then %1.") : tr(" The run ends early: %1."))
                     .arg(toQt(describe(after.ending(), after.snapshot())));

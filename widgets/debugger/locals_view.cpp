@@ -33,9 +33,10 @@ std::pair<bool, bool> compare(std::span<const DisplayedValue> before, std::span<
 
 LocalsView::LocalsView() {
     setUpTree(*this, "Locals");
-    setHeaderLabels({tr("Variable"), tr("Type"), tr("Before"), tr("After"), tr("Exact reading")});
+    setHeaderLabels({tr("Variable"), tr("Type"), tr("Before"), tr("After"), tr("By the debug info")});
     setColumnWidth(Name, fontMetrics().horizontalAdvance(u'0') * 17);
     setColumnWidth(TypeName, fontMetrics().horizontalAdvance(u'0') * 9);
+    header()->setTextElideMode(Qt::ElideRight);
     for (const int side : kValues)
         header()->setSectionResizeMode(FirstValue + side, QHeaderView::Stretch);
     connect(this, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
@@ -48,6 +49,13 @@ LocalsView::LocalsView() {
             [this](QTreeWidgetItem* item) { expanded_.erase(item->data(Name, kPathRole).toString()); });
 }
 
+void LocalsView::nameSides(const QString& before, const QString& after) {
+    for (const auto& [column, title] : {std::pair(int{FirstValue}, before), {FirstValue + 1, after}}) {
+        headerItem()->setText(column, title);
+        headerItem()->setToolTip(column, tooltip(title));
+    }
+}
+
 void LocalsView::showVariables(const Columns& sides, bool hasBefore) {
     const int scrolled = verticalScrollBar()->value();
     const QSignalBlocker quiet(selectionModel());
@@ -55,7 +63,6 @@ void LocalsView::showVariables(const Columns& sides, bool hasBefore) {
     clear();
     rows_.clear();
     setColumnHidden(FirstValue, !hasBefore);
-    headerItem()->setText(FirstValue + 1, hasBefore ? tr("After") : tr("Value"));
     setColumnHidden(FirstValue + kExact, sides[kExact].types == nullptr);
     std::ranges::transform(sides, stops_.begin(), [](const Column& side) { return side.types != nullptr; });
     for (const Side leading : {After, Before}) {
@@ -120,9 +127,10 @@ QString LocalsView::describe(QString expression) const {
         return {};
     const QTreeWidgetItem* item = rows_.at(expression);
     const QString heading = item->text(TypeName) + ' ' + expression;
-    return isColumnHidden(FirstValue)
-               ? heading + " = " + item->text(FirstValue + 1)
-               : tr("%1\nBefore: %2\nAfter: %3").arg(heading, item->text(FirstValue), item->text(FirstValue + 1));
+    return isColumnHidden(FirstValue) ? heading + " = " + item->text(FirstValue + 1)
+                                      : QString("%1\n%2 (%3)\n%4 (%5)")
+                                            .arg(heading, item->text(FirstValue), headerItem()->text(FirstValue),
+                                                 item->text(FirstValue + 1), headerItem()->text(FirstValue + 1));
 }
 
 void LocalsView::reveal(const QString& name) {

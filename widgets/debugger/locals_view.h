@@ -24,6 +24,7 @@ public:
 
     LocalsView();
 
+    void nameSides(const QString& before, const QString& after);
     void showVariables(const Columns& sides, bool hasBefore);
     /// For "hit.depth" or "v[2].xy": the longest part of it that is a row. Empty if none is.
     [[nodiscard]] QString describe(QString expression) const;

@@ -45,10 +45,10 @@ void ChainPanel::showSelection() {
         addChain(After, model_->invisibleRootItem());
     } else if (point[Before] != kNone && point[After] != kNone &&
                pair.side(Before)->keys.location(point[Before]) == pair.side(After)->keys.location(point[After])) {
-        addChain(After, addCaption(tr("Before and after")));
+        addChain(After, addCaption(tr("The same before and after")));
     } else {
-        addChain(Before, addCaption(point[Before] == kNone ? tr("Before: not there") : tr("Before")));
-        addChain(After, addCaption(point[After] == kNone ? tr("After: removed") : tr("After")));
+        addChain(Before, addCaption(workspace_.titleOf(Before) + (point[Before] == kNone ? tr(" (not there)") : "")));
+        addChain(After, addCaption(workspace_.titleOf(After) + (point[After] == kNone ? tr(" (removed)") : "")));
     }
     view_->expandAll();
 }

@@ -1,4 +1,4 @@
-// What the three small panels under the listing share: a tree, filled from the selection, that can change it.
+// What the panels of scopes, chains and variables share: a tree, filled from the selection, that can change it.
 #pragma once
 
 #include "core/analysis/variable_view.h"

@@ -24,6 +24,7 @@ VariablePanel::VariablePanel(Workspace& workspace) : DetailPanel(workspace, {"Va
     view_->setColumnWidth(1, fontMetrics().horizontalAdvance(u'0') * 7);
     view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     view_->header()->setStretchLastSection(false);
+    view_->header()->setTextElideMode(Qt::ElideRight);
     for (const int column : {kBeforeColumn, kAfterColumn})
         view_->header()->setSectionResizeMode(column, QHeaderView::Stretch);
     connect(&workspace, &Workspace::selectionChanged, this, &VariablePanel::showSelection);
@@ -44,7 +45,10 @@ void VariablePanel::showSelection() {
     clear();
     const bool hasBefore = workspace_.pair().side(Before) != nullptr;
     view_->setColumnHidden(kBeforeColumn, !hasBefore);
-    model_->horizontalHeaderItem(kAfterColumn)->setText(hasBefore ? tr("After") : tr("Location"));
+    for (const auto& [column, side] : {std::pair(kBeforeColumn, Before), {kAfterColumn, After}}) {
+        model_->horizontalHeaderItem(column)->setText(hasBefore ? workspace_.titleOf(side) : tr("Location"));
+        model_->horizontalHeaderItem(column)->setToolTip(tooltip(workspace_.titleOf(side)));
+    }
     const Point point = workspace_.pair().completed(workspace_.selection().point);
     QModelIndex chosen;
     for (const FrameVariables& frame : variablesAt(workspace_.pair(), point)) {

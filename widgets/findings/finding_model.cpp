@@ -5,6 +5,7 @@
 #include "widgets/common/text.h"
 
 #include <QPainter>
+#include <QPalette>
 #include <QPixmap>
 
 namespace passlens::ui {
@@ -20,6 +21,11 @@ QPixmap severityIcon(Severity severity) {
     icon.setDevicePixelRatio(kScale);
     icon.fill(Qt::transparent);
     QPainter painter(&icon);
+    // On a disc, so that it can be told from a selected row.
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QPalette().base());
+    painter.drawEllipse(0, 0, kSize, kSize);
     painter.setPen(severityColour(severity));
     painter.drawText(QRect(0, 0, kSize, kSize), Qt::AlignCenter, severityMark(severity));
     return icon;

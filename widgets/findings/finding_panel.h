@@ -1,12 +1,10 @@
-// The findings, a filter, and the explanation of the chosen one.
+// The list of findings, and its filter.
 #pragma once
 
 #include <QWidget>
 
 class QComboBox;
 class QLineEdit;
-class QPushButton;
-class QTextBrowser;
 class QTreeView;
 
 namespace passlens::ui {
@@ -27,7 +25,6 @@ public:
 private:
     void rebuild();
     void showSelection();
-    [[nodiscard]] QString explanation() const;
 
     Workspace& workspace_;
     FindingModel* model_;
@@ -35,8 +32,6 @@ private:
     QWidget* controls_;
     QLineEdit* filter_;
     QComboBox* severity_;
-    QTextBrowser* explanation_;
-    QPushButton* reproduce_;
     bool updating_ = false;
 };
 

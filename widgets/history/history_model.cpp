@@ -14,6 +14,17 @@ QString titleOf(const VariableHistory& variable) {
                        variable.inlinedAt.empty() ? "" : concat("  (", variable.inlinedAt, ')')));
 }
 
+double changeAt(const VariableHistory& variable, Index stageIndex) {
+    return stageIndex == 0 ? 0 : variable.coverage[stageIndex] - variable.coverage[stageIndex - 1];
+}
+
+/// A long name on two lines.
+QString folded(QString pass) {
+    constexpr qsizetype kLongestLine = 14;
+    const qsizetype hyphen = pass.indexOf(u'-', (pass.size() / 2) - 2);
+    return pass.size() > kLongestLine && hyphen > 0 ? pass.insert(hyphen + 1, u'\n') : pass;
+}
+
 } // namespace
 
 void HistoryModel::rebuild(const QString& filter, bool lossesOnly) {
@@ -21,15 +32,17 @@ void HistoryModel::rebuild(const QString& filter, bool lossesOnly) {
     const Trace& trace = workspace_.trace();
     rows_.clear();
     stageIndices_.clear();
-    for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex)
-        if (trace.stages[stageIndex].changed)
-            stageIndices_.push_back(stageIndex);
     for (Index row = 0; row < count(trace.variables); ++row) {
         const VariableHistory& variable = trace.variables[row];
         if ((!lossesOnly || variable.coverage.back() < 1) &&
             (filter.isEmpty() || titleOf(variable).contains(filter, Qt::CaseInsensitive)))
             rows_.push_back(row);
     }
+    std::ranges::stable_partition(rows_, [&](Index row) { return trace.variables[row].coverage.back() < 1; });
+    for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex)
+        if (stageIndex == 0 ||
+            std::ranges::any_of(rows_, [&](Index row) { return changeAt(trace.variables[row], stageIndex) != 0; }))
+            stageIndices_.push_back(stageIndex);
     endResetModel();
 }
 
@@ -46,8 +59,9 @@ QVariant HistoryModel::data(const QModelIndex& index, int role) const {
     const double share = variable.coverage[stageIndex];
     switch (role) {
     case Qt::DisplayRole:
-        return (stageIndex > 0 && share < variable.coverage[stageIndex - 1] ? "▼" : "") +
-               toQt(percent(share)).chopped(1);
+        if (const double change = changeAt(variable, stageIndex); change != 0)
+            return (change < 0 ? "▼ " : "▲ ") + toQt(percent(share));
+        return stageIndex == 0 ? toQt(percent(share)) : QString();
     case Qt::BackgroundRole:
         return coverageColour(share);
     case Qt::TextAlignmentRole:
@@ -74,7 +88,7 @@ QVariant HistoryModel::headerData(int section, Qt::Orientation orientation, int 
     const Stage& stage = workspace_.trace().stages[stageIndices_[section]];
     if (role == Qt::ToolTipRole)
         return tooltip(toQt(describe(stage)));
-    return stage.kind == Stage::Kind::Reload ? QString("load") : QString::number(stage.number);
+    return stage.kind == Stage::Kind::Reload ? toQt(stage.pass) : folded(toQt(concat(stage.number, ' ', stage.pass)));
 }
 
 } // namespace passlens::ui

@@ -1,4 +1,4 @@
-// The heat map: a row for each variable instance, a column for each stage that changed the module.
+// The heat map: a row for each variable instance, losses first, and a column for each stage that changed one.
 #pragma once
 
 #include "widgets/common/workspace.h"

@@ -24,11 +24,11 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
     view_->setTabKeyNavigation(false);
     view_->setCornerButtonEnabled(false);
     view_->horizontalHeader()->setMinimumSectionSize(character);
-    view_->horizontalHeader()->setDefaultSectionSize(character * 5);
+    view_->horizontalHeader()->setDefaultSectionSize(character * 15);
     view_->verticalHeader()->setMinimumSectionSize(1);
     view_->verticalHeader()->setDefaultSectionSize(fontMetrics().lineSpacing() + 4);
     view_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    view_->verticalHeader()->setFixedWidth(character * 50);
+    view_->verticalHeader()->setFixedWidth(character * 40);
     view_->verticalHeader()->setTextElideMode(Qt::ElideRight);
     filter_->setPlaceholderText(tr("Filter variables"));
     filter_->setClearButtonEnabled(true);

@@ -36,6 +36,12 @@ QFont gutterFont(const QFont& code) {
     return font;
 }
 
+QString wholeWordsOf(const QString& text, const QFontMetrics& metrics, int width) {
+    const QString fitting = metrics.elidedText(text, Qt::ElideRight, width);
+    const qsizetype space = fitting.chopped(fitting.size() > 1 ? 1 : 0).lastIndexOf(u' ');
+    return fitting == text || space <= 0 ? fitting : fitting.left(space) + " …";
+}
+
 } // namespace
 
 QSize ListingDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const {
@@ -80,7 +86,8 @@ void ListingDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
         if (instruction != nullptr && instruction->role == Instruction::Role::Label)
             painter->setPen(mutedText());
         painter->drawText(option.rect.adjusted(left - option.rect.left(), 0, 0, 0),
-                          Qt::AlignVCenter | Qt::TextSingleLine, text);
+                          Qt::AlignVCenter | Qt::TextSingleLine,
+                          wholeWordsOf(text, painter->fontMetrics(), painter->device()->width() - left));
     }
     if (index.row() == selection.row) {
         painter->setPen(option.palette.highlight().color());

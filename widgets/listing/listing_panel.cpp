@@ -31,6 +31,11 @@ ListingPanel::ListingPanel(Workspace& workspace)
         connect((views_[After]->*bar)(), &QScrollBar::valueChanged, (views_[Before]->*bar)(), &QScrollBar::setValue);
     }
 
+    // The text is shortened to what is in view.
+    for (QTableView* view : views_)
+        connect(view->horizontalScrollBar(), &QScrollBar::valueChanged, view->viewport(),
+                qOverload<>(&QWidget::update));
+
     footer_->setObjectName("Listing footer");
     footer_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     footer_->setIndent(4);
@@ -140,13 +145,7 @@ void ListingPanel::showPair() {
         const Index stageIndex = workspace_.stageIndexOn(side);
         views_[side]->setColumnHidden(side == Before ? After : Before, true);
         views_[side]->parentWidget()->setVisible(stageIndex != kNone);
-        if (stageIndex == kNone)
-            continue;
-        const Stage& stage = workspace_.trace().stages[stageIndex];
-        const QString name =
-            toQt(stage.kind == Stage::Kind::Reload ? stage.pass : concat(stage.number, ' ', stage.pass));
-        titles_[side]->setText(workspace_.stageIndexOn(After) == 0 ? tr("Stage %1").arg(name)
-                                                                   : views_[side]->objectName() + ": " + name);
+        titles_[side]->setText(workspace_.titleOf(side));
     }
     summary_ = summaryOfChanges();
 }

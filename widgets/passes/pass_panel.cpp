@@ -18,19 +18,6 @@
 namespace passlens::ui {
 namespace {
 
-/// Many passes are "eliminate-" something, and it is the something that tells them apart.
-class PassNameDelegate : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-protected:
-    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-        QStyledItemDelegate::initStyleOption(option, index);
-        if (option->fontMetrics.horizontalAdvance(option->text + "  ") > option->rect.width())
-            option->text.replace("eliminate-", "…");
-    }
-};
-
 class CoverageBarDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -60,11 +47,11 @@ PassPanel::PassPanel(Workspace& workspace)
     : workspace_(workspace), model_(new PassModel(workspace, this)), view_(makeTree("Passes")), leftOut_(new QWidget) {
     view_->setModel(model_);
     view_->setRootIsDecorated(false);
-    view_->setItemDelegateForColumn(PassModel::Name, new PassNameDelegate(this));
+    view_->setTextElideMode(Qt::ElideMiddle); // Many passes begin alike.
     view_->setContextMenuPolicy(Qt::CustomContextMenu);
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(PassModel::Name, QHeaderView::Stretch);
-    view_->setColumnWidth(PassModel::Badges, fontMetrics().horizontalAdvance("●00 "));
+    view_->setColumnWidth(PassModel::Badges, fontMetrics().horizontalAdvance("✖00 "));
     for (const int column : {PassModel::Lines, PassModel::Variables}) {
         view_->setItemDelegateForColumn(column, new CoverageBarDelegate(this));
         view_->setColumnWidth(column, fontMetrics().horizontalAdvance("Lines  "));
@@ -94,6 +81,18 @@ PassPanel::PassPanel(Workspace& workspace)
         connect(view_, signal, this,
                 [this](const QModelIndex& index) { workspace_.selectStage(model_->stepAt(index.row())); });
     connect(view_, &QWidget::customContextMenuRequested, this, &PassPanel::showMenu);
+}
+
+QSize PassPanel::sizeHint() const {
+    constexpr int kCheckBoxAndScrollBar = 48;
+    int width = fontMetrics().horizontalAdvance("00  eliminate-dead-code-aggressive") + kCheckBoxAndScrollBar;
+    for (const int column : {PassModel::Badges, PassModel::Lines, PassModel::Variables})
+        width += view_->columnWidth(column);
+    return {width, QWidget::sizeHint().height()};
+}
+
+void PassPanel::resizeEvent(QResizeEvent* /*event*/) {
+    view_->scrollTo(view_->currentIndex());
 }
 
 void PassPanel::showLeftOut(const std::vector<std::string>& passes) {

@@ -16,6 +16,8 @@ class PassPanel : public QWidget {
 public:
     explicit PassPanel(Workspace& workspace);
 
+    /// Wide enough for the longest name of a common pass.
+    [[nodiscard]] QSize sizeHint() const override;
     void setFolding(bool folding);
     /// Skips the passes that are folded away.
     void selectNext(bool forwards);
@@ -25,6 +27,9 @@ public:
 Q_SIGNALS:
     /// It is to be left out, or put back.
     void passToggled(const std::string& pass);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void showSelection(bool scroll);

@@ -8,6 +8,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QTabBar>
+#include <QtMath>
 
 #include <map>
 
@@ -46,6 +47,13 @@ SourceView* SourcePanel::currentView() const {
     return viewAt(currentIndex());
 }
 
+QSize SourcePanel::sizeHint() const {
+    constexpr int kColumns = 80 + 5; // With the margin.
+    constexpr int kFrameAndScrollBar = 34;
+    return {qCeil(QFontMetricsF(codeFont_).horizontalAdvance(u'0') * kColumns) + kFrameAndScrollBar,
+            QTabWidget::sizeHint().height()};
+}
+
 void SourcePanel::setCodeFont(const QFont& font) {
     codeFont_ = font;
     for (SourceView* view : findChildren<SourceView*>())
@@ -56,6 +64,9 @@ SourceView* SourcePanel::addView(const std::string& path, const std::string& tex
                                  const QString& tip) {
     auto* view = new SourceView(path, text);
     view->setCodeFont(codeFont_);
+    connect(
+        view, &SourceView::painted, view, [this, view] { Q_EMIT selectedLineMoved(view->placeOfSelectedLine()); },
+        Qt::QueuedConnection);
     setTabToolTip(addTab(view, withoutMnemonics(title)), tooltip(toQt(path) + '\n' + tip));
     return view;
 }

@@ -24,8 +24,12 @@ public:
     /// Returns whether the text occurs in any file.
     bool find(const QString& text, bool forwards);
     void goToLine(std::uint32_t line) const;
+    /// Wide enough for 80 columns.
+    [[nodiscard]] QSize sizeHint() const override;
 
 Q_SIGNALS:
+    /// To its place on the screen, if it is in view.
+    void selectedLineMoved(const std::optional<QRect>& place);
     void questionAsked(const passlens::explain::Question& question);
 
 private:

@@ -124,6 +124,15 @@ void SourceView::forEachVisibleLine(const std::function<void(std::uint32_t, cons
     }
 }
 
+std::optional<QRect> SourceView::placeOfSelectedLine() const {
+    std::optional<QRect> found;
+    forEachVisibleLine([&](std::uint32_t line, const QRect& place) {
+        if (line == selectedLine_)
+            found = place.translated(viewport()->mapToGlobal(QPoint()));
+    });
+    return found;
+}
+
 void SourceView::paintEvent(QPaintEvent* event) {
     {
         QPainter painter(viewport());
@@ -138,6 +147,7 @@ void SourceView::paintEvent(QPaintEvent* event) {
         });
     }
     QPlainTextEdit::paintEvent(event);
+    Q_EMIT painted();
 }
 
 void SourceView::paintMargin() {
@@ -152,12 +162,11 @@ void SourceView::paintMargin() {
                          numberOf(line) == 0 ? QString() : QString::number(numberOf(line)) + ' ');
         if (marks.code == LineMarks::Code::LostHere || marks.code == LineMarks::Code::LostEarlier) {
             painter.setPen(marks.code == LineMarks::Code::LostHere ? severityColour(Severity::Error) : mutedText());
-            painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter,
-                             marks.code == LineMarks::Code::LostHere ? "✖" : "×");
+            painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter, "∅");
         }
         if (breakpoints_.contains(line) || line == currentLine_) {
             painter.setPen(breakpoints_.contains(line) ? severityColour(Severity::Error) : goodColour());
-            painter.drawText(cell, Qt::AlignLeft | Qt::AlignVCenter, line == currentLine_ ? "▶" : "■");
+            painter.drawText(cell, Qt::AlignLeft | Qt::AlignVCenter, line == currentLine_ ? "▶" : "●");
         } else if (marks.finding) {
             painter.setPen(severityColour(*marks.finding));
             painter.drawText(cell, Qt::AlignLeft | Qt::AlignVCenter, severityMark(*marks.finding));

@@ -32,6 +32,9 @@ public:
         return marks_.contains(line) ? marks_.at(line) : LineMarks{};
     }
 
+    /// On the screen, if it is in view.
+    [[nodiscard]] std::optional<QRect> placeOfSelectedLine() const;
+
     void setMarks(std::unordered_map<std::uint32_t, LineMarks> marks);
     void showLine(std::uint32_t line);
     /// For generated text: each line takes the number and tint of the source line that it stands for, or none for 0.
@@ -49,6 +52,7 @@ public:
 
 Q_SIGNALS:
     void lineChosen(std::uint32_t line);
+    void painted();
     void marginClicked(std::uint32_t line);
     /// Before the menu is shown, for a right-click on a name.
     void menuOpening(QMenu* menu, const QString& expression, std::uint32_t line);

@@ -2,8 +2,10 @@
 #include "core/support/files.h"
 #include "core/support/output_files.h"
 #include "widgets/common/text.h"
+#include "widgets/findings/explanation_panel.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/main_window.h"
+#include "widgets/window/panel_area.h"
 
 #include <QFileDialog>
 #include <QMenuBar>
@@ -69,6 +71,11 @@ void MainWindow::makeConvertMenu() {
     QAction* save = addCommand(menu, tr("Save the result &as…"), QKeySequence::Save, [this] { saveGeneratedFile(); });
     connect(&workspace_, &Workspace::traceChanged, save,
             [this, save] { save->setEnabled(workspace_.trace().generated.has_value()); });
+    connect(panels_->explanation, &ExplanationPanel::repairRequested, this, [this] {
+        Request request = shown_;
+        request.conversion.repair = true;
+        open(request);
+    });
     connect(banner_, &Banner::saveRequested, this, &MainWindow::saveGeneratedFile);
 }
 

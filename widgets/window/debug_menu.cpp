@@ -17,7 +17,6 @@ void MainWindow::makeDebugMenu(QAction* reload) {
     QAction* toggle = addCommand(menu, tr("&Debugger"), {"Ctrl+D"}, [] {});
     toggle->setCheckable(true);
     toggle->setToolTip(tr("Step through Before and After on the CPU (Ctrl+D)"));
-    toolbar_->addMode(toggle);
     menu->addSeparator();
     // The first use of any of these opens the debugger at its first line.
     const auto addStep = [=, this](const QString& text, const QString& label, const QKeySequence& keys,
@@ -61,8 +60,13 @@ void MainWindow::makeDebugMenu(QAction* reload) {
         // F5 continues while there is something to continue.
         (on ? reload : resume)->setShortcut({});
         (on ? resume : reload)->setShortcut({"F5"});
-        panels_->showDebugger(on);
+        if (on)
+            panels_->layouts().choose(Task::Step);
+        else
+            panels_->layouts().leave(Task::Step);
     });
+    connect(&panels_->layouts(), &TaskLayouts::taskChanged, toggle,
+            [toggle](Task task) { toggle->setChecked(task == Task::Step); });
     connect(&workspace_.debug, &DebugState::deepChecksRequested, this, [this] { runDeepChecks(false); });
     connect(&workspace_.debug, &DebugState::reproduceRequested, this, [=](Index finding) {
         toggle->setChecked(true);

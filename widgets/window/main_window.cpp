@@ -5,6 +5,8 @@
 #include "core/support/files.h"
 #include "widgets/batch/batch_dialog.h"
 #include "widgets/common/text.h"
+#include "widgets/findings/explanation_panel.h"
+#include "widgets/findings/known_faults_dialog.h"
 #include "widgets/passes/pass_panel.h"
 #include "widgets/source/source_panel.h"
 #include "widgets/window/banner.h"
@@ -66,6 +68,8 @@ MainWindow::MainWindow(Request defaults)
 
     connect(start, &StartPage::browseRequested, this, &MainWindow::browse);
     connect(start, &StartPage::commandRequested, this, &MainWindow::pasteCommand);
+    connect(start, &StartPage::knownFaultsRequested, this, [this] { showKnownFault({}); });
+    connect(panels_->explanation, &ExplanationPanel::knownFaultRequested, this, &MainWindow::showKnownFault);
     connect(start, &StartPage::fileChosen, this, &MainWindow::openFile);
     connect(start, &StartPage::exampleChosen, this,
             [this](const QString& name) { guarded([&] { openFile(unpackExample(name)); }); });
@@ -251,6 +255,17 @@ void MainWindow::pasteCommand() {
         open(*request);
 }
 
+void MainWindow::showKnownFault(const QString& id) {
+    auto* dialog = new KnownFaultsDialog(this);
+    connect(dialog, &KnownFaultsDialog::shaderChosen, this, [this](const KnownFault& fault) {
+        Request programs;
+        copyPrograms(request_, programs);
+        guarded([&] { open(unpackKnownFault(fault, programs)); });
+    });
+    dialog->choose(id);
+    dialog->show();
+}
+
 void MainWindow::chooseSourceFolder() {
     const QString folder = QFileDialog::getExistingDirectory(this, tr("Choose the folder that holds the source"));
     if (folder.isEmpty())
@@ -271,6 +286,7 @@ void MainWindow::guarded(const std::function<void()>& action) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     jobs_.cancel();
     preferences::saveLayout(*this);
+    panels_->layouts().save();
     QMainWindow::closeEvent(event);
 }
 

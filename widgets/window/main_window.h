@@ -50,6 +50,7 @@ private:
     void browseFolder();
     void choosePdb();
     void pasteCommand();
+    void showKnownFault(const QString& id);
     void chooseSourceFolder();
     /// Shows a `UserError` from `action` in the banner.
     void guarded(const std::function<void()>& action);
@@ -62,6 +63,7 @@ private:
     QMenu* makeExportMenu();
     void makeEditAndGoMenus();
     void makeViewMenu();
+    void addLayoutChoices(QMenu* menu);
     void makeHelpMenu();
     void setZoom(int zoom);
 

@@ -16,6 +16,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
+#include <QLayout>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -154,12 +155,37 @@ void MainWindow::makeEditAndGoMenus() {
                [this] { workspace_.pinBefore(workspace_.selection().stageIndex); });
     addCommand(go, tr("Compare each pass with the one &before"), {}, [this] { workspace_.pinBefore(kNone); });
     addBothWays(tr("pass"), "F6", [this](bool forwards) { panels_->passes->selectNext(forwards); });
-    addBothWays(tr("change"), "F7", [this](bool forwards) { panels_->listing->selectNextChange(forwards); });
+    addBothWays(tr("change"), "F7", [this](bool forwards) { panels_->selectNextChange(forwards); });
     addBothWays(tr("finding"), "F8", [this](bool forwards) { panels_->selectNextFinding(forwards); });
+}
+
+void MainWindow::addLayoutChoices(QMenu* menu) {
+    TaskLayouts* const layouts = &panels_->layouts();
+    auto* bar = new QToolBar;
+    for (const auto& [task, text, keys] : {std::tuple(Task::Understand, tr("Understand a &finding"), "Ctrl+1"),
+                                           {Task::Compare, tr("&Compare instructions"), "Ctrl+2"},
+                                           {Task::Step, tr("&Step in the debugger"), "Ctrl+3"}}) {
+        QAction* command = addCommand(menu, text, {keys}, [layouts, chosen = task] { layouts->choose(chosen); });
+        command->setCheckable(true);
+        command->setChecked(layouts->task() == task);
+        command->setToolTip(tr("Lay the panels out for this (%1)").arg(keys));
+        connect(layouts, &TaskLayouts::taskChanged, command,
+                [command, own = task](Task now) { command->setChecked(now == own); });
+        bar->addAction(command);
+    }
+    bar->layout()->setContentsMargins({});
+    menuBar()->setCornerWidget(bar);
+    QMenu* panels = menu->addMenu(tr("&Panels"));
+    panels->addActions(panels_->panelSwitches());
+    panels->menuAction()->setEnabled(false);
+    traceActions_ << panels->menuAction();
+    addCommand(menu, tr("Reset this &layout"), {}, [layouts] { layouts->reset(); });
+    menu->addSeparator();
 }
 
 void MainWindow::makeViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
+    addLayoutChoices(menu);
     const auto addSwitch = [this, menu](const QString& text, const QKeySequence& keys, bool on,
                                         const std::function<void(bool)>& apply) {
         QAction* command = addCommand(menu, text, keys, [] {}, false);
@@ -191,6 +217,7 @@ void MainWindow::makeHelpMenu() {
     addCommand(
         menu, tr("What the &marks mean"), QKeySequence::HelpContents,
         [this] { QMessageBox::about(this, tr("What the marks mean"), kLegend); }, false);
+    addCommand(menu, tr("&Known faults…"), {}, [this] { showKnownFault({}); }, false);
     addCommand(
         menu, tr("&About PassLens"), {},
         [this] {

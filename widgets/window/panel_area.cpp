@@ -4,6 +4,7 @@
 #include "widgets/common/text.h"
 #include "widgets/debugger/debug_panel.h"
 #include "widgets/details/detail_panel.h"
+#include "widgets/findings/explanation_panel.h"
 #include "widgets/findings/finding_panel.h"
 #include "widgets/history/history_panel.h"
 #include "widgets/listing/listing_panel.h"
@@ -11,67 +12,89 @@
 #include "widgets/passes/pass_panel.h"
 #include "widgets/source/source_panel.h"
 #include "widgets/source/source_view.h"
+#include "widgets/window/dock.h"
 
 #include <QAbstractItemView>
+#include <QAction>
 #include <QApplication>
 #include <QClipboard>
 #include <QHBoxLayout>
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMainWindow>
 #include <QPushButton>
 #include <QShortcut>
-#include <QSplitter>
-#include <QStackedWidget>
+#include <QTimer>
 
 namespace passlens::ui {
+
 PanelArea::PanelArea(Workspace& workspace)
     : passes(new PassPanel(workspace)), source(new SourcePanel(workspace)), listing(new ListingPanel(workspace)),
-      findings(new FindingPanel(workspace)), debugger(new DebugPanel(workspace)), workspace_(workspace),
-      codePages_(new QStackedWidget), log_(new LogPanel), changes_(new ChangePanel(workspace)), tabs_(new QTabWidget),
-      findText_(new QLineEdit), findStatus_(plainLabel()), findBar_(makeFindBar()) {
-    makeBottomTabs();
-    QSplitter* details = split(
-        "detailsSplitter", Qt::Horizontal,
-        {{new ScopePanel(workspace), 205}, {new ChainPanel(workspace), 135}, {new VariablePanel(workspace), 390}});
-    codePages_->addWidget(split("codeSplitter", Qt::Vertical, {{listing, 325}, {details, 170}}));
-    codePages_->addWidget(debugger);
-    QSplitter* upper = split("upperSplitter", Qt::Horizontal, {{passes, 285}, {source, 345}, {codePages_, 730}});
+      findings(new FindingPanel(workspace)), explanation(new ExplanationPanel(workspace)),
+      debugger(new DebugPanel(workspace)), workspace_(workspace), area_(new QMainWindow), log_(new LogPanel),
+      docks_(makeDocks()), layouts_(new TaskLayouts(*area_, docks_)), findText_(new QLineEdit),
+      findStatus_(plainLabel()), findBar_(makeFindBar()) {
+    area_->setWindowFlags(Qt::Widget);
+    area_->setContextMenuPolicy(Qt::NoContextMenu);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 0, 2, 2);
     layout->setSpacing(2);
     layout->addWidget(findBar_);
-    layout->addWidget(split("mainSplitter", Qt::Vertical, {{upper, 505}, {tabs_, 150}}), 1);
+    layout->addWidget(area_, 1);
     findBar_->hide();
 
     connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {
         const Trace& trace = workspace_.trace();
         log_->showLog(trace.log, {});
-        tabs_->setTabText(0, tr("Findings (%1)").arg(trace.groups.size()));
+        docks_.findings->setWindowTitle(tr("Findings (%1)").arg(trace.groups.size()));
         Index edits = 0;
         for (const Stage& stage : trace.stages)
             edits += count(stage.edits);
-        tabs_->setTabText(tabs_->indexOf(changes_), trace.generated ? tr("Changes (%1)").arg(edits) : tr("Changes"));
-        if (isAnother && (std::exchange(showsErrors_, false) || tabs_->currentWidget() == changes_))
-            tabs_->setCurrentIndex(0);
+        docks_.changes->setWindowTitle(trace.generated ? tr("Changes (%1)").arg(edits) : tr("Changes"));
+        if (isAnother && (std::exchange(showsErrors_, false) || !docks_.changes->visibleRegion().isEmpty()))
+            docks_.findings->raise();
     });
     connect(log_, &LogPanel::errorChosen, this,
             [this](const Diagnostic& error) { source->showErrorLine(error.file, error.line, toQt(error.message)); });
+    connect(source, &SourcePanel::selectedLineMoved, explanation, &ExplanationPanel::pointAt);
+    connect(explanation, &ExplanationPanel::instructionsRequested, this, [this] { layouts_->reveal(docks_.listing); });
+    connect(layouts_, &TaskLayouts::taskChanged, this, [this](Task task) { debugger->setActive(task == Task::Step); });
+    connect(docks_.debugger->toggleViewAction(), &QAction::toggled, this, [this](bool isOpen) {
+        // Closing it ends stepping. A change of layout closes it too, for a moment.
+        if (!isOpen)
+            QTimer::singleShot(0, this, [this] {
+                if (docks_.debugger->isHidden())
+                    layouts_->leave(Task::Step);
+            });
+    });
 }
 
-void PanelArea::makeBottomTabs() {
+Docks PanelArea::makeDocks() {
     auto* history = new HistoryPanel(workspace_);
-    tabs_->setObjectName("Bottom tabs");
-    tabs_->addTab(findings, tr("Findings"));
-    tabs_->addTab(history, tr("Variable history"));
-    tabs_->addTab(log_, tr("Compiler log"));
-    tabs_->addTab(changes_, tr("Changes"));
-    // Each tab's filter sits beside the tabs, where it costs no height.
-    auto* controls = new QStackedWidget;
-    for (QWidget* each : {findings->controls(), history->controls(), new QWidget, new QWidget})
-        controls->addWidget(each);
-    tabs_->setCornerWidget(controls);
-    connect(tabs_, &QTabWidget::currentChanged, controls, &QStackedWidget::setCurrentIndex);
+    const auto dock = [this](const QString& title, QWidget* panel, QWidget* controls = nullptr) {
+        return new Dock(title, panel, controls, area_);
+    };
+    return {.passes = dock(tr("Passes"), passes),
+            .source = dock(tr("Source"), source),
+            .explanation = dock(tr("Explanation"), explanation),
+            .listing = dock(tr("Instructions"), listing),
+            .debugger = dock(tr("Debugger"), debugger),
+            .variables = dock(tr("Variables"), new VariablePanel(workspace_)),
+            .chain = dock(tr("Inlined at"), new ChainPanel(workspace_)),
+            .scopes = dock(tr("Scopes"), new ScopePanel(workspace_)),
+            .findings = dock(tr("Findings"), findings, findings->controls()),
+            .history = dock(tr("Variable history"), history, history->controls()),
+            .log = dock(tr("Compiler log"), log_),
+            .changes = dock(tr("Changes"), new ChangePanel(workspace_))};
+}
+
+QList<QAction*> PanelArea::panelSwitches() const {
+    QList<QAction*> switches;
+    for (const QDockWidget* dock : docks_.all())
+        if (dock != docks_.debugger)
+            switches << dock->toggleViewAction();
+    return switches;
 }
 
 QWidget* PanelArea::makeFindBar() {
@@ -103,22 +126,17 @@ void PanelArea::setCodeFont(const QFont& font) {
 
 void PanelArea::showCompileErrors(const InputError& error) {
     showsErrors_ = true;
-    tabs_->setCurrentWidget(log_);
+    layouts_->reveal(docks_.log);
     log_->showLog(error.log, error.diagnostics);
 }
 
-void PanelArea::showDebugger(bool on) {
-    codePages_->setCurrentIndex(on ? 1 : 0);
-    debugger->setActive(on);
-}
-
 void PanelArea::showChanges() {
-    tabs_->setCurrentWidget(changes_);
+    layouts_->reveal(docks_.changes);
 }
 
 void PanelArea::startFind() {
     if (!findText_->hasFocus())
-        findInListing_ = listing->isAncestorOf(window()->focusWidget()) || source->currentView() == nullptr;
+        findInListing_ = listing->isAncestorOf(QApplication::focusWidget()) || source->currentView() == nullptr;
     findText_->setPlaceholderText(findInListing_ ? tr("Find in the instructions") : tr("Find in the source"));
     findStatus_->clear();
     findBar_->show();
@@ -135,6 +153,7 @@ void PanelArea::findNext(bool forwards) {
     // What is not in one may well be in the other: an id is never in the source.
     for (const bool inListing : {findInListing_, !findInListing_}) {
         if (inListing ? listing->find(text, forwards) : source->find(text, forwards)) {
+            layouts_->reveal(inListing ? docks_.listing : docks_.source);
             findStatus_->setText(inListing ? tr("Found in the instructions") : tr("Found in the source"));
             return;
         }
@@ -154,7 +173,7 @@ void PanelArea::askForLine() {
 }
 
 void PanelArea::copy() {
-    QWidget* focus = window()->focusWidget();
+    QWidget* focus = QApplication::focusWidget();
     if (listing->isAncestorOf(focus)) {
         QApplication::clipboard()->setText(listing->selectedText());
     } else if (const auto* view = qobject_cast<QAbstractItemView*>(focus);
@@ -169,8 +188,14 @@ void PanelArea::copy() {
 }
 
 void PanelArea::selectNextFinding(bool forwards) {
-    tabs_->setCurrentWidget(findings);
+    if (layouts_->task() == Task::Understand)
+        layouts_->reveal(docks_.findings);
     findings->selectNext(forwards);
+}
+
+void PanelArea::selectNextChange(bool forwards) {
+    layouts_->reveal(docks_.listing);
+    listing->selectNextChange(forwards);
 }
 
 } // namespace passlens::ui

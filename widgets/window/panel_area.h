@@ -1,12 +1,12 @@
 // The panels of an open trace, laid out, with the commands that act on whichever has the focus.
 #pragma once
 
+#include "widgets/window/task_layouts.h"
+
 #include <QWidget>
 
 class QLabel;
 class QLineEdit;
-class QStackedWidget;
-class QTabWidget;
 
 namespace passlens {
 struct InputError;
@@ -15,6 +15,7 @@ struct InputError;
 namespace passlens::ui {
 
 class DebugPanel;
+class ExplanationPanel;
 class FindingPanel;
 class ListingPanel;
 class LogPanel;
@@ -32,28 +33,32 @@ public:
     SourcePanel* const source;
     ListingPanel* const listing;
     FindingPanel* const findings;
+    ExplanationPanel* const explanation;
     DebugPanel* const debugger;
+
+    [[nodiscard]] TaskLayouts& layouts() const { return *layouts_; }
+    /// One for each panel that the user may open and close.
+    [[nodiscard]] QList<QAction*> panelSwitches() const;
 
     void setCodeFont(const QFont& font);
     void showCompileErrors(const InputError& error);
     void showChanges();
-    /// In place of the instructions.
-    void showDebugger(bool on);
     void startFind();
     void findNext(bool forwards);
     void askForLine();
     void copy();
     void selectNextFinding(bool forwards);
+    void selectNextChange(bool forwards);
 
 private:
     QWidget* makeFindBar();
-    void makeBottomTabs();
+    Docks makeDocks();
 
     Workspace& workspace_;
-    QStackedWidget* codePages_;
+    QMainWindow* area_;
     LogPanel* log_;
-    QWidget* changes_;
-    QTabWidget* tabs_;
+    Docks docks_;
+    TaskLayouts* layouts_;
     QLineEdit* findText_;
     QLabel* findStatus_;
     QWidget* findBar_;

@@ -32,6 +32,22 @@ void restoreLayout(QMainWindow& window) {
             splitter->restoreState(settings.value(splitter->objectName()).toByteArray());
 }
 
+QByteArray dockState(int task) {
+    return Settings().value(QString("docks%1").arg(task)).toByteArray();
+}
+
+void setDockState(int task, const QByteArray& state) {
+    Settings().setValue(QString("docks%1").arg(task), state);
+}
+
+bool comparesInstructions() {
+    return Settings().value("comparesInstructions").toBool();
+}
+
+void setComparesInstructions(bool compares) {
+    Settings().setValue("comparesInstructions", compares);
+}
+
 QStringList recentFiles() {
     return Settings().value("recentFiles").toStringList();
 }

@@ -52,7 +52,7 @@ RequestBar::RequestBar(QAction* open, QAction* options, QMenu* exports) {
 
     auto* gap = new QWidget;
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    gap_ = addWidget(gap);
+    addWidget(gap);
     auto* progress = new QProgressBar;
     progress->setRange(0, 0);
     progress->setFixedSize(fontMetrics().horizontalAdvance(u'0') * 14, fontMetrics().height());

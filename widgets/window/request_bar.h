@@ -19,8 +19,6 @@ public:
     /// `info` says what was chosen for the options that `request` leaves open.
     void showRequest(const Request& request, const RunInfo& info);
     void setBusy(bool busy);
-    /// A switch, after the other buttons.
-    void addMode(QAction* action) { insertAction(gap_, action); }
 
 Q_SIGNALS:
     void requestEdited(const passlens::Request& request);
@@ -38,7 +36,6 @@ private:
     QComboBox* profile_ = nullptr;
     QComboBox* target_ = nullptr;
     QComboBox* passes_ = nullptr;
-    QAction* gap_ = nullptr;
     QAction* progress_ = nullptr;
     QAction* cancel_ = nullptr;
 };

@@ -1,5 +1,7 @@
 #include "widgets/window/start_page.h"
 
+#include "core/driver/driver.h"
+#include "core/report/known_faults.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
 #include "widgets/common/text.h"
@@ -34,6 +36,11 @@ constexpr std::array kExamples{
             "Early returns, an unrolled loop and a switch, with a variable that is optimised out."},
 };
 
+QString exampleFolder() {
+    return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
+           "/PassLens/examples-" PASSLENS_VERSION;
+}
+
 QLabel* heading(const QString& text, double scale) {
     QLabel* label = plainLabel(text);
     QFont font = label->font();
@@ -54,8 +61,7 @@ QCommandLinkButton* addLink(QVBoxLayout* column, const QString& title, const QSt
 } // namespace
 
 QString unpackExample(const QString& name) {
-    const QString folder =
-        QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/PassLens/examples-" PASSLENS_VERSION;
+    const QString folder = exampleFolder();
     for (QDirIterator files(":/examples", QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
         const QString resource = files.next();
         const QFileInfo copy(folder + resource.mid(QString(":/examples").size()));
@@ -64,6 +70,27 @@ QString unpackExample(const QString& name) {
             writeScratchFile(copy.filePath().toStdString(), readBytes(resource.toStdString()));
     }
     return folder + '/' + name;
+}
+
+Request unpackKnownFault(const KnownFault& fault, Request defaults) {
+    const QString folder = exampleFolder() + "/known-faults/" + toQt(fault.id);
+    const auto pathOf = [&](const KnownFault::File& file) { return concat(folder.toStdString(), '/', file.name); };
+    // A copy that is there may have been edited.
+    for (const KnownFault::File& file : fault.files)
+        if (!isFile(pathOf(file)) && QDir().mkpath(folder))
+            writeScratchFile(pathOf(file), file.text);
+    const auto valueOf = [&](std::string_view option) {
+        const auto at = std::ranges::find(fault.arguments, option);
+        return at == fault.arguments.end() ? "" : *std::next(at);
+    };
+    defaults.command = valueOf("--command");
+    defaults.passes = valueOf("--passes");
+    if (defaults.command.empty())
+        defaults.input = pathOf(fault.files.front());
+    else
+        defaults.workingFolder = folder.toStdString();
+    defaults.checking.depth = depthFor(fault.check);
+    return defaults;
 }
 
 StartPage::StartPage() {
@@ -116,6 +143,11 @@ QVBoxLayout* StartPage::makeExamples() {
         link->setObjectName(example.file);
         connect(link, &QPushButton::clicked, this, [this, &example] { Q_EMIT exampleChosen(example.file); });
     }
+    QCommandLinkButton* const faults =
+        addLink(column, tr("Known faults…"),
+                tr("%1 faults of released compilers, each in a shader of a few lines.").arg(knownFaults().size()));
+    faults->setObjectName("Show known faults");
+    connect(faults, &QPushButton::clicked, this, &StartPage::knownFaultsRequested);
     column->addStretch();
     return column;
 }

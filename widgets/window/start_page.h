@@ -5,6 +5,11 @@
 
 class QVBoxLayout;
 
+namespace passlens {
+struct KnownFault;
+struct Request;
+} // namespace passlens
+
 namespace passlens::ui {
 
 class StartPage : public QWidget {
@@ -16,6 +21,7 @@ public:
 Q_SIGNALS:
     void browseRequested();
     void commandRequested();
+    void knownFaultsRequested();
     void fileChosen(const QString& path);
     void exampleChosen(const QString& name);
 
@@ -26,5 +32,7 @@ private:
 
 /// Copies the bundled examples to where a compiler can read them, and returns the path of one.
 QString unpackExample(const QString& name);
+/// The same for a known fault's shader. Returns `defaults` with what opens it.
+Request unpackKnownFault(const KnownFault& fault, Request defaults);
 
 } // namespace passlens::ui

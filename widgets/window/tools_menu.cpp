@@ -4,9 +4,11 @@
 #include "widgets/batch/batch_dialog.h"
 #include "widgets/batch/reduce_dialog.h"
 #include "widgets/common/text.h"
+#include "widgets/findings/explanation_panel.h"
 #include "widgets/source/why_dialog.h"
 #include "widgets/window/banner.h"
 #include "widgets/window/main_window.h"
+#include "widgets/window/panel_area.h"
 #include "widgets/window/request_bar.h"
 
 #include <QFileDialog>
@@ -45,6 +47,11 @@ void MainWindow::makeToolsMenu() {
         auto* dialog = new ReduceDialog(request, finding, this);
         connect(dialog, &ReduceDialog::openRequested, this, &MainWindow::openFile);
         dialog->show();
+    });
+    connect(panels_->explanation, &ExplanationPanel::reduceRequested, reduce, &QAction::trigger);
+    connect(panels_->explanation, &ExplanationPanel::whyRequested, this, [this] {
+        const Finding& finding = workspace_.trace().findings.at(workspace_.selection().finding);
+        ask({finding.file, finding.line, finding.variable});
     });
     connect(&workspace_, &Workspace::selectionChanged, this, [=, this] {
         for (QAction* action : {first, reduce})
