@@ -7,6 +7,8 @@
 #include "core/support/files.h"
 #include "core/support/json_text.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <map>
 
@@ -112,6 +114,11 @@ std::string listOf(const std::vector<std::string>& lines, const std::string& ind
     return lines.empty() ? "[]" : concat("[\n  ", indent, join(lines, ",\n  " + indent), '\n', indent, ']');
 }
 
+/// Matching ignores numbers, and tells "1 byte" from a word by the digit ahead of it, so one digit stays.
+std::string withoutNumbers(const std::string& message) {
+    return QString::fromStdString(message).replace(QRegularExpression("[0-9]+"), "0").toStdString();
+}
+
 Json withoutEmpty(std::initializer_list<std::pair<const char*, std::string>> fields) {
     Json object = Json::object();
     for (const auto& [key, text] : fields)
@@ -178,13 +185,13 @@ std::string baselineEntry(const Trace& trace, const AcceptedCauses& accepted) {
         const std::string variable = std::exchange(finding.variable, finding.variable.empty() ? "" : "any");
         Alike& alike = byKind[{finding.severity, fingerprintOf(finding), finding.pass, variable.empty()}];
         if (alike.counts.empty())
-            alike.fields =
-                withoutEmpty({{"severity", std::string(nameOf(finding.severity))},
-                              {"check", finding.check},
-                              {"pass", finding.pass},
-                              {"file", std::string(fileName(finding.file))},
-                              {"function", finding.function},
-                              {"message", variable.empty() && finding.function.empty() ? finding.message : ""}});
+            alike.fields = withoutEmpty(
+                {{"severity", std::string(nameOf(finding.severity))},
+                 {"check", finding.check},
+                 {"pass", finding.pass},
+                 {"file", std::string(fileName(finding.file))},
+                 {"function", finding.function},
+                 {"message", variable.empty() && finding.function.empty() ? withoutNumbers(finding.message) : ""}});
         ++alike.counts[variable];
     }
     std::vector<std::string> lines;

@@ -18,9 +18,15 @@ constexpr Index kContextRows = 2;
 
 std::string lineOf(char mark, const Snapshot& snapshot, Index index, bool withLocation) {
     const Instruction& instruction = snapshot.instructions[index];
-    const std::string location = describeStack(snapshot, instruction.location);
-    return concat(mark, ' ', onOneLine(trimmed(snapshot.text(instruction.text))),
-                  withLocation ? concat("  ; at ", location.empty() ? "no location" : location) : "", '\n');
+    std::vector<std::string> comments;
+    if (instruction.role == Instruction::Role::Record)
+        comments.push_back(InstructionText(snapshot).named(index, InstructionText::Length::Short));
+    if (const std::string location = describeStack(snapshot, instruction.location); withLocation)
+        comments.push_back(location.empty() ? "no location" : "at " + location);
+    return concat(mark, ' ',
+                  onOneLine(concat(trimmed(snapshot.text(instruction.text)), comments.empty() ? "" : "  ; ",
+                                   join(comments, ", "))),
+                  '\n');
 }
 
 /// The finding's instructions with their neighbours, and the records of its variable.
@@ -66,16 +72,20 @@ std::string diffOf(const StagePair& pair, const Finding& finding) {
     return diff.empty() ? "" : '\n' + markdownBlock(diff, "diff");
 }
 
+/// A row for each part that changes, or for the whole if all of a member does.
 void addRows(const VariableNode& node, const std::string& prefix, bool hasBefore, std::string& rows) {
-    const std::string name = concat(prefix, prefix.empty() || node.name.starts_with('[') ? "" : ".", node.name);
+    const std::string name = prefix + node.name;
     const auto cell = [&](Side side) {
         return markdown(node.location[side].empty() ? "not listed" : node.location[side]);
     };
     const auto differs = [](const VariableNode& part) { return part.location[Before] != part.location[After]; };
-    if (!hasBefore || std::ranges::none_of(node.parts, differs))
+    if (!hasBefore || std::ranges::none_of(node.parts, differs) ||
+        (!prefix.empty() && std::ranges::all_of(node.parts, differs))) {
         rows += concat("| ", markdown(name), " | ", hasBefore ? cell(Before) + " | " : "", cell(After), " |\n");
-    for (const VariableNode& part : std::span(node.parts).first(std::min(node.parts.size(), kMostRecords)))
-        if (hasBefore && differs(part))
+        return;
+    }
+    for (std::size_t shown = 0; const VariableNode& part : node.parts)
+        if (differs(part) && std::exchange(shown, shown + 1) < kMostRecords)
             addRows(part, name, hasBefore, rows);
 }
 

@@ -65,7 +65,7 @@ std::string markdownSummary(const std::vector<Digest>& digests) {
     const std::vector<Cause> causes = rankedCauses(digests);
     const auto entry = [](const Cause& cause) {
         return concat("- **", nameOf(cause.example.severity), ": ", markdown(headlineOf(cause)), ".** ",
-                      markdown(concat(exampleOf(cause), ' ', adviceOn(cause))), '\n');
+                      markdown(exampleOf(cause)), ' ', adviceOn(cause), '\n');
     };
     return concat("## Causes\n\n**", batchVerdict(digests, causes), "**\n",
                   listOf(causes, [](std::string_view loss) { return concat("\n### ", loss, "\n\n"); }, entry));

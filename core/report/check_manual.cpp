@@ -18,17 +18,17 @@ CheckManual manualOf(std::string_view check) {
     CheckManual manual;
     manual.markdown = std::regex_replace(std::string(trimmed(page)), kLink, "$1");
     manual.plainText = std::regex_replace(manual.markdown, kEmphasis, "");
-    const std::string_view text = manual.plainText;
-    const auto paragraph = [text](std::string_view heading) {
+    const std::string_view plain = manual.plainText;
+    const auto paragraph = [](std::string_view text, std::string_view heading) {
         const std::size_t at = text.find(heading);
         std::string words(at == std::string_view::npos ? "" : text.substr(0, text.find("\n\n", at)).substr(at));
         std::ranges::replace(words.erase(0, heading.size()), '\n', ' ');
         return words;
     };
-    manual.description = trimmed(
-        concat(text.substr(0, text.find(" Severity")), ' ', paragraph("\nReports. "), ' ', paragraph("\nEffect. ")));
+    manual.description = trimmed(concat(plain.substr(0, plain.find(" Severity")), ' ', paragraph(plain, "\nReports. "),
+                                        ' ', paragraph(plain, "\nEffect. ")));
     std::ranges::replace(manual.description, '\n', ' ');
-    manual.remedy = paragraph("\nWhat to do. ");
+    manual.remedy = paragraph(manual.markdown, "\n**What to do.** ");
     return manual;
 }
 

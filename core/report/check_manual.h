@@ -7,7 +7,7 @@ namespace passlens {
 
 struct CheckManual {
     std::string description; ///< What it reports, and what that does to a debugger.
-    std::string remedy;
+    std::string remedy;      ///< In Markdown.
     std::string plainText;
     std::string markdown;
 };

@@ -44,7 +44,6 @@ KnownFault faultOf(std::string_view tool, std::string_view entry) {
                      .remedy = itemOf(entry, "Remedy"),
                      .report = between(itemOf(entry, "Public report"), "<", ">")};
     std::erase(fault.title, '`');
-    std::erase(fault.remedy, '`');
     const std::string run = between(itemOf(entry, "Run"), "`passlens-cli report ", "`");
     fault.arguments = splitCommandLine(run);
     const std::string_view name = std::string_view(run).substr(run.find("fault."));

@@ -10,7 +10,7 @@ struct KnownFault {
     std::string title;
     std::string tool; ///< Its part of the page, such as "SPIRV-Tools" or "DXC for DXIL".
     std::string markdown;
-    std::string remedy;
+    std::string remedy; ///< In Markdown.
     std::string report; ///< The address of a public one, if there is any.
 
     struct File {

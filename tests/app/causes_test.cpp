@@ -22,7 +22,7 @@ protected:
         scratchFile("tree/d.ps.hlsl", kSoundShader);
     }
 
-    static int gate() { return cliHere({"report", "tree", "--baseline", "known.json", "--fail-on", "note"}).status; }
+    static int gate() { return cliHere({"report", "tree", "--baseline", "known.json"}).status; }
     static std::string baseline() { return readBytes(scratchPath("known.json")); }
 };
 
@@ -51,7 +51,7 @@ TEST_F(Causes, LeadTheTextWithAnExampleAndARemedy) {
         EXPECT_THAT(lead, HasSubstr("4 shaders: "));
         EXPECT_LT(lead.find("A variable is missing"), lead.find("in 2 shaders"));
         EXPECT_THAT(lead, HasSubstr("Such as "));
-        EXPECT_THAT(lead, HasSubstr("What to do: repair gives the variable back"));
+        EXPECT_THAT(lead, HasSubstr("` gives the variable back"));
     }
 }
 

@@ -28,7 +28,7 @@ TEST_P(KnownFaultEntry, IsFoundAndLinkedAndItsRepairWorks) {
                                      : "PASSLENS_TEST_DXC does not name a DXC");
         arguments.insert(arguments.end(), {isSlang ? "--slangc" : "--dxc", program});
     }
-    const bool isRepairable = fault.remedy.starts_with("repair ");
+    const bool isRepairable = fault.remedy.starts_with("`repair` ");
     if (isRepairable)
         arguments.emplace_back("--repair");
     for (const KnownFault::File& file : fault.files)

@@ -1,4 +1,5 @@
 // passlens-benchmark INPUT... PEER: PassLens beside spirv-opt, opt, spirv-dis or dxc, on the same work.
+// An INPUT that is a folder of SPIR-V modules is measured as a batch.
 #include "core/driver/driver.h"
 #include "core/explain/why.h"
 #include "core/support/files.h"
@@ -7,6 +8,7 @@
 #include "tests/benchmark/window_cost.h"
 
 #include <QApplication>
+#include <QDir>
 #include <QFileInfo>
 #include <QTemporaryDir>
 
@@ -97,10 +99,14 @@ void measurePipeline(const QString& input, const QString& peer) {
         race({running(silent +
                       (isSpirv ? QStringList{"--print-all"} : QStringList{"-print-changed", "-print-module-scope"})),
               running(report), running(silent)});
-    const Cost deep = measure(report + QStringList{"--deep"});
-    std::cout << "  peer " << costs[0].seconds << " s, " << costs[0].megabytes << " MB; report " << costs[1].seconds
-              << " s, " << costs[1].megabytes << " MB, ratio " << costs[1].seconds / costs[0].seconds << "; --deep "
-              << deep.seconds / costs[1].seconds << " times that\n"
+    std::cout << "  peer, printing nothing " << costs[2].seconds << " s, " << costs[2].megabytes << " MB; printing all "
+              << costs[0].seconds << " s\n  report " << costs[1].seconds << " s, " << costs[1].megabytes
+              << " MB, ratio " << costs[1].seconds / costs[2].seconds << "; CPU beyond the optimiser's "
+              << costs[1].cpuSeconds - costs[2].cpuSeconds << " s\n";
+    if (!qEnvironmentVariableIsEmpty("PASSLENS_REPORT_ONLY"))
+        return;
+    const Cost deep = race({running(report + QStringList{"--deep"})}).front();
+    std::cout << "  --deep " << deep.seconds / costs[1].seconds << " times the report\n"
               << "  changed stages " << changedMegabytes << " MB; for each MB, beyond the optimiser's: "
               << (costs[1].cpuSeconds - costs[2].cpuSeconds) * 1000 / changedMegabytes << " ms of CPU, "
               << (costs[1].megabytes - costs[2].megabytes) / changedMegabytes << " MB\n"
@@ -109,6 +115,24 @@ void measurePipeline(const QString& input, const QString& peer) {
     if (isSpirv)
         measureRemedies(request, options, scratch.filePath("repaired"), costs[1].seconds);
     measureWindow(request);
+}
+
+void measureBatch(const QString& folder, const QString& peer) {
+    const QTemporaryDir scratch;
+    const QFileInfoList modules = QDir(folder).entryInfoList({"*.spv"});
+    const auto optimiseEach = [&] {
+        Cost sum;
+        for (const QFileInfo& module : modules)
+            sum.cpuSeconds += measure({peer, module.filePath(), "-o", scratch.filePath("output"), "--skip-validation",
+                                       "-O", "--print-all"})
+                                  .cpuSeconds;
+        return sum;
+    };
+    const std::vector<Cost> costs =
+        race({optimiseEach, running({ours("passlens-cli"), "report", folder, "--passes", "optimize"})});
+    std::cout << "  " << modules.size() << " modules, in CPU time: peer, printing all " << costs[0].cpuSeconds
+              << " s; report " << costs[1].cpuSeconds << " s, ratio " << costs[1].cpuSeconds / costs[0].cpuSeconds
+              << '\n';
 }
 
 } // namespace
@@ -126,7 +150,9 @@ int main(int argc, char** argv) try {
     std::cout << std::fixed << std::setprecision(2) << std::unitbuf;
     for (const QString& input : inputs) {
         std::cout << input.toStdString() << '\n';
-        if (QFileInfo(peer).fileName().startsWith("dxc"))
+        if (QFileInfo(input).isDir())
+            measureBatch(input, peer);
+        else if (QFileInfo(peer).fileName().startsWith("dxc"))
             measureModule(input, {peer, "-dumpbin", input});
         else if (QFileInfo(peer).fileName().startsWith("spirv-dis"))
             measureModule(input, {peer, input});

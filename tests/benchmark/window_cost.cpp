@@ -2,6 +2,7 @@
 
 #include "widgets/window/main_window.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QScrollBar>
@@ -24,7 +25,9 @@ void settle() {
 class ShownWindow {
 public:
     explicit ShownWindow(const Request& request) {
-        window.show();
+        window.showNormal();
+        window.resize(1366, 768);
+        window.findChild<QAction*>("Compare instructions")->trigger();
         settle();
         QObject::connect(&window.workspace(), &ui::Workspace::pairChanged, &window,
                          [this] { arrived = arrived == 0 ? millisecondsOn(clock) : arrived; });

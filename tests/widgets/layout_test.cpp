@@ -18,8 +18,8 @@ TEST_F(Layout, OnALaptopTheSourceHasEightyColumnsAndPassNamesAreWhole) {
     window.resize(1920, 1080);
     open(examplePath("nested_inline.ps.hlsl"));
     window.resize(1366, 768);
-    waitUntil([this] { return dock("Passes")->parentWidget()->width() == 1366; });
     reveal(source());
+    ASSERT_LE(window.width(), 1366);
     EXPECT_GE(source()->viewport()->width(), source()->fontMetrics().horizontalAdvance(QString(80, u'0')));
     const auto* passes = child<QTreeView>("Passes");
     for (int row = 0; row < passes->model()->rowCount(); ++row)

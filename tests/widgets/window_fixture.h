@@ -31,8 +31,8 @@ inline constexpr int kPatienceMilliseconds = 60'000;
 class Window : public testing::Test {
 protected:
     void SetUp() override {
+        window.showNormal();
         window.resize(1366, 768);
-        window.show();
         window.activateWindow();
         ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
         for (const QAbstractItemView* view : {tree("Passes"), tree("Findings"), child<QAbstractItemView>("After"),

@@ -225,6 +225,7 @@ TEST_F(Window, ARepairIsAStageWithItsChangesListed) {
 
 TEST_F(Window, AStageShownAsSourceIsLinkedToTheRealSource) {
     open(dataPath("spirv/texture_param.dxc-O3.spv"));
+    press("Ctrl+2");
     child<QComboBox>("Show as")->setCurrentText("As GLSL");
     const auto view = [this] { return window.findChild<ui::SourceView*>("After as source"); };
     waitUntil([&] { return view() != nullptr && view()->find("texture("); });

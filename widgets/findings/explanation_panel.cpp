@@ -10,6 +10,7 @@
 #include <QGridLayout>
 #include <QPainter>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QTextBrowser>
 
 namespace passlens::ui {
@@ -20,6 +21,10 @@ constexpr int kPadding = 3;
 
 QString escaped(std::string_view text) {
     return toQt(text).toHtmlEscaped();
+}
+
+QString withCode(std::string_view markdown) {
+    return escaped(markdown).replace(QRegularExpression("`([^`]*)`"), "<code>\\1</code>");
 }
 
 QPushButton* makeButton(const QString& name, const QString& text, const QString& tip) {
@@ -114,9 +119,9 @@ QString ExplanationPanel::explanation() const {
                            finding.healedAt ? concat(", and is ", healingOf(finding, trace)) : "", "."));
     if (const KnownFault* const known = knownFaultOf(finding, trace))
         html += paragraph + tr("<b>What to do.</b> %1 It resembles <a href='%2'>a known fault</a>.")
-                                .arg(escaped(known->remedy), escaped(known->id));
+                                .arg(withCode(known->remedy), escaped(known->id));
     else if (finding.severity != Severity::Note && findCheck(finding.check) != nullptr)
-        html += paragraph + tr("<b>What to do.</b> ") + escaped(manualOf(finding.check).remedy);
+        html += paragraph + tr("<b>What to do.</b> ") + withCode(manualOf(finding.check).remedy);
     if (!finding.detail.empty())
         html += "<pre style='white-space:pre-wrap'>" + escaped(finding.detail) + "</pre>";
     return html;
