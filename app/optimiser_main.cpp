@@ -6,6 +6,7 @@
 #include <iostream>
 
 int main(int argc, char** argv) try {
+    std::set_new_handler([] { throw std::bad_alloc(); }); // Without one, mimalloc aborts and says nothing.
     using namespace passlens;
     constexpr int kFileArguments = 3;
     if (argc <= kFileArguments)

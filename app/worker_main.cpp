@@ -53,6 +53,7 @@ void serve() {
 } // namespace
 
 int main(int argc, char** argv) try {
+    std::set_new_handler([] { throw std::bad_alloc(); }); // Without one, mimalloc aborts and says nothing.
     const QCoreApplication application(argc, argv);
     platform::prepareProcess();
     serve();

@@ -34,6 +34,32 @@ LocationFlow::LocationFlow(const Snapshot& snapshot, const Frames& frames, const
              frame = frames.all[frame].parent)
             lastRankOfFrame_[frame] = last;
     }
+    tailAfter_.resize(snapshot.blocks.size());
+    for (const Index lastRank : lastRankOfFunction_)
+        if (lastRank != kNone)
+            findTails(lastRank);
+}
+
+void LocationFlow::findTails(Index lastRank) {
+    const auto blockAt = [this](Index rank) -> const Block& { return snapshot_.blocks[flow_.blockAt(rank)]; };
+    const Index function = snapshot_.instructions[blockAt(lastRank).begin].function;
+    Tail next;
+    Index lowestPredecessor = lastRank; // Of the blocks after this one.
+    Index begin = blockAt(lastRank).begin;
+    Index end = 0;
+    Index size = 0;
+    for (Index rank = lastRank; rank >= 0 && snapshot_.instructions[blockAt(rank).begin].function == function; --rank) {
+        const Index block = flow_.blockAt(rank);
+        tailAfter_[rank] = next;
+        begin = std::min(begin, blockAt(rank).begin);
+        end = std::max(end, blockAt(rank).end);
+        size += blockAt(rank).end - blockAt(rank).begin;
+        if (lowestPredecessor >= rank && flow_.lowestRankReached(block) == rank &&
+            flow_.highestRankReaching(block) == rank && begin == blockAt(rank).begin && end - begin == size)
+            next = {rank, end};
+        for (const Index predecessor : flow_.predecessors(block))
+            lowestPredecessor = std::min(lowestPredecessor, flow_.rank(predecessor));
+    }
 }
 
 std::vector<LocationFlow::Event> LocationFlow::eventsOf(const Instance& instance) const {
@@ -97,7 +123,8 @@ std::vector<Slot> LocationFlow::solve(const Instance& instance) {
     const Index lastRank =
         instance.frame == kNone ? lastRankOfFunction_[instance.function] : lastRankOfFrame_[instance.frame];
     for (std::size_t slot = 0; slot < slots.size(); ++slot)
-        propagate(slots[slot], eventsOfSlot[slot], lastRank);
+        propagate(slots[slot], eventsOfSlot[slot], lastRank,
+                  instance.function != kNone && lastRank == lastRankOfFunction_[instance.function]);
     return slots;
 }
 
@@ -164,11 +191,18 @@ PieceState LocationFlow::stateOf(const Facts& facts) const {
     return state;
 }
 
-void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index lastRank) {
+void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index lastRank, bool reachesEnd) {
     Index firstRank = lastRank + 1;
-    for (const Event& event : events)
-        if (const Index block = snapshot_.instructions[event.instruction].block; flow_.rank(block) != kNone)
+    Index lastEventRank = kNone;
+    for (const Event& event : events) {
+        if (const Index block = snapshot_.instructions[event.instruction].block; flow_.rank(block) != kNone) {
             firstRank = std::min(firstRank, flow_.lowestRankReached(block));
+            lastEventRank = std::max(lastEventRank, flow_.rank(block));
+        }
+    }
+    const Tail tail =
+        reachesEnd && lastEventRank != kNone && lastEventRank < lastRank ? tailAfter_[lastEventRank] : Tail{};
+    lastRank = tail.rank == kNone ? lastRank : tail.rank;
     exits_.assign(lastRank + 1 - firstRank, Facts{});
 
     // Only a loop needs a second look, and it is settled before anything after it.
@@ -205,7 +239,7 @@ void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index
             extend({std::exchange(begin, from), from, stateOf(facts)});
             apply(facts, event);
         }
-        extend({begin, snapshot_.blocks[block].end, stateOf(facts)});
+        extend({begin, rank == tail.rank ? tail.end : snapshot_.blocks[block].end, stateOf(facts)});
     }
     std::ranges::sort(slot.spans, {}, &Slot::Span::begin);
     slot.spans.shrink_to_fit();

@@ -7,10 +7,12 @@
 // slot whole or not at all. Each slot is then a reaching-definitions problem: blocks are visited by rank, and only a
 // loop is repeated until nothing changes. Where paths join with different records, "optimised out" wins, and the state
 // notes that there were several. A slot is solved only from its first record to the last code of its frame, which keeps
-// the work near linear when everything has been inlined into one function.
+// the work near linear when everything has been inlined into one function. For that function's own variables it stops
+// sooner, at the first tail after the last event.
 //
 // Terms. A slot is a range of the variable's scalars. An event is a record, or a write to memory that a record names. A
-// block's rank is its place in reverse post-order.
+// block's rank is its place in reverse post-order. A tail is the rest of a function from some block on, if that is its
+// only way in and it is one stretch of instructions.
 #pragma once
 
 #include "core/analysis/variable_locations.h"
@@ -42,8 +44,14 @@ private:
         bool operator==(const Facts&) const = default;
     };
 
+    struct Tail {
+        Index rank = kNone;
+        Index end = 0; ///< Of its instructions.
+    };
+
+    void findTails(Index lastRank);
     [[nodiscard]] std::vector<Event> eventsOf(const Instance& instance) const;
-    void propagate(Slot& slot, const std::vector<Event>& events, Index lastRank);
+    void propagate(Slot& slot, const std::vector<Event>& events, Index lastRank, bool reachesEnd);
     [[nodiscard]] Facts factsOnEntry(Index block, Index firstRank) const;
     [[nodiscard]] Facts merge(Facts one, const Facts& other) const;
     [[nodiscard]] PieceState stateOf(const Facts& facts) const;
@@ -55,7 +63,8 @@ private:
     std::unordered_map<Index, std::vector<Index>> writesOfBase_;
     std::vector<Index> lastRankOfFrame_;
     std::vector<Index> lastRankOfFunction_;
-    std::vector<Facts> exits_; // By rank, from the first of the slot's blocks.
+    std::vector<Tail> tailAfter_; // By rank.
+    std::vector<Facts> exits_;    // By rank, from the first of the slot's blocks.
 };
 
 } // namespace passlens

@@ -93,11 +93,16 @@ std::vector<const Declaration*> StageSource::candidatesFor(const Variable& varia
     for (const Index index : variable.generated ? std::span<const Index>() : tree_->named(variable.name)) {
         const Declaration& each = tree_->declarations[index];
         const Declaration* const parent = each.parent == kNone ? nullptr : &tree_->declarations[each.parent];
+        if (variable.isLocal()) {
+            if (function != nullptr && parent == function && each.isVariable())
+                candidates.push_back(&each);
+            continue;
+        }
         const bool isStatic =
             (each.kind == Kind::Local || each.kind == Kind::Member) && tree_->mentions(each.specifiers, "static");
         const bool isGlobal = each.kind == Kind::Global || (each.kind == Kind::Buffer && !each.hasInstance) ||
                               (each.kind == Kind::Member && parent->kind == Kind::Buffer && !parent->hasInstance);
-        if (variable.isLocal() ? function != nullptr && parent == function && each.isVariable() : isGlobal || isStatic)
+        if (isGlobal || isStatic)
             candidates.push_back(&each);
     }
     return candidates;

@@ -44,7 +44,8 @@ public:
         const WorkItem& item = list_.items[index];
         Request request = item.request;
         request.checking.valuesAreShared = isSeveral_;
-        InspectionResult result = inspect(request, stop);
+        InspectionResult result =
+            options_.format == "html" || savedTrace_ != kNone ? inspect(request, stop) : inspectBriefly(request, stop);
         if (const auto* failure = std::get_if<Failure>(&result)) {
             InputError error = failure->error;
             if (isSeveral_ && (!item.permutation.empty() || !contains(error.message, item.request.input)))

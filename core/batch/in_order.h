@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/basics.h"
+#include "core/worker/worker.h"
 
 #include <condition_variable>
 #include <future>
@@ -24,6 +25,7 @@ bool forEachInOrder(Index total, Index jobs, const std::stop_token& stop, const 
     Index started = 0;
     Index delivered = 0;
     const auto serve = [&](const std::stop_token& own) {
+        const WorkerReuse reuse;
         std::unique_lock lock(mutex);
         while (changed.wait(lock, own, [&] { return started < delivered + (kLead * jobs); }) && started < total &&
                !own.stop_requested()) {

@@ -57,6 +57,19 @@ void Inspector::add(Stage stage, bool runsChecks) {
         blame_.heal(count(stages_) - 1, input.stage, *analysis);
 }
 
+void Inspector::forgetEarlierStages() {
+    // A trace finds its source files in its stages.
+    const auto isInFirst = [this](const SourceFile& file) {
+        return std::ranges::count(stages_.front().snapshot->files, file.path, &SourceFile::path) > 0;
+    };
+    for (Index index = count(stages_) - 1; index > 0 && analyses_[index] != nullptr; --index) {
+        if (analyses_[index] != analyses_.back() && std::ranges::all_of(stages_[index].snapshot->files, isInFirst)) {
+            stages_[index].snapshot = nullptr;
+            analyses_[index] = nullptr;
+        }
+    }
+}
+
 void Inspector::measure(Stage& stage, const StageAnalysis& analysis, bool isNew) {
     if (!baseline_)
         baseline_.emplace(analysis);

@@ -21,6 +21,8 @@ class Inspector {
 public:
     /// Takes the stage's kind, pass and failure as given. Without a snapshot, the stage has that of the one before.
     void add(Stage stage, bool runsChecks = true);
+    /// Frees the snapshot and the analysis of each stage that no check will look at again, apart from the first.
+    void forgetEarlierStages();
     /// The trace so far. Its `info` and `log` are left to the caller.
     [[nodiscard]] Inspection inspection() const;
 

@@ -189,9 +189,8 @@ private:
             (depth > 0 && !compared_.emplace(type, codeType).second))
             return;
         // LLVM's integers have no sign, and its passes flatten arrays.
-        const bool isFlattened = real.lengths.size() == 1 &&
-                                 types_[type].scalars == snapshot_.codeTypes[codeType].scalars &&
-                                 looksOptimised(snapshot_);
+        const bool isFlattened =
+            real.lengths.size() == 1 && types_[type].scalars == snapshot_.codeTypes[codeType].scalars && isOptimised_;
         if (differ(described, isFlattened ? Form{described.lengths, real.inner} : real, false))
             report(observeVariable(snapshot_, variable, Severity::Error), subject,
                    concat(quote(subject), " is stored as ", describe(real.lengths, *real.inner), ", and described as ",
@@ -219,6 +218,7 @@ private:
     const Snapshot& snapshot_;
     const Types& types_;
     const SyntaxTree& tree_;
+    const bool isOptimised_ = looksOptimised(snapshot_);
     std::set<std::string> reported_;
     std::set<std::pair<Index, Index>> compared_;
     Observations found_;

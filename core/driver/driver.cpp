@@ -2,6 +2,7 @@
 
 #include "core/driver/conversion.h"
 #include "core/driver/remarks.h"
+#include "core/exec/inputs.h"
 #include "core/inputs/saved_trace.h"
 #include "core/support/files.h"
 
@@ -19,6 +20,7 @@ struct Checkpoint {
     std::size_t keptBytes = 0;
     bool replayDiffers = false;
     std::string validatorTrouble; ///< Why the validator is not run.
+    bool forgetsStages = false;
 };
 
 namespace {
@@ -135,6 +137,8 @@ private:
             throw PastLimit(concat("the stages went past the limit of ", limit, " MB (--memory-limit)"));
         state_.replayDiffers = state_.replayDiffers || stage.isRealResult;
         inspector.add(std::move(stage), !info_.isSaved);
+        if (state_.forgetsStages)
+            inspector.forgetEarlierStages();
         hasNews_ = true;
         // With some calls not followed, a later stage could be blamed for a variable that was merely overlooked.
         if (const std::string limit = inspector.analyses().back()->calls.limitReached(); !limit.empty())
@@ -187,16 +191,8 @@ bool mayBeValidators(const WorkerFailure& failure) {
            (failure.kind == WorkerFailure::Kind::Crashed || failure.kind == WorkerFailure::Kind::OutOfMemory);
 }
 
-} // namespace
-
-InspectionResult inspect(const Request& request, const std::stop_token& stop, const ProgressListener& listener,
-                         const Checkpoint* checkpoint) {
-    Checkpoint start = checkpoint != nullptr && serves(*checkpoint, request)
-                           ? *checkpoint
-                           : Checkpoint{request, {request, {request.input}}};
-    start.pipeline.request.conversion = request.conversion;
-    if (start.pipeline.last)
-        start.pipeline.request.conversion.stage = kNone;
+InspectionResult inspectFrom(Checkpoint start, const Request& request, const std::stop_token& stop,
+                             const ProgressListener& listener) {
     RunInfo info;
     try {
         std::optional<Inspection> inspection;
@@ -218,6 +214,28 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
                 diagnostic.file = (std::filesystem::path(request.workingFolder) / diagnostic.file).string();
         return Failure{userError.error, info};
     }
+}
+
+} // namespace
+
+InspectionResult inspect(const Request& request, const std::stop_token& stop, const ProgressListener& listener,
+                         const Checkpoint* checkpoint) {
+    Checkpoint start = checkpoint != nullptr && serves(*checkpoint, request)
+                           ? *checkpoint
+                           : Checkpoint{request, {request, {request.input}}};
+    start.pipeline.request.conversion = request.conversion;
+    if (start.pipeline.last)
+        start.pipeline.request.conversion.stage = kNone;
+    return inspectFrom(std::move(start), request, stop, listener);
+}
+
+InspectionResult inspectBriefly(const Request& request, const std::stop_token& stop) {
+    Checkpoint start{request, {request, {request.input}}};
+    const Checking& checking = request.checking;
+    start.forgetsStages = checking.depth == Checking::Depth::Static &&
+                          (!checking.values || checking.values->path.empty()) && !request.conversion.wanted() &&
+                          !request.recompile;
+    return inspectFrom(std::move(start), request, stop, {});
 }
 
 } // namespace passlens

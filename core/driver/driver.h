@@ -26,7 +26,11 @@ using ProgressListener = std::function<void(Inspection)>;
 InspectionResult inspect(const Request& request, const std::stop_token& stop = {},
                          const ProgressListener& listener = {}, const Checkpoint* checkpoint = nullptr);
 
-/// The last part of that, for a trace that has had only the static checks. `request` is the one that gave it, with
+/// The same findings and figures in far less memory, for a report that shows no module. Stages between the first and
+/// the last may have no snapshot and no analysis.
+InspectionResult inspectBriefly(const Request& request, const std::stop_token& stop);
+
+/// The last part of `inspect`, for a trace that has had only the static checks. `request` is the one that gave it, with
 /// more `checking`. Blocks, and throws a `UserError` for values that do not fit.
 void checkFurther(Inspection& inspection, const Request& request, const std::stop_token& stop = {});
 

@@ -1,6 +1,7 @@
 #include "core/model/trace.h"
 
 #include <array>
+#include <span>
 
 namespace passlens {
 
@@ -78,7 +79,7 @@ Index Trace::lastStageIndex() const {
 
 const SourceFile* Trace::source(std::string_view path) const {
     for (const Stage& stage : stages)
-        for (const SourceFile& file : stage.snapshot->files)
+        for (const SourceFile& file : stage.snapshot ? std::span(stage.snapshot->files) : std::span<const SourceFile>())
             if (file.path == path)
                 return &file;
     return nullptr;

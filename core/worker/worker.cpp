@@ -14,8 +14,15 @@ namespace {
 using enum WorkerFailure::Kind;
 
 constexpr int kPollMilliseconds = 20;
+/// So that what a library leaks never adds up.
+constexpr Index kMostReuses = 100;
 /// The worker enforces the limit on the programs that it starts; this one is for the worker itself.
 constexpr std::chrono::seconds kGrace{5};
+
+WorkerReuse*& reuseOfThisThread() {
+    thread_local WorkerReuse* reuse = nullptr;
+    return reuse;
+}
 
 WorkerFailure deathOf(QProcess& worker, const Limits& limits, const Activity& activity) {
     const QByteArray lastWords = worker.readAllStandardError();
@@ -40,8 +47,8 @@ std::string workerPath() {
     return QCoreApplication::applicationDirPath().toStdString() + "/passlens-worker";
 }
 
-struct Worker::Process {
-    explicit Process(const Limits& limits) {
+struct WorkerProcess {
+    explicit WorkerProcess(const Limits& limits) : memoryMegabytes(limits.memoryMegabytes) {
         platform::confine(child, limits.memoryMegabytes, true);
         child.start(QString::fromStdString(workerPath()), {});
         if (!child.waitForStarted())
@@ -50,29 +57,53 @@ struct Worker::Process {
         leader = child.processId();
         onInterrupt.emplace([group = leader] { platform::killGroup(group); });
     }
-    ~Process() {
+    ~WorkerProcess() {
         platform::killGroup(leader);
         child.kill();
         child.waitForFinished();
     }
-    Process(const Process&) = delete;
-    Process& operator=(const Process&) = delete;
+    WorkerProcess(const WorkerProcess&) = delete;
+    WorkerProcess& operator=(const WorkerProcess&) = delete;
 
-    const ScratchFolder scratch;
+    const std::int32_t memoryMegabytes;
+    Index reuses = 0;
     QProcess child;
     std::int64_t leader = 0;
     std::optional<InterruptCleanup> onInterrupt;
 };
 
+WorkerReuse::WorkerReuse() {
+    reuseOfThisThread() = this;
+}
+
+WorkerReuse::~WorkerReuse() {
+    reuseOfThisThread() = nullptr;
+}
+
 Worker::Worker(WorkerOptions initial, std::stop_token stop) : options(std::move(initial)), stop_(std::move(stop)) {}
 
-Worker::~Worker() = default;
+Worker::~Worker() {
+    if (WorkerReuse* const reuse = reuseOfThisThread(); reuse != nullptr && process_ && process_->reuses < kMostReuses)
+        reuse->idle_ = std::move(process_);
+}
+
+std::unique_ptr<WorkerProcess> Worker::takeProcess() {
+    if (process_)
+        return std::move(process_);
+    WorkerReuse* const reuse = reuseOfThisThread();
+    if (reuse == nullptr || !reuse->idle_ || reuse->idle_->memoryMegabytes != options.limits.memoryMegabytes)
+        return std::make_unique<WorkerProcess>(options.limits);
+    ++reuse->idle_->reuses;
+    return std::move(reuse->idle_);
+}
 
 Reply Worker::call(WorkerOperation operation) {
+    if (!scratch_)
+        scratch_ = std::make_unique<const ScratchFolder>();
     // If anything is thrown in mid-operation, the process goes with it.
-    std::unique_ptr<Process> process = process_ ? std::move(process_) : std::make_unique<Process>(options.limits);
+    std::unique_ptr<WorkerProcess> process = takeProcess();
     process->child.write(
-        QByteArray::fromStdString(encode(WorkerCall{std::move(operation), options, process->scratch.path()})));
+        QByteArray::fromStdString(encode(WorkerCall{std::move(operation), options, scratch_->path()})));
     Message last = receive(*process);
     process_ = std::move(process);
     if (auto* error = std::get_if<InputError>(&last))
@@ -82,7 +113,7 @@ Reply Worker::call(WorkerOperation operation) {
     return std::get<Reply>(std::move(last));
 }
 
-Message Worker::receive(Process& process) const {
+Message Worker::receive(WorkerProcess& process) const {
     const auto patience = std::chrono::seconds(options.limits.secondsPerStep) + kGrace;
     QDeadlineTimer deadline(patience);
     QByteArray buffer;

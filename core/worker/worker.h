@@ -24,7 +24,25 @@ struct WorkerFailure : std::runtime_error {
 /// The program `passlens-worker` beside the running one.
 std::string workerPath();
 
-/// For one thread. The process starts when it is first needed, and nothing that it starts outlives this.
+struct WorkerProcess;
+class ScratchFolder;
+
+/// While this lives, each `Worker` of its thread leaves its process to the next. Starting one costs more than a small
+/// shader does. A process that has failed is never used again.
+class WorkerReuse {
+public:
+    WorkerReuse();
+    ~WorkerReuse();
+    WorkerReuse(const WorkerReuse&) = delete;
+    WorkerReuse& operator=(const WorkerReuse&) = delete;
+
+private:
+    friend class Worker;
+    std::unique_ptr<WorkerProcess> idle_;
+};
+
+/// For one thread. The process starts when it is first needed, and nothing that it starts outlives this or the thread's
+/// `WorkerReuse`.
 class Worker {
 public:
     explicit Worker(WorkerOptions initial, std::stop_token stop = {});
@@ -43,14 +61,14 @@ public:
     }
 
 private:
-    struct Process;
-
+    std::unique_ptr<WorkerProcess> takeProcess();
     Reply call(WorkerOperation operation);
     /// Until one that ends the operation.
-    Message receive(Process& process) const;
+    Message receive(WorkerProcess& process) const;
 
     std::stop_token stop_;
-    std::unique_ptr<Process> process_;
+    std::unique_ptr<const ScratchFolder> scratch_;
+    std::unique_ptr<WorkerProcess> process_;
 };
 
 } // namespace passlens

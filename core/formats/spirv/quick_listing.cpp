@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace passlens::spirv {
 namespace {
@@ -33,6 +35,32 @@ std::string_view nameAt(std::string_view line, std::size_t at) {
     return line.substr(at + 1, line.find(' ', at) - at - 1);
 }
 
+/// Gives each id the name that the disassembler would. That tries name_0, name_1 and so on from the start for each id,
+/// which takes seconds for the thousands of `param` that glslang writes.
+class UniqueNames {
+public:
+    /// Empty unless the `OpName` is a plain word that another id already has.
+    std::string renamed(const Op& op) {
+        if (!named_.insert(op.word(1)).second)
+            return {};
+        const std::string given(op.string(2));
+        std::string name = given.empty() ? "_" : given;
+        std::ranges::replace_if(name, [](unsigned char each) { return each >= 0x80 || std::isalnum(each) == 0; }, '_');
+        const auto [first, isNew] = nextSuffix_.try_emplace(name);
+        if (isNew)
+            return {};
+        Index& suffix = first->second;
+        std::string unique;
+        while (unique.empty() || !nextSuffix_.try_emplace(unique).second)
+            unique = concat(name, '_', suffix++);
+        return name == given ? unique : "";
+    }
+
+private:
+    std::unordered_set<Id> named_;
+    std::unordered_map<std::string, Index> nextSuffix_; // Of each name that is taken.
+};
+
 class Lister {
 public:
     Lister(const Module& module, std::span<Op> ops)
@@ -42,7 +70,7 @@ public:
         chooseExemplars();
         if (!printExemplars())
             return {};
-        std::string listing = printed_.substr(0, lines_.front().data() - printed_.data());
+        std::string listing = printed_.substr(0, firstLine_);
         constexpr std::size_t kUsualLine = 72;
         listing.reserve(printed_.size() + (ops_.size() * kUsualLine));
         for (Index index = 0; index < count(ops_); ++index) {
@@ -84,21 +112,40 @@ private:
     bool printExemplars() {
         Words words(module_.words().begin(), module_.words().begin() + kHeaderWords);
         std::vector<Index> chosen;
+        std::vector<Index> renamed;
+        UniqueNames names;
+        bool onlyNamesSoFar = true;
         for (Index index = 0; index < count(ops_); ++index) {
+            const Op& op = ops_[index];
             if (exemplars_[index] != index)
                 continue;
-            words.insert(words.end(), ops_[index].words.begin(), ops_[index].words.end());
             chosen.push_back(index);
+            onlyNamesSoFar = onlyNamesSoFar && !op.isType() && !op.isConstant() && op.code != spv::Op::OpDecorate;
+            const Words name =
+                op.code == spv::Op::OpName && onlyNamesSoFar ? wordsOfString(names.renamed(op)) : Words{0};
+            if (name.front() == 0 || name.size() + 2 > spv::OpCodeMask) {
+                words.insert(words.end(), op.words.begin(), op.words.end());
+                continue;
+            }
+            words.insert(words.end(), {static_cast<std::uint32_t>(name.size() + 2) << spv::WordCountShift |
+                                           static_cast<std::uint32_t>(op.code),
+                                       op.word(1)});
+            words.insert(words.end(), name.begin(), name.end());
+            renamed.push_back(index);
         }
         printed_ = disassemble(words);
         const std::vector<TextSpan> spans = instructionLines(printed_);
         if (spans.size() != chosen.size() || chosen.empty())
             return false;
+        firstLine_ = spans.front().offset;
         for (std::size_t at = 0; at < chosen.size(); ++at) {
             lines_[chosen[at]] = std::string_view(printed_).substr(spans[at].offset, spans[at].size);
             if (printed_[spans[at].offset + spans[at].size] != '\n' || !learnName(ops_[chosen[at]], lines_[chosen[at]]))
                 return false;
         }
+        for (const Index index : renamed)
+            lines_[index] = restored_.emplace_back(
+                concat(lines_[index].substr(0, lines_[index].find('"') + 1), ops_[index].string(2), '"'));
         return true;
     }
 
@@ -144,6 +191,8 @@ private:
     const std::span<Op> ops_;
     std::vector<Index> exemplars_; // For each op: itself, or an earlier one of its form.
     std::string printed_;
+    std::size_t firstLine_ = 0;
+    std::deque<std::string> restored_; // The lines of OpNames, with their own words again.
     std::vector<std::string_view> lines_;
     std::vector<std::string_view> names_;
 };

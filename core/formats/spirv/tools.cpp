@@ -91,6 +91,12 @@ Words wordsFromBytes(std::string_view bytes) {
     return words;
 }
 
+Words wordsOfString(std::string_view text) {
+    Words words((text.size() / sizeof(std::uint32_t)) + 1);
+    std::ranges::copy(text, reinterpret_cast<char*>(words.data()));
+    return words;
+}
+
 std::string bytesOf(const Words& words) {
     return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)};
 }

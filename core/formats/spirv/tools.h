@@ -28,6 +28,8 @@ std::uint32_t newestMinorVersionOf(const std::string& environment);
 bool hasMagicNumber(std::string_view bytes);
 /// In this machine's byte order, whichever the file has.
 Words wordsFromBytes(std::string_view bytes);
+/// As an operand.
+Words wordsOfString(std::string_view text);
 std::string bytesOf(const Words& words);
 
 /// Whether the disassembler could print it.

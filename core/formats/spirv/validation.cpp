@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <regex>
 
 namespace passlens::spirv {
@@ -39,12 +38,6 @@ void emit(PreparedModule& prepared, std::uint32_t opcode, std::span<const std::u
     prepared.words.push_back(static_cast<std::uint32_t>(operands.size() + 1) << spv::WordCountShift | opcode);
     prepared.words.insert(prepared.words.end(), operands.begin(), operands.end());
     prepared.origins.push_back(origin);
-}
-
-Words wordsOfString(std::string_view text) {
-    Words words((text.size() / sizeof(std::uint32_t)) + 1);
-    std::memcpy(words.data(), text.data(), text.size());
-    return words;
 }
 
 PreparedModule prepare(const Module& module, SourceText text) {
