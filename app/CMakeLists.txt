@@ -18,7 +18,8 @@ endif()
 
 add_executable(passlens-cli cli_main.cpp commands.cpp batch_commands.cpp events_command.cpp repair_command.cpp
     step_command.cpp terminal.cpp)
-target_link_libraries(passlens-cli PRIVATE passlens_options passlens_compare passlens_explain passlens_reduce Qt6::Core)
+target_link_libraries(passlens-cli
+    PRIVATE passlens_allocator passlens_options passlens_compare passlens_explain passlens_reduce Qt6::Core)
 add_dependencies(passlens-cli passlens-worker)
 
 add_executable(passlens window_main.cpp)

@@ -31,7 +31,7 @@ passlens_layer(modules inputs/modules PUBLIC passlens_inputs passlens_frontends 
     PRIVATE Qt6::Core)
 passlens_layer(convert convert PUBLIC passlens_repair passlens_spirv passlens_dxil PRIVATE passlens_llvm_library)
 passlens_layer(device device PUBLIC passlens_spirv Vulkan::Vulkan nlohmann_json::nlohmann_json)
-passlens_layer(optimiser worker/optimiser PUBLIC passlens_spirv PRIVATE Qt6::Core)
+passlens_layer(optimiser worker/optimiser PUBLIC passlens_spirv)
 passlens_layer(context worker/context PUBLIC passlens_worker passlens_optimiser passlens_dxil)
 passlens_layer(compilers frontends/compilers PUBLIC passlens_context
     PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits Qt6::Core)

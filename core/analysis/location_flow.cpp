@@ -13,6 +13,15 @@ bool yields(const Record& record) {
 /// Past this many, writes stop splitting a variable, and a write to a part of a slot counts for all of it.
 constexpr std::size_t kMostBoundariesFromWrites = 128;
 
+void extend(Slot& slot, const Slot::Span& span) {
+    if (span.begin == span.end || span.state == PieceState{PieceState::Kind::NotYetSet})
+        return;
+    if (!slot.spans.empty() && slot.spans.back().end == span.begin && slot.spans.back().state == span.state)
+        slot.spans.back().end = span.end;
+    else
+        slot.spans.push_back(span);
+}
+
 bool sameBinding(const Record& one, const Record& other) {
     return one.binding == other.binding && one.valueText == other.valueText;
 }
@@ -34,29 +43,27 @@ LocationFlow::LocationFlow(const Snapshot& snapshot, const Frames& frames, const
              frame = frames.all[frame].parent)
             lastRankOfFrame_[frame] = last;
     }
-    tailAfter_.resize(snapshot.blocks.size());
     for (const Index lastRank : lastRankOfFunction_)
         if (lastRank != kNone)
-            findTails(lastRank);
+            findCuts(lastRank);
+    std::ranges::sort(cuts_);
 }
 
-void LocationFlow::findTails(Index lastRank) {
+void LocationFlow::findCuts(Index lastRank) {
     const auto blockAt = [this](Index rank) -> const Block& { return snapshot_.blocks[flow_.blockAt(rank)]; };
     const Index function = snapshot_.instructions[blockAt(lastRank).begin].function;
-    Tail next;
     Index lowestPredecessor = lastRank; // Of the blocks after this one.
     Index begin = blockAt(lastRank).begin;
     Index end = 0;
     Index size = 0;
     for (Index rank = lastRank; rank >= 0 && snapshot_.instructions[blockAt(rank).begin].function == function; --rank) {
         const Index block = flow_.blockAt(rank);
-        tailAfter_[rank] = next;
         begin = std::min(begin, blockAt(rank).begin);
         end = std::max(end, blockAt(rank).end);
         size += blockAt(rank).end - blockAt(rank).begin;
         if (lowestPredecessor >= rank && flow_.lowestRankReached(block) == rank &&
             flow_.highestRankReaching(block) == rank && begin == blockAt(rank).begin && end - begin == size)
-            next = {rank, end};
+            cuts_.push_back(rank);
         for (const Index predecessor : flow_.predecessors(block))
             lowestPredecessor = std::min(lowestPredecessor, flow_.rank(predecessor));
     }
@@ -123,8 +130,7 @@ std::vector<Slot> LocationFlow::solve(const Instance& instance) {
     const Index lastRank =
         instance.frame == kNone ? lastRankOfFunction_[instance.function] : lastRankOfFrame_[instance.frame];
     for (std::size_t slot = 0; slot < slots.size(); ++slot)
-        propagate(slots[slot], eventsOfSlot[slot], lastRank,
-                  instance.function != kNone && lastRank == lastRankOfFunction_[instance.function]);
+        propagate(slots[slot], eventsOfSlot[slot], lastRank);
     return slots;
 }
 
@@ -163,12 +169,11 @@ LocationFlow::Facts LocationFlow::merge(Facts one, const Facts& other) const {
     return one;
 }
 
-LocationFlow::Facts LocationFlow::factsOnEntry(Index block, Index firstRank) const {
-    constexpr Facts kUnset{true};
-    Facts facts = flow_.predecessors(block).empty() || flow_.rank(block) == firstRank ? kUnset : Facts{};
+LocationFlow::Facts LocationFlow::factsOnEntry(Index block, Index firstRank, const Facts& initial) const {
+    Facts facts = flow_.predecessors(block).empty() || flow_.rank(block) == firstRank ? initial : Facts{};
     for (const Index predecessor : flow_.predecessors(block)) {
         const Index position = flow_.rank(predecessor) - firstRank;
-        facts = merge(facts, position < 0 ? kUnset : exits_[position]);
+        facts = merge(facts, position < 0 ? initial : exits_[position]);
     }
     return facts;
 }
@@ -191,18 +196,37 @@ PieceState LocationFlow::stateOf(const Facts& facts) const {
     return state;
 }
 
-void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index lastRank, bool reachesEnd) {
+void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index lastRank) {
     Index firstRank = lastRank + 1;
-    Index lastEventRank = kNone;
+    std::vector<Index> ranks;
     for (const Event& event : events) {
         if (const Index block = snapshot_.instructions[event.instruction].block; flow_.rank(block) != kNone) {
             firstRank = std::min(firstRank, flow_.lowestRankReached(block));
-            lastEventRank = std::max(lastEventRank, flow_.rank(block));
+            ranks.push_back(std::min(flow_.rank(block), lastRank));
         }
     }
-    const Tail tail =
-        reachesEnd && lastEventRank != kNone && lastEventRank < lastRank ? tailAfter_[lastEventRank] : Tail{};
-    lastRank = tail.rank == kNone ? lastRank : tail.rank;
+    if (firstRank > lastRank)
+        return;
+    ranks.push_back(lastRank);
+    std::ranges::sort(ranks);
+    Facts facts{true};
+    for (std::size_t next = 1; next < ranks.size(); ++next) {
+        const auto from = std::ranges::upper_bound(cuts_, ranks[next - 1]);
+        const auto past = std::ranges::upper_bound(cuts_, ranks[next]);
+        if (past - from < 2)
+            continue;
+        facts = propagateThrough(slot, events, firstRank, *from, facts);
+        firstRank = *std::prev(past);
+        extend(slot, {snapshot_.blocks[flow_.blockAt(*from)].end, snapshot_.blocks[flow_.blockAt(firstRank)].begin,
+                      stateOf(facts)});
+    }
+    propagateThrough(slot, events, firstRank, lastRank, facts);
+    std::ranges::sort(slot.spans, {}, &Slot::Span::begin);
+    slot.spans.shrink_to_fit();
+}
+
+LocationFlow::Facts LocationFlow::propagateThrough(Slot& slot, const std::vector<Event>& events, Index firstRank,
+                                                   Index lastRank, const Facts& initial) {
     exits_.assign(lastRank + 1 - firstRank, Facts{});
 
     // Only a loop needs a second look, and it is settled before anything after it.
@@ -210,7 +234,7 @@ void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index
         const Index loopLast = flow_.highestRankReaching(flow_.blockAt(loopFirst));
         for (bool changed = true; std::exchange(changed, false);) {
             for (Index rank = loopFirst; rank <= loopLast; ++rank) {
-                Facts facts = factsOnEntry(flow_.blockAt(rank), firstRank);
+                Facts facts = factsOnEntry(flow_.blockAt(rank), firstRank, initial);
                 for (const Event& event : eventsIn(events, flow_.blockAt(rank)))
                     apply(facts, event);
                 Facts& exit = exits_[rank - firstRank];
@@ -221,28 +245,19 @@ void LocationFlow::propagate(Slot& slot, const std::vector<Event>& events, Index
         loopFirst = loopLast + 1;
     }
 
-    const auto extend = [&slot](const Slot::Span& span) {
-        if (span.begin == span.end || span.state == PieceState{PieceState::Kind::NotYetSet})
-            return;
-        if (!slot.spans.empty() && slot.spans.back().end == span.begin && slot.spans.back().state == span.state)
-            slot.spans.back().end = span.end;
-        else
-            slot.spans.push_back(span);
-    };
     for (Index rank = firstRank; rank <= lastRank; ++rank) {
         const Index block = flow_.blockAt(rank);
-        Facts facts = factsOnEntry(block, firstRank);
+        Facts facts = factsOnEntry(block, firstRank, initial);
         Index begin = snapshot_.blocks[block].begin;
         for (const Event& event : eventsIn(events, block)) {
             // A record takes no time, so it holds from its own row; a write holds once it has run.
             const Index from = std::max(begin, event.instruction + static_cast<Index>(event.record == kNone));
-            extend({std::exchange(begin, from), from, stateOf(facts)});
+            extend(slot, {std::exchange(begin, from), from, stateOf(facts)});
             apply(facts, event);
         }
-        extend({begin, rank == tail.rank ? tail.end : snapshot_.blocks[block].end, stateOf(facts)});
+        extend(slot, {begin, snapshot_.blocks[block].end, stateOf(facts)});
     }
-    std::ranges::sort(slot.spans, {}, &Slot::Span::begin);
-    slot.spans.shrink_to_fit();
+    return factsOnEntry(flow_.blockAt(lastRank), firstRank, initial);
 }
 
 } // namespace passlens

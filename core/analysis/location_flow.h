@@ -6,13 +6,13 @@
 // The approach. A variable is cut into slots at the edges of all its records and writes, so that each of those covers a
 // slot whole or not at all. Each slot is then a reaching-definitions problem: blocks are visited by rank, and only a
 // loop is repeated until nothing changes. Where paths join with different records, "optimised out" wins, and the state
-// notes that there were several. A slot is solved only from its first record to the last code of its frame, which keeps
-// the work near linear when everything has been inlined into one function. For that function's own variables it stops
-// sooner, at the first tail after the last event.
+// notes that there were several. A slot is solved only from its first event to the last code of its frame, and what
+// lies between two cuts with no event is stepped over. That keeps the work near linear when everything has been inlined
+// into one function.
 //
 // Terms. A slot is a range of the variable's scalars. An event is a record, or a write to memory that a record names. A
-// block's rank is its place in reverse post-order. A tail is the rest of a function from some block on, if that is its
-// only way in and it is one stretch of instructions.
+// block's rank is its place in reverse post-order. A cut is a block outside any loop that is the only way into those of
+// higher rank, and that opens the one stretch of instructions which they make up.
 #pragma once
 
 #include "core/analysis/variable_locations.h"
@@ -44,15 +44,13 @@ private:
         bool operator==(const Facts&) const = default;
     };
 
-    struct Tail {
-        Index rank = kNone;
-        Index end = 0; ///< Of its instructions.
-    };
-
-    void findTails(Index lastRank);
+    void findCuts(Index lastRank);
     [[nodiscard]] std::vector<Event> eventsOf(const Instance& instance) const;
-    void propagate(Slot& slot, const std::vector<Event>& events, Index lastRank, bool reachesEnd);
-    [[nodiscard]] Facts factsOnEntry(Index block, Index firstRank) const;
+    void propagate(Slot& slot, const std::vector<Event>& events, Index lastRank);
+    /// Adds the spans of these blocks, and returns what holds on entering the last.
+    Facts propagateThrough(Slot& slot, const std::vector<Event>& events, Index firstRank, Index lastRank,
+                           const Facts& initial);
+    [[nodiscard]] Facts factsOnEntry(Index block, Index firstRank, const Facts& initial) const;
     [[nodiscard]] Facts merge(Facts one, const Facts& other) const;
     [[nodiscard]] PieceState stateOf(const Facts& facts) const;
     [[nodiscard]] std::span<const Event> eventsIn(const std::vector<Event>& events, Index block) const;
@@ -63,8 +61,8 @@ private:
     std::unordered_map<Index, std::vector<Index>> writesOfBase_;
     std::vector<Index> lastRankOfFrame_;
     std::vector<Index> lastRankOfFunction_;
-    std::vector<Tail> tailAfter_; // By rank.
-    std::vector<Facts> exits_;    // By rank, from the first of the slot's blocks.
+    std::vector<Index> cuts_;  // Their ranks, in order.
+    std::vector<Facts> exits_; // By rank, from the first that is being solved.
 };
 
 } // namespace passlens

@@ -99,17 +99,22 @@ void measurePipeline(const QString& input, const QString& peer) {
         race({running(silent +
                       (isSpirv ? QStringList{"--print-all"} : QStringList{"-print-changed", "-print-module-scope"})),
               running(report), running(silent)});
+    // The built-in optimiser has a quicker allocator than the peer, which must not count as a saving of ours.
+    const Cost optimiser = isSpirv ? race({running({ours("passlens-optimiser"), "--legalize-hlsl", "-O", module, "-o",
+                                                    scratch.filePath("output")})})
+                                         .front()
+                                   : costs[2];
     std::cout << "  peer, printing nothing " << costs[2].seconds << " s, " << costs[2].megabytes << " MB; printing all "
               << costs[0].seconds << " s\n  report " << costs[1].seconds << " s, " << costs[1].megabytes
               << " MB, ratio " << costs[1].seconds / costs[2].seconds << "; CPU beyond the optimiser's "
-              << costs[1].cpuSeconds - costs[2].cpuSeconds << " s\n";
+              << costs[1].cpuSeconds - optimiser.cpuSeconds << " s\n";
     if (!qEnvironmentVariableIsEmpty("PASSLENS_REPORT_ONLY"))
         return;
     const Cost deep = race({running(report + QStringList{"--deep"})}).front();
     std::cout << "  --deep " << deep.seconds / costs[1].seconds << " times the report\n"
               << "  changed stages " << changedMegabytes << " MB; for each MB, beyond the optimiser's: "
-              << (costs[1].cpuSeconds - costs[2].cpuSeconds) * 1000 / changedMegabytes << " ms of CPU, "
-              << (costs[1].megabytes - costs[2].megabytes) / changedMegabytes << " MB\n"
+              << (costs[1].cpuSeconds - optimiser.cpuSeconds) * 1000 / changedMegabytes << " ms of CPU, "
+              << (costs[1].megabytes - optimiser.megabytes) / changedMegabytes << " MB\n"
               << "  window, worker and optimiser: " << measure(QStringList{ours("passlens")} + options, true).megabytes
               << " MB\n";
     if (isSpirv)

@@ -2,9 +2,9 @@
 
 #include "core/formats/spirv/tools.h"
 
-#include <QByteArray>
-
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 namespace passlens {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 using spirv::DebugOp;
 
 constexpr std::string_view kHeading = "OpWords\n";
-constexpr qsizetype kBytesOnALine = 3072;
+constexpr std::size_t kWordsOnALine = 1024;
+constexpr int kBase = 16;
 
 bool equalApartFromMarkerIds(const spirv::Words& one, const spirv::Words& other) {
     std::vector<spirv::Id> debugSets;
@@ -38,10 +39,13 @@ std::optional<std::string> StagePacker::pack(const spirv::Words& words) {
     if (!spirv::isWellFormed(words))
         return std::nullopt;
     last_ = words;
-    const QByteArray bytes = QByteArray::fromStdString(spirv::bytesOf(words));
     std::string text(kHeading);
-    for (qsizetype at = 0; at < bytes.size(); at += kBytesOnALine)
-        text.append(bytes.mid(at, kBytesOnALine).toBase64().constData()).push_back('\n');
+    for (std::size_t at = 1; at <= words.size(); ++at) {
+        std::array<char, 8> digits{};
+        text.append(digits.data(),
+                    std::to_chars(digits.data(), digits.data() + digits.size(), words[at - 1], kBase).ptr);
+        text += at % kWordsOnALine == 0 || at == words.size() ? '\n' : ' ';
+    }
     return text;
 }
 
@@ -49,9 +53,16 @@ std::optional<spirv::Words> unpackStage(std::string_view text) {
     if (!text.starts_with(kHeading))
         return std::nullopt;
     text.remove_prefix(kHeading.size());
-    return spirv::wordsFromBytes(
-        QByteArray::fromBase64(QByteArray::fromRawData(text.data(), static_cast<qsizetype>(text.size())))
-            .toStdString());
+    spirv::Words words;
+    for (std::uint32_t word = 0; !text.empty();) {
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), word, kBase);
+        if (error == std::errc())
+            words.push_back(word);
+        text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));
+    }
+    if (words.size() < spirv::kHeaderWords)
+        throw FormatError("it is cut short");
+    return words;
 }
 
 } // namespace passlens
