@@ -231,9 +231,8 @@ int run(int argc, char** argv) {
     for (CLI::App* const command : {step, why}) {
         addValues(*command, options);
         command
-            ->add_option(
-                "--debugger", options.debugger,
-                "The exact reading of the debug info (default), a model of a debugger's, or the installed RenderDoc")
+            ->add_option("--debugger", options.debugger,
+                         "What the debug info says (default), a model of a debugger, or the installed RenderDoc")
             ->check(CLI::IsMember({"exact", "renderdoc", "pix", "renderdoc-live"}));
     }
     step->add_option(

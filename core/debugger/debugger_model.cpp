@@ -187,7 +187,7 @@ std::string_view titleOf(Debugger debugger) {
 }
 
 std::string_view describe(Debugger debugger) {
-    return std::array{"the exact reading", "a model of RenderDoc, October 2024 (369520d)",
+    return std::array{"a debugger that follows the debug info exactly", "a model of RenderDoc, October 2024 (369520d)",
                       "a model of PIX, by DXC 1.9.2607's passes", "the installed RenderDoc"}
         .at(static_cast<std::size_t>(debugger));
 }

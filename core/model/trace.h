@@ -144,7 +144,7 @@ struct Trace {
 
 /// "stage 9, eliminate-local-single-store"
 std::string describe(const Stage& stage);
-/// Who is to blame: "already so in the input", "caused by ccp (stage 19)".
+/// Who is to blame: "present before any pass", "caused by ccp (stage 19)".
 std::string blameFor(const Finding& finding, const Trace& trace);
 
 /// Why the trace cannot vouch for its input, such as "the PDB is missing". Empty if it can.

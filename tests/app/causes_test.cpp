@@ -109,6 +109,21 @@ TEST_F(Causes, MistakesAreRefusedAndLoseNothing) {
     EXPECT_EQ(gate(), 2);
 }
 
+TEST_F(Causes, ABaselineOfVersionOneStillHolds) {
+    scratchFile("known.json", readBytes(dataPath("baselines/short_baseline.json")));
+    EXPECT_EQ(gate(), 0);
+    scratchFile("tree/f.frag", shaderOf("dead-constant-takes-variable"));
+    EXPECT_EQ(gate(), 1);
+}
+
+/// Saving the trace keeps every stage, and a batch shares its workers.
+TEST_F(Causes, AShadersReportIsTheSameHoweverItIsMade) {
+    const json batch = jsonHere({"report", "tree", "--jobs", "1"});
+    for (const json& report : batch["reports"])
+        EXPECT_EQ(report, jsonHere({"report", report["input"], "--save-trace", "whole.passlens"}));
+    EXPECT_EQ(batch["reports"].size(), 4U);
+}
+
 TEST_F(Causes, AnIssueShowsTheRecordAsADiffAndWhatADebuggerFinds) {
     ASSERT_EQ(cliHere({"reduce", "tree/c.frag", "--check", "variable-dropped", "-o", "bundle"}).status, 0);
     const std::string issue = readBytes(scratchPath("bundle/issue.md"));

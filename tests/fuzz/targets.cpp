@@ -3,6 +3,7 @@
 #include "core/batch/baseline.h"
 #include "core/batch/work_list.h"
 #include "core/debugger/debuggee.h"
+#include "core/debugger/values/texture_file.h"
 #include "core/debugger/values/values_file.h"
 #include "core/formats/dxil/container.h"
 #include "core/formats/llvm/legacy_form.h"
@@ -139,6 +140,10 @@ void parseValues(std::string_view bytes) {
         stepper::readBuffer(inputs, "buffer", saved("buffer.csv", bytes));
 }
 
+void parseImage(std::string_view bytes) {
+    stepper::readTexture({{{saved(bytes.starts_with("v/1") ? "image.exr" : "image.png", bytes)}}});
+}
+
 void parseText(std::string_view bytes) {
     const std::string text = decodeText(bytes);
     const auto file = std::make_shared<const LexedFile>(text);
@@ -187,6 +192,7 @@ std::span<const Target> allTargets() {
                                               {"trace", parseTrace, {".passlens"}},
                                               {"manifest", parseManifest, {"manifest.json", "baseline.json"}},
                                               {"values", parseValues, {"values.json", ".csv"}},
+                                              {"image", parseImage, {".png", ".exr", ".hdr"}},
                                               {"text", parseText, {".hlsl", ".hlsli", "fcgl.ll"}}};
     return kTargets;
 }

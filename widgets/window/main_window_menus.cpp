@@ -28,10 +28,10 @@ constexpr int kHighestZoom = 20;
 
 constexpr const char* kLegend = R"(<table cellspacing=4>
 <tr><th align=left colspan=2>Findings
-<tr><td>●<td>Error: the debug info is invalid, or a debugger will say something false
+<tr><td>✖<td>Error: the debug info is invalid, or a debugger will say something false
 <tr><td>▲<td>Warning: something was lost that could have been kept
 <tr><td>◇<td>Note: an expected loss, or a portability hazard
-<tr><th align=left colspan=2>Before and After
+<tr><th align=left colspan=2>Instructions
 <tr><td>+ − ↕<td>Added, removed, moved
 <tr><td>~<td>The same instruction with other operands
 <tr><td>≠<td>The same code with different debug info
@@ -39,10 +39,10 @@ constexpr const char* kLegend = R"(<table cellspacing=4>
 <tr><td><i>uv is %57</i><td>A record: from here on, the variable uv has this location
 <tr><td>uv%57<td>The value %57, which holds uv
 <tr><th align=left colspan=2>Source and history
-<tr><td>✖ ×<td>The line lost its last code at this pass, or at an earlier one
+<tr><td>∅<td>The line has lost its last code: at this pass if red, and earlier if grey
 <tr><td>▼<td>The variable's coverage fell at this pass
 <tr><th align=left colspan=2>Debugger
-<tr><td>▶ ■<td>The line that is about to run; a breakpoint
+<tr><td>▶ ●<td>The line that is about to run; a breakpoint
 <tr><td>≠ ✖<td>After shows another value than Before, or none
 </table>)";
 

@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 namespace passlens::test {
@@ -26,6 +27,23 @@ TEST(QuickListing, IsTheDisassemblersText) {
         const spirv::Module module(spirv::wordsFromBytes(readBytes(path)));
         std::vector<spirv::Op> ops = module.ops();
         EXPECT_TRUE(spirv::quickListing(module, ops) == spirv::disassemble(module.words())) << path;
+    }
+}
+
+TEST(QuickListing, NumbersRepeatedNamesAsTheDisassemblerDoes) {
+    constexpr std::array kNames{"a", "a_0", "a_1", "a.0", "a_0_0", "", "_", "float", "é"};
+    std::mt19937 random(1);
+    for (unsigned round = 0; round < propertyCases(50); ++round) {
+        std::string names;
+        std::string declarations = "%1 = OpTypeFloat 32\n";
+        for (int id = 2; id < 20; ++id) {
+            names += concat("OpName %", 2 + (random() % 18), " \"", kNames.at(random() % kNames.size()), "\"\n");
+            declarations += concat('%', id, " = OpUndef %1\n");
+        }
+        const spirv::Module module(
+            spirv::assemble(concat("OpMemoryModel Logical GLSL450\n", names, declarations), spirv::versionWord(3)));
+        std::vector<spirv::Op> ops = module.ops();
+        EXPECT_EQ(spirv::quickListing(module, ops), spirv::disassemble(module.words()));
     }
 }
 
