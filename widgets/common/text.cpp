@@ -6,6 +6,27 @@
 #include <QTreeView>
 
 namespace passlens::ui {
+namespace {
+
+/// A title that does not fit loses whole words.
+class WordElidingHeader : public QHeaderView {
+public:
+    explicit WordElidingHeader(QWidget* parent) : QHeaderView(Qt::Horizontal, parent) {
+        setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+        setStretchLastSection(true);
+    }
+
+protected:
+    void initStyleOptionForIndex(QStyleOptionHeader* option, int section) const override {
+        QHeaderView::initStyleOptionForIndex(option, section);
+        const int room = sectionSize(section) - style()->pixelMetric(QStyle::PM_HeaderMargin);
+        QString& text = option->text;
+        while (fontMetrics().horizontalAdvance(text) > room && text.contains(u' '))
+            text = text.left(text.lastIndexOf(u' ')) + "…";
+    }
+};
+
+} // namespace
 
 QString tooltip(const QString& text) {
     return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
@@ -34,7 +55,7 @@ void setUpTree(QTreeView& tree, const QString& name) {
     tree.setAllColumnsShowFocus(true);
     tree.setEditTriggers(QAbstractItemView::NoEditTriggers);
     tree.setIndentation(kIndentation);
-    tree.header()->setTextElideMode(Qt::ElideRight);
+    tree.setHeader(new WordElidingHeader(&tree));
     tree.header()->setMinimumSectionSize(kIndentation * 2);
 }
 

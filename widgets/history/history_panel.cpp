@@ -28,7 +28,7 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
     view_->verticalHeader()->setMinimumSectionSize(1);
     view_->verticalHeader()->setDefaultSectionSize(fontMetrics().lineSpacing() + 4);
     view_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    view_->verticalHeader()->setFixedWidth(character * 40);
+    view_->verticalHeader()->setFixedWidth(character * 50);
     view_->verticalHeader()->setTextElideMode(Qt::ElideRight);
     filter_->setPlaceholderText(tr("Filter variables"));
     filter_->setClearButtonEnabled(true);

@@ -13,7 +13,7 @@ namespace {
 // In widths of one character.
 constexpr double kMarkWidth = 1.5;
 constexpr double kLineWidth = 3.4;
-constexpr double kScopeWidth = 9.5;
+constexpr double kScopeWidth = 15;
 constexpr double kTextWidth = 160;
 constexpr int kStripPixels = 6;
 

@@ -203,8 +203,14 @@ void SourceView::layOutMargin() {
 }
 
 void SourceView::resizeEvent(QResizeEvent* event) {
+    const int rows = event->oldSize().height() / fontMetrics().lineSpacing();
+    const int row = static_cast<int>(selectedLine_) - 1 - firstVisibleBlock().blockNumber();
     QPlainTextEdit::resizeEvent(event);
     layOutMargin();
+    // Another layout must not hide the selected line.
+    const int rowsNow = event->size().height() / fontMetrics().lineSpacing();
+    if (selectedLine_ != 0 && row >= rowsNow && row < rows)
+        verticalScrollBar()->setValue(static_cast<int>(selectedLine_) - 1 - (rowsNow / 2));
 }
 
 void SourceView::changeEvent(QEvent* event) {
