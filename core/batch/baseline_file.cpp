@@ -10,6 +10,8 @@
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <map>
 
 namespace passlens::batch {
@@ -27,13 +29,20 @@ constexpr std::array kShaderKeys{
 constexpr std::array kShaderLists{std::pair(&RunInfo::defines, "defines"),
                                   std::pair(&RunInfo::compilerArguments, "arguments")};
 
+[[noreturn]] void refuse(const std::string& cause) {
+    throw json::other_error::create(0, cause, nullptr);
+}
+
 template <typename T>
 T fieldOf(const json& object, const char* key) {
     return object.contains(key) && !object[key].is_null() ? object[key].get<T>() : T{};
 }
 
-[[noreturn]] void refuse(const std::string& cause) {
-    throw json::other_error::create(0, cause, nullptr);
+Index wholeNumberOf(const json& value, Index most = std::numeric_limits<Index>::max()) {
+    const double number = value.is_null() ? 0 : value.get<double>();
+    if (number < 0 || number > most || number != std::floor(number))
+        refuse(concat(value.dump(), " is no whole number from 0 to ", most));
+    return static_cast<Index>(number);
 }
 
 Finding findingOf(const json& entry) {
@@ -52,7 +61,7 @@ Finding findingOf(const json& entry) {
                                       {&Finding::inlinedAt, "inlined_at"},
                                       {&Finding::message, "message"}})
         finding.*member = fieldOf<std::string>(entry, key);
-    finding.line = fieldOf<std::uint32_t>(entry, "line");
+    finding.line = wholeNumberOf(fieldOf<json>(entry, "line"));
     finding.stageIndex = finding.pass == kInputPass ? 0 : 1;
     return finding;
 }
@@ -62,12 +71,10 @@ void addFindings(const json& entry, std::vector<Finding>& findings) {
     Finding finding = findingOf(entry);
     auto counts = fieldOf<std::map<std::string, json>>(entry, "variables");
     if (!entry.contains("variables"))
-        counts[finding.variable] = entry.contains("count") ? entry["count"] : json(1U);
+        counts[finding.variable] = entry.contains("count") ? entry["count"] : json(1);
     for (const auto& [variable, number] : counts) {
-        if (!number.is_number_unsigned() || number.get<std::uint64_t>() > kMostAlike)
-            refuse(concat(number.dump(), " is no count from 0 to ", kMostAlike));
         finding.variable = variable;
-        findings.insert(findings.end(), number.get<std::size_t>(), finding);
+        findings.insert(findings.end(), wholeNumberOf(number, kMostAlike), finding);
     }
 }
 
@@ -79,7 +86,7 @@ BaselineFile::Shader shaderOf(const json& entry, Index checksRevision) {
         shader.info.*member = fieldOf<std::vector<std::string>>(entry, key);
     shader.info.input = entry.at("input").get<std::string>();
     shader.isReadable = !entry.contains("error");
-    shader.checksRevision = std::max({fieldOf<Index>(entry, "checks_revision"), checksRevision, 1});
+    shader.checksRevision = std::max({wholeNumberOf(fieldOf<json>(entry, "checks_revision")), checksRevision, 1});
     for (const json& each : entry.at("findings").get_ref<const json::array_t&>())
         addFindings(each, shader.findings);
     return shader;
@@ -138,7 +145,7 @@ bool isAccepted(const Finding& finding, const AcceptedCauses& causes) {
 BaselineFile parseBaseline(const std::string& path, std::string_view bytes) try {
     const json file = parseJson(decodeText(bytes));
     const bool isShort = file.contains("format") && file["format"] == kFormat;
-    if (const char* const key = isShort ? "version" : "schema"; fieldOf<int>(file, key) > 1)
+    if (const char* const key = isShort ? "version" : "schema"; wholeNumberOf(fieldOf<json>(file, key)) > 1)
         throw UserError(path,
                         concat("its ", key, " is ", file[key].dump(), ", from a newer PassLens; this one reads 1"));
     const char* const list = isShort ? "shaders" : "reports";
@@ -146,7 +153,7 @@ BaselineFile parseBaseline(const std::string& path, std::string_view bytes) try 
         return {{}, {shaderOf(file, 1)}};
     BaselineFile baseline{acceptedIn(file), {}};
     for (const json& entry : file.at(list).get_ref<const json::array_t&>())
-        baseline.shaders.push_back(shaderOf(entry, isShort ? file.at("checks_revision").get<Index>() : 1));
+        baseline.shaders.push_back(shaderOf(entry, isShort ? wholeNumberOf(file.at("checks_revision")) : 1));
     return baseline;
 } catch (const json::exception& error) {
     throw UserError(path, concat("this is not a baseline, nor a report from --format json: ", causeOf(error)));

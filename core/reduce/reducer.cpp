@@ -14,6 +14,7 @@
 #include "core/source/lines.h"
 #include "core/support/files.h"
 #include "core/support/scratch_folder.h"
+#include "core/worker/worker.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -405,6 +406,7 @@ private:
 
 Reduction reduce(const Request& request, const ReduceOptions& options, const std::stop_token& stop,
                  const std::function<void(const Progress&)>& listener) {
+    const WorkerReuse reuse;
     return Reducer(options, stop, listener).run(request);
 }
 

@@ -33,8 +33,10 @@ void requireRoom(const std::string& path, double texels) {
 }
 
 template <typename Channel>
-TextureLevel levelOf(Channel* channels, int width, int height, float scale) {
+TextureLevel levelOf(const std::string& path, Channel* channels, int width, int height, float scale) {
     const std::unique_ptr<Channel, decltype(&std::free)> owner(channels, std::free);
+    if (width <= 0 || height <= 0)
+        throw UserError(path, "this image has no texels");
     TextureLevel level{{width, height, 1}, {channels, channels + (std::int64_t{width} * height * kChannels)}};
     for (float& channel : level.texels)
         channel /= scale;
@@ -56,7 +58,7 @@ Picture readExr(const std::string& path, const unsigned char* bytes, std::size_t
     int width = 0;
     int height = 0;
     if (hasHeader && LoadEXRFromMemory(&channels, &width, &height, bytes, size, &cause) == TINYEXR_SUCCESS)
-        return {levelOf(channels, width, height, 1)};
+        return {levelOf(path, channels, width, height, 1)};
     const std::string message =
         concat("this OpenEXR image cannot be read: ", cause == nullptr ? "it has no header" : trimmed(cause));
     FreeEXRErrorMessage(cause);
@@ -75,9 +77,9 @@ Picture readPicture(const std::string& path) {
         requireRoom(path, static_cast<double>(width) * height);
     if (stbi_is_hdr_from_memory(bytes, size) != 0) {
         if (float* const channels = stbi_loadf_from_memory(bytes, size, &width, &height, nullptr, kChannels))
-            return {levelOf(channels, width, height, 1)};
+            return {levelOf(path, channels, width, height, 1)};
     } else if (stbi_us* const channels = stbi_load_16_from_memory(bytes, size, &width, &height, nullptr, kChannels)) {
-        return {levelOf(channels, width, height, UINT16_MAX),
+        return {levelOf(path, channels, width, height, UINT16_MAX),
                 stbi_is_16_bit_from_memory(bytes, size) != 0 ? double{UINT16_MAX} : double{UINT8_MAX}};
     }
     throw UserError(path, concat("this image cannot be read: ", stbi_failure_reason()));
