@@ -19,6 +19,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <unordered_set>
 
 namespace passlens {
@@ -72,6 +73,8 @@ public:
     WrongValueFinder(Reference& reference, const StageAnalysis& stage, const History& later)
         : reference_(reference), truth_(reference.history), stage_(stage), later_(later),
           anchors_(later.visits.size(), kNone), turns_(later.visits.size()) {
+        for (const Visit& visit : later.visits)
+            ++stopsAt_[{visit.path, visit.instruction}];
         anchorVisits();
         findLaterWork();
     }
@@ -127,13 +130,14 @@ private:
 
     /// The visits of the reference that a stop may be. Code that ran more often than it should has been speculated.
     [[nodiscard]] std::span<const Index> candidatesFor(Index stop) const {
+        const Visit& visit = later_.visits[stop];
+        const auto visits = reference_.visitsOfPlace_.find(visit.place);
+        if (visits == reference_.visitsOfPlace_.end() ||
+            stopsAt_.at({visit.path, visit.instruction}) > count(visits->second))
+            return {};
         if (anchors_[stop] != kNone)
             return {&anchors_[stop], 1};
-        const Hash place = later_.visits[stop].place;
-        const auto visits = reference_.visitsOfPlace_.find(place);
-        return visits == reference_.visitsOfPlace_.end() || turns_[stop] > reference_.turnsOfPlace_[place]
-                   ? std::span<const Index>()
-                   : visits->second;
+        return turns_[stop] > reference_.turnsOfPlace_[visit.place] ? std::span<const Index>() : visits->second;
     }
 
     /// For each stop, the earliest work of the reference that is surely still to come.
@@ -246,6 +250,7 @@ private:
     const History& later_;
     std::vector<Index> anchors_; // By stop, a visit of the reference.
     std::vector<std::size_t> turns_;
+    std::map<std::pair<Index, Index>, Index> stopsAt_; // By path and instruction.
     std::vector<Time> earliestToCome_;
     std::unordered_set<Hash> reported_;
     std::vector<Observation> found_;

@@ -1,3 +1,4 @@
+#include "tests/support/dxil_text.h"
 #include "tests/support/stepping.h"
 
 namespace passlens::test {
@@ -89,6 +90,32 @@ TEST(WrongValue, IsFoundInDxilToo) {
         replaced(right, line, replaced(line, recordOf("halfway.z").valueText, recordOf("halfway.x").valueText));
     EXPECT_THAT(found(checked({right, wrong}), "wrong-value"),
                 ElementsAre(Field(&Finding::message, HasSubstr("at line 11, 'halfway.z' shows"))));
+}
+
+TEST(WrongValue, IsQuietWhereHoistedCodeRunsInATurnThatSkipsItsLine) {
+    const auto loop = [](std::string_view aboveBranch, std::string_view inBranch) {
+        return dxilShader(concat(R"(2: br label %head
+            head:
+            %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+            3: a = i32 %i
+            3: %isSecond = icmp eq i32 %i, 1
+            )",
+                                 aboveBranch, R"(
+            4: br i1 %isSecond, label %second, label %latch
+            second:
+            )",
+                                 inBranch, R"(
+            6: keep %triple
+            6: br label %latch
+            latch:
+            7: %next = add i32 %i, 1
+            7: br i1 %isSecond, label %done, label %head
+            done:)"));
+    };
+    const Trace trace = checked({loop("", "5: %twice = add i32 %i, %i\n5: %triple = add i32 %twice, %i"),
+                                 loop("5: %triple = mul i32 %i, 3", "")});
+    EXPECT_THAT(found(trace, "wrong-value"), IsEmpty());
+    EXPECT_THAT(trace.skippedChecks, Not(Contains(Field(&SkippedCheck::check, "wrong-value"))));
 }
 
 TEST(WrongValue, TheCorpusHasNoneAndEveryLineIsReached) {
