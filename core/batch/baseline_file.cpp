@@ -98,7 +98,7 @@ AcceptedCauses acceptedIn(const json& file) {
         // A misspelt "pass" would accept every pass.
         for (const auto& [key, value] : entry.get_ref<const json::object_t&>())
             if (key != "check" && key != "pass" && key != "reason")
-                refuse(concat("an accepted cause has \"check\", \"pass\" and \"reason\", but no \"", key, '"'));
+                refuse(concat(R"(an accepted cause has "check", "pass" and "reason", but no ")", key, '"'));
         causes.push_back({entry.at("check").get<std::string>(), fieldOf<std::string>(entry, "pass"),
                           fieldOf<std::string>(entry, "reason")});
         if (findCheck(causes.back().check) == nullptr)
@@ -227,7 +227,7 @@ std::string baselineText(const AcceptedCauses& accepted, const std::vector<std::
         fields["reason"] = cause.reason;
         causes.push_back(onALine(fields));
     }
-    return concat("{\n  \"format\": \"", kFormat, "\", \"version\": 1, \"checks_revision\": ", kChecksRevision,
+    return concat("{\n  \"format\": \"", kFormat, R"(", "version": 1, "checks_revision": )", kChecksRevision,
                   ",\n  \"accepted\": ", listOf(causes, "  "), ",\n  \"shaders\": ", listOf(entries, "  "), "\n}\n");
 }
 

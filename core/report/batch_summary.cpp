@@ -10,10 +10,6 @@
 namespace passlens {
 namespace {
 
-std::string headlineOf(const Cause& cause) {
-    return concat(cause.example.check, ", ", cause.example.culprit, ", in ", counted(count(cause.shaders), "shader"));
-}
-
 std::string exampleOf(const Cause& cause) {
     return concat("Such as ", cause.example.place, ": ", cause.example.message, '.');
 }
@@ -52,7 +48,7 @@ std::string batchVerdict(const std::vector<Digest>& digests, const std::vector<C
 std::string textSummary(const std::vector<Digest>& digests) {
     const std::vector<Cause> causes = rankedCauses(digests);
     const auto entry = [](const Cause& cause) {
-        const std::string headline = wrapped(concat(nameOf(cause.example.severity), ": ", headlineOf(cause)), "  ");
+        const std::string headline = wrapped(concat(nameOf(cause.example.severity), ": ", cause.headline()), "  ");
         if (cause.example.loss == Loss::None)
             return headline + wrapped(exampleOf(cause), "    ");
         return concat(headline, wrapped(exampleOf(cause), "    "), wrapped(adviceOn(cause), "    "));
@@ -64,7 +60,7 @@ std::string textSummary(const std::vector<Digest>& digests) {
 std::string markdownSummary(const std::vector<Digest>& digests) {
     const std::vector<Cause> causes = rankedCauses(digests);
     const auto entry = [](const Cause& cause) {
-        return concat("- **", nameOf(cause.example.severity), ": ", markdown(headlineOf(cause)), ".** ",
+        return concat("- **", nameOf(cause.example.severity), ": ", markdown(cause.headline()), ".** ",
                       markdown(exampleOf(cause)), ' ', adviceOn(cause), '\n');
     };
     return concat("## Causes\n\n**", batchVerdict(digests, causes), "**\n",
@@ -98,7 +94,7 @@ std::string htmlSummary(const std::vector<Digest>& digests,
     const auto entry = [&](const Cause& cause) {
         std::vector<std::string> links;
         std::ranges::transform(cause.shaders, std::back_inserter(links), linkTo);
-        return concat("<details><summary>", htmlSeverity(cause.example.severity), " <b>", html(headlineOf(cause)),
+        return concat("<details><summary>", htmlSeverity(cause.example.severity), " <b>", html(cause.headline()),
                       "</b><br><span class=muted>", html(exampleOf(cause)), "</span><br>", html(adviceOn(cause)),
                       "</summary><p>", join(links, "<br>"), "</details>\n");
     };

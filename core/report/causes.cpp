@@ -22,6 +22,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kLosses{{
 Loss lossOf(const FindingGroup& group, const Finding& finding) {
     static const std::map<std::string_view, Loss> kByCheck{
 #define CHECK(id, function, loss, ...) {id, Loss::loss},
+#include "core/checks/check.h"
 #include "core/checks/checks.def"
 #undef CHECK
     };
@@ -64,8 +65,15 @@ Digest digestOf(const std::string& name, const Trace& trace) {
     return digest;
 }
 
+std::string Cause::headline() const {
+    return concat(example.check, ", ", example.culprit, ", in ", counted(count(shaders), "shader"));
+}
+
 std::string Cause::remedy() const {
-    return example.knownFault == nullptr ? manualOf(example.check).remedy : example.knownFault->remedy;
+    if (example.knownFault != nullptr)
+        return example.knownFault->remedy;
+    // A saved trace may have a check that this PassLens lacks.
+    return findCheck(example.check) == nullptr ? "" : manualOf(example.check).remedy;
 }
 
 std::vector<Cause> rankedCauses(const std::vector<Digest>& digests) {

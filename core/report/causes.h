@@ -54,6 +54,8 @@ struct Cause {
     std::vector<Occurrence> shaders;
     Index findings = 0;
 
+    /// "variable-dropped, caused by ccp, in 3 shaders"
+    [[nodiscard]] std::string headline() const;
     [[nodiscard]] std::string remedy() const;
 };
 

@@ -41,6 +41,8 @@ TEST_F(Window, OpensAFolderAsASortableBatchWhoseRowsOpen) {
     EXPECT_THAT(rows("Batch results"),
                 UnorderedElementsAre(StartsWith("b.ll|1|"), StartsWith("a.spv|0|"), HasSubstr("Not read")));
     EXPECT_THAT(rows("Batch results").front(), StartsWith("b.ll"));
+    EXPECT_THAT(rows("Batch causes"), IsSupersetOf({HasSubstr("foreign-scope, present before any pass, in 1 shader"),
+                                                    HasSubstr("What to do: ")}));
     child<QTreeWidget>("Batch results")->sortByColumn(0, Qt::AscendingOrder);
     EXPECT_THAT(rows("Batch results").front(), StartsWith("a.spv"));
     click("Batch results", "b.ll");

@@ -16,6 +16,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QSplitter>
 #include <QThread>
 #include <QTreeWidget>
 
@@ -29,9 +30,9 @@ enum Column : std::uint8_t { Shader, Errors, Warnings, Lines, Variables, Verdict
 BatchDialog::BatchDialog(Request common, QWidget* parent)
     : QDialog(parent), common_(std::move(common)), input_(new QLineEdit), format_(new QComboBox),
       output_(new QLineEdit), baseline_(new QLineEdit), jobs_(new QSpinBox), run_(new QPushButton(tr("Run"))),
-      table_(new QTreeWidget), progress_(new QProgressBar), status_(plainLabel()) {
+      causes_(new QTreeWidget), table_(new QTreeWidget), progress_(new QProgressBar), status_(plainLabel()) {
     setWindowTitle(tr("Report on many shaders"));
-    resize(1000, 520);
+    resize(1200, 640);
     layOut();
     connect(run_, &QPushButton::clicked, this, [this] { isBusy() ? background_.stop() : start(input_->text()); });
     // A default button would also take the Enter that opens a row, and start the batch again.
@@ -42,13 +43,18 @@ BatchDialog::BatchDialog(Request common, QWidget* parent)
                 start(input_->text());
         });
     connect(format_, &QComboBox::currentIndexChanged, output_, [this](int index) { output_->setEnabled(index > 0); });
-    connect(table_, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
-        Q_EMIT shaderChosen(list_.items.at(item->data(Shader, Qt::UserRole).toInt()).request);
-    });
+    for (const QTreeWidget* tree : {causes_, table_})
+        connect(tree, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* row) {
+            if (const QVariant item = row->data(Shader, Qt::UserRole); item.isValid())
+                Q_EMIT shaderChosen(list_.items.at(item.toInt()).request);
+        });
 }
 
 void BatchDialog::layOut() {
     constexpr int kMostJobs = 256;
+    setUpTree(*causes_, "Batch causes");
+    causes_->setHeaderLabels({tr("Cause, by what is lost"), tr("Example")});
+    causes_->setColumnWidth(0, fontMetrics().horizontalAdvance(u'0') * 76);
     setUpTree(*table_, "Batch results");
     table_->setHeaderLabels(
         {tr("Shader"), tr("Errors"), tr("Warnings"), tr("Lines %"), tr("Variables %"), tr("Verdict")});
@@ -66,7 +72,7 @@ void BatchDialog::layOut() {
     output_->setObjectName("Export path");
     output_->setEnabled(false);
     input_->setPlaceholderText(tr("A folder, a manifest in JSON, or a RenderDoc capture"));
-    baseline_->setPlaceholderText(tr("An earlier JSON report, to count only new findings"));
+    baseline_->setPlaceholderText(tr("A baseline or an earlier JSON report, to count only new findings"));
     setName(*jobs_, "Shaders at a time");
     jobs_->setRange(1, kMostJobs);
     jobs_->setValue(QThread::idealThreadCount());
@@ -103,10 +109,11 @@ void BatchDialog::layOut() {
     addBrowser(tr("Choose…"), 2, 2, output_, [this] { return QFileDialog::getSaveFileName(this); });
     grid->addWidget(jobs_, 1, 3);
     grid->addWidget(run_, 2, 3);
-    grid->addWidget(table_, 3, 0, 1, 4);
+    grid->addWidget(split("Causes and shaders", Qt::Vertical, {{causes_, 1}, {table_, 1}}), 3, 0, 1, 4);
     grid->addWidget(status_, 4, 0, 1, 2);
     grid->addWidget(progress_, 4, 2, 1, 2);
     grid->setColumnStretch(1, 1);
+    grid->setRowStretch(3, 1);
 }
 
 void BatchDialog::start(const QString& input) {
@@ -138,6 +145,9 @@ void BatchDialog::report(const QString& input) try {
             InputError{input.isEmpty() ? "Choose a folder or a manifest." : "Say where to export to.", {}, {}});
     batch::WorkList list = batch::listWork({input.toStdString()}, common_);
     table_->clear();
+    causes_->clear();
+    digests_.clear();
+    items_.clear();
     list_ = std::move(list);
     progress_->setRange(0, count(list_.items));
     progress_->setValue(0);
@@ -167,7 +177,8 @@ void BatchDialog::report(const QString& input) try {
 }
 
 void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
-    const Digest& digest = outcome.digest;
+    const Digest& digest = digests_.emplace_back(outcome.digest);
+    items_.push_back(item);
     auto* row = new QTreeWidgetItem({toQt(digest.name).remove(input_->text() + '/')});
     row->setData(Shader, Qt::UserRole, item);
     row->setText(Verdict, (digest.isReadable ? "" : tr("Not read: ")) + toQt(digest.verdict));
@@ -188,7 +199,29 @@ void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
         toQt(progressOf(progress_->value(), progress_->maximum(), static_cast<double>(clock_.elapsed()) / 1000)));
 }
 
+void BatchDialog::showCauses() {
+    causes_->clear();
+    QTreeWidgetItem* loss = nullptr;
+    for (const Cause& cause : rankedCauses(digests_)) {
+        const Digest::Group& example = cause.example;
+        if (loss == nullptr || loss->text(0) != toQt(describe(example.loss))) {
+            loss = new QTreeWidgetItem(causes_, {toQt(describe(example.loss))});
+            loss->setForeground(0, mutedText());
+            loss->setExpanded(true);
+        }
+        auto* row = new QTreeWidgetItem(loss, {severityMark(example.severity) + ' ' + toQt(cause.headline()),
+                                               toQt(concat(fileName(example.place), ": ", example.message))});
+        row->setToolTip(1, tooltip(row->text(1)));
+        (new QTreeWidgetItem(row, {tr("What to do: ") + toQt(cause.remedy())}))->setFirstColumnSpanned(true);
+        for (const Cause::Occurrence& each : cause.shaders)
+            (new QTreeWidgetItem(row, {toQt(digests_[each.digest].name).remove(input_->text() + '/'),
+                                       toQt(digests_[each.digest].groups[each.group].message)}))
+                ->setData(Shader, Qt::UserRole, items_[each.digest]);
+    }
+}
+
 void BatchDialog::finish(const QString& trouble) {
+    showCauses();
     run_->setText(tr("Run"));
     progress_->hide();
     QString summary =

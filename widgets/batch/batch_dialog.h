@@ -1,4 +1,4 @@
-// Reports on a folder or a manifest, with a table from which each shader opens.
+// Reports on a folder or a manifest, with its causes and a table from which each shader opens.
 #pragma once
 
 #include "core/batch/batch_report.h"
@@ -37,16 +37,20 @@ private:
     void layOut();
     void report(const QString& input);
     void addRow(Index item, const batch::Outcome& outcome);
+    void showCauses();
     void finish(const QString& trouble);
 
     Request common_;
     batch::WorkList list_;
+    std::vector<Digest> digests_;
+    std::vector<Index> items_; // For each digest.
     QLineEdit* input_;
     QComboBox* format_;
     QLineEdit* output_;
     QLineEdit* baseline_;
     QSpinBox* jobs_;
     QPushButton* run_;
+    QTreeWidget* causes_;
     QTreeWidget* table_;
     QProgressBar* progress_;
     QLabel* status_;

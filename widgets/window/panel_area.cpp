@@ -172,7 +172,7 @@ void PanelArea::askForLine() {
         source->goToLine(static_cast<std::uint32_t>(line));
 }
 
-void PanelArea::copy() {
+void PanelArea::copy() const {
     QWidget* focus = QApplication::focusWidget();
     if (listing->isAncestorOf(focus)) {
         QApplication::clipboard()->setText(listing->selectedText());

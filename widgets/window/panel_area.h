@@ -46,7 +46,7 @@ public:
     void startFind();
     void findNext(bool forwards);
     void askForLine();
-    void copy();
+    void copy() const;
     void selectNextFinding(bool forwards);
     void selectNextChange(bool forwards);
 

@@ -191,7 +191,8 @@ std::vector<std::string> pointeesInDefinition(std::string_view line) {
         quoted = quoted != (line[at] == '"');
         if (quoted)
             continue;
-        depth += static_cast<int>(contains("([{<", {&line[at], 1})) - static_cast<int>(contains(")]}>", {&line[at], 1}));
+        depth +=
+            static_cast<int>(contains("([{<", {&line[at], 1})) - static_cast<int>(contains(")]}>", {&line[at], 1}));
         if (depth == 0 && line[at] == ')')
             break;
         if (depth == 1 && (line[at] == ',' || (line[at] == '(' && pointees.empty()))) {

@@ -14,24 +14,39 @@ using std::numbers::pi;
 using Call = HighLevelCall;
 
 /// Those that are one operation of dx.op on each component.
-const std::map<std::string_view, std::string_view> kDirect{
-    {"acos", "Acos"},         {"asin", "Asin"},
-    {"atan", "Atan"},         {"ceil", "Round_pi"},
-    {"cos", "Cos"},           {"cosh", "Hcos"},
-    {"countbits", "Countbits"}, {"exp2", "Exp"},
-    {"f16tof32", "LegacyF16ToF32"}, {"f32tof16", "LegacyF32ToF16"},
-    {"firstbitlow", "FirstbitLo"}, {"floor", "Round_ni"},
-    {"fma", "Fma"},           {"frac", "Frc"},
-    {"isfinite", "IsFinite"}, {"isinf", "IsInf"},
-    {"isnan", "IsNaN"},       {"isnormal", "IsNormal"},
-    {"log2", "Log"},          {"reversebits", "Bfrev"},
-    {"round", "Round_ne"},    {"rsqrt", "Rsqrt"},
-    {"saturate", "Saturate"}, {"sin", "Sin"},
-    {"sinh", "Hsin"},         {"sqrt", "Sqrt"},
-    {"tan", "Tan"},           {"tanh", "Htan"},
-    {"trunc", "Round_z"},     {"umad", "UMad"},
-    {"umax", "UMax"},         {"umin", "UMin"},
-    {"asdouble", "MakeDouble"}};
+const std::map<std::string_view, std::string_view> kDirect{{"acos", "Acos"},
+                                                           {"asin", "Asin"},
+                                                           {"atan", "Atan"},
+                                                           {"ceil", "Round_pi"},
+                                                           {"cos", "Cos"},
+                                                           {"cosh", "Hcos"},
+                                                           {"countbits", "Countbits"},
+                                                           {"exp2", "Exp"},
+                                                           {"f16tof32", "LegacyF16ToF32"},
+                                                           {"f32tof16", "LegacyF32ToF16"},
+                                                           {"firstbitlow", "FirstbitLo"},
+                                                           {"floor", "Round_ni"},
+                                                           {"fma", "Fma"},
+                                                           {"frac", "Frc"},
+                                                           {"isfinite", "IsFinite"},
+                                                           {"isinf", "IsInf"},
+                                                           {"isnan", "IsNaN"},
+                                                           {"isnormal", "IsNormal"},
+                                                           {"log2", "Log"},
+                                                           {"reversebits", "Bfrev"},
+                                                           {"round", "Round_ne"},
+                                                           {"rsqrt", "Rsqrt"},
+                                                           {"saturate", "Saturate"},
+                                                           {"sin", "Sin"},
+                                                           {"sinh", "Hsin"},
+                                                           {"sqrt", "Sqrt"},
+                                                           {"tan", "Tan"},
+                                                           {"tanh", "Htan"},
+                                                           {"trunc", "Round_z"},
+                                                           {"umad", "UMad"},
+                                                           {"umax", "UMax"},
+                                                           {"umin", "UMin"},
+                                                           {"asdouble", "MakeDouble"}};
 
 bool isFloat(const Term& x) {
     return x.type.kind == Numeric::Kind::Float;
@@ -80,13 +95,15 @@ const std::map<std::string_view, Formula> kFormulas{
     {"and", [](const Call&, const Terms& x) { return isNonzero(x[0]) & isNonzero(x.at(1)); }},
     {"or", [](const Call&, const Terms& x) { return isNonzero(x[0]) | isNonzero(x.at(1)); }},
     {"atan2", [](const Call& call, const Terms& x) { return arcTangent(call, x[0], x.at(1)); }},
-    {"clamp", [](const Call&, const Terms& x) { return withSign(x[0]).apply(Code::Max, x.at(1)).apply(Code::Min, x.at(2)); }},
+    {"clamp",
+     [](const Call&, const Terms& x) { return withSign(x[0]).apply(Code::Max, x.at(1)).apply(Code::Min, x.at(2)); }},
     {"uclamp", [](const Call&, const Terms& x) { return x[0].apply(Code::Max, x.at(1)).apply(Code::Min, x.at(2)); }},
     {"degrees", [](const Call&, const Terms& x) { return x[0].like(180 / pi) * x[0]; }},
     {"radians", [](const Call&, const Terms& x) { return x[0].like(pi / 180) * x[0]; }},
     {"exp", [](const Call& call, const Terms& x) { return on(call, "Exp", x[0].like(std::numbers::log2e) * x[0]); }},
     {"log", [](const Call& call, const Terms& x) { return x[0].like(std::numbers::ln2) * on(call, "Log", x[0]); }},
-    {"log10", [](const Call& call, const Terms& x) { return x[0].like(std::numbers::ln2 / std::numbers::ln10) * on(call, "Log", x[0]); }},
+    {"log10", [](const Call& call,
+                 const Terms& x) { return x[0].like(std::numbers::ln2 / std::numbers::ln10) * on(call, "Log", x[0]); }},
     {"firstbithigh", [](const Call&, const Terms& x) { return x[0].asSigned().apply(Code::HighestBit).to(kInt); }},
     {"ufirstbithigh", [](const Call&, const Terms& x) { return x[0].apply(Code::HighestBit).asSigned().to(kInt); }},
     {"fmod", [](const Call& call, const Terms& x) { return remainder(call, x[0], x.at(1)); }},
@@ -211,9 +228,12 @@ Terms splitFloat(const Call& x) {
         });
     };
     constexpr double kHalfBits = 0x3f000000;
-    x.give(1, each([](const Term& bits) { return ((bits & bits.like(0x7f800000)) - bits.like(kHalfBits)) >> bits.like(23); }));
-    return forEachComponent({each([](const Term& bits) { return (bits & bits.like(0x7fffff)) | bits.like(kHalfBits); })},
-                            [&](const Terms& bits) { return bits[0].as(Numeric::Kind::Float).to(x[0][0].type); });
+    x.give(1, each([](const Term& bits) {
+               return ((bits & bits.like(0x7f800000)) - bits.like(kHalfBits)) >> bits.like(23);
+           }));
+    return forEachComponent(
+        {each([](const Term& bits) { return (bits & bits.like(0x7fffff)) | bits.like(kHalfBits); })},
+        [&](const Terms& bits) { return bits[0].as(Numeric::Kind::Float).to(x[0][0].type); });
 }
 
 std::optional<Terms> withOutParameters(const Call& x) {
@@ -227,7 +247,8 @@ std::optional<Terms> withOutParameters(const Call& x) {
     if (x.name != "asuint" || x.size() != 3)
         return std::nullopt;
     for (const unsigned half : {0, 1})
-        x.give(1 + half, forEachComponent({x[0]}, [half](const Terms& each) { return reinterpret(each, kUint).at(half); }));
+        x.give(1 + half,
+               forEachComponent({x[0]}, [half](const Terms& each) { return reinterpret(each, kUint).at(half); }));
     return Terms{};
 }
 
