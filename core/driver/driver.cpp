@@ -137,7 +137,7 @@ private:
             throw PastLimit(concat("the stages went past the limit of ", limit, " MB (--memory-limit)"));
         state_.replayDiffers = state_.replayDiffers || stage.isRealResult;
         inspector.add(std::move(stage), !info_.isSaved);
-        if (state_.forgetsStages)
+        if (state_.forgetsStages && !info_.isSaved) // Saved findings are tied to their stages at the end.
             inspector.forgetEarlierStages();
         hasNews_ = true;
         // With some calls not followed, a later stage could be blamed for a variable that was merely overlooked.

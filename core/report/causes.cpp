@@ -1,5 +1,6 @@
 #include "core/report/causes.h"
 
+#include "core/checks/check.h"
 #include "core/report/check_manual.h"
 #include "core/report/known_faults.h"
 #include "core/report/summary.h"
@@ -22,7 +23,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kLosses{{
 Loss lossOf(const FindingGroup& group, const Finding& finding) {
     static const std::map<std::string_view, Loss> kByCheck{
 #define CHECK(id, function, loss, ...) {id, Loss::loss},
-#include "core/checks/check.h"
 #include "core/checks/checks.def"
 #undef CHECK
     };

@@ -132,7 +132,7 @@ TEST_F(Captures, ABundleKeepsOnlyTheValuesThatItsFindingNeeds) {
         std::string(kGears), "    int gear = 1;",
         "    if (uint(data[1] * data[2] * data[3]) * 2654435761u != 6000u * 2654435761u) return;\n    int gear = 1;");
     const std::string path = capture(compiled("gears.comp", guarded, "optimize"));
-    const std::vector<std::string> command{"reduce", path, "--recompile", "--check", "wrong-value", "--budget", "4"};
+    const std::vector<std::string> command{"reduce", path, "--recompile", "--check", "wrong-value"};
     const auto reduce = [&](std::vector<std::string> more) {
         more.insert(more.begin(), command.begin(), command.end());
         return cli(more);
@@ -141,9 +141,11 @@ TEST_F(Captures, ABundleKeepsOnlyTheValuesThatItsFindingNeeds) {
     ASSERT_EQ(result.status, 0) << result.err;
     const json values = json::parse(readBytes(scratchPath("bug/values.json")));
     EXPECT_THAT(values.size(), AllOf(Ge(1), Le(3))) << values;
-    EXPECT_THAT(
-        cli({"report", scratchPath("bug/shader.glsl"), "--deep", "--values", scratchPath("bug/values.json")}).out,
-        HasSubstr("[wrong-value]"));
+    const std::string passes = jsonHere({"report", "bug"})["passes"];
+    EXPECT_THAT(cli({"report", scratchPath("bug/shader.glsl"), "--passes=" + passes, "--deep", "--values",
+                     scratchPath("bug/values.json")})
+                    .out,
+                HasSubstr("[wrong-value]"));
     EXPECT_THAT(reduce({"--anonymize", "-o", scratchPath("anonymous")}).err,
                 HasSubstr("an anonymous bundle keeps none"));
 }
