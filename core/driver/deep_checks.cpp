@@ -9,7 +9,9 @@
 #include "core/driver/pipeline.h"
 #include "core/driver/run_inputs.h"
 #include "core/driver/runnables.h"
+#include "core/support/two_threads.h"
 
+#include <deque>
 #include <future>
 #include <list>
 #include <set>
@@ -105,8 +107,11 @@ private:
     void compareWithReference(Index index) {
         StageRuns stage{runnables_[index]};
         std::string disagreement;
-        for (Reference& reference : references_) {
-            History history(stage.runnable, reference.inputs);
+        std::vector<History> histories = onTwoThreads(
+            references_.size(), [&](std::size_t at) { return History(stage.runnable, references_[at].inputs); });
+        for (std::size_t at = 0; at < histories.size(); ++at) {
+            Reference& reference = references_[at];
+            History& history = histories[at];
             if (const std::string difference = reference.disagreementWith(history); difference.empty())
                 stage.runs.push_back({reference, std::move(history)});
             else
@@ -163,7 +168,7 @@ private:
     const std::stop_token& stop_;
     Runnables runnables_;
     const Request& request_;
-    std::list<Reference> references_;
+    std::deque<Reference> references_;
     Blame blame_;
     UnmetNeeds unmet_;
     bool followsGap_ = false;

@@ -27,7 +27,6 @@ public:
     explicit ShownWindow(const Request& request) {
         window.showNormal();
         window.resize(1366, 768);
-        window.findChild<QAction*>("Compare instructions")->trigger();
         settle();
         QObject::connect(&window.workspace(), &ui::Workspace::pairChanged, &window,
                          [this] { arrived = arrived == 0 ? millisecondsOn(clock) : arrived; });
@@ -75,7 +74,10 @@ void measureWindow(const Request& request) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     std::cout << "  window: first screen " << shown.painted - shown.arrived << " ms after stage 0; all stages after "
               << millisecondsOn(shown.clock) << " ms\n";
+    shown.window.findChild<QAction*>("Compare instructions")->trigger();
     settle();
+    if (!shown.window.findChild<QTableView*>("After")->isVisible())
+        throw std::runtime_error("the instructions are not shown");
 
     ui::Workspace& workspace = shown.window.workspace();
     std::vector<Index> changed;

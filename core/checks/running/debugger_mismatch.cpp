@@ -2,6 +2,7 @@
 #include "core/checks/running/misreadings.h"
 #include "core/checks/running/stage_runs.h"
 #include "core/debugger/recording.h"
+#include "core/support/two_threads.h"
 
 #include <unordered_set>
 
@@ -80,11 +81,17 @@ Observations checkDebuggerMismatch(const CheckInput& input) {
             std::ranges::move(findMismatches(live, inputs, stepper::Debugger::RenderDocLive),
                               std::back_inserter(found));
     }
-    for (const StageRuns::Run& run : input.runs->runs)
+    const auto predict = [&](std::size_t run) {
+        Observations predicted;
         for (const stepper::Debugger debugger : {stepper::Debugger::RenderDoc, stepper::Debugger::Pix})
-            if (!live.recording && reads(debugger, input.now.snapshot))
-                std::ranges::move(findMismatches(input.runs->runnable, run.reference.inputs, debugger),
-                                  std::back_inserter(found));
+            if (reads(debugger, input.now.snapshot))
+                std::ranges::move(
+                    findMismatches(input.runs->runnable, input.runs->runs[run].reference.inputs, debugger),
+                    std::back_inserter(predicted));
+        return predicted;
+    };
+    for (Observations& predicted : onTwoThreads(live.recording ? 0 : input.runs->runs.size(), predict))
+        std::ranges::move(predicted, std::back_inserter(found));
     // Where the module is wrong, the debugger is not to blame.
     std::erase_if(found, [&](const Observation& one) {
         return std::ranges::any_of(*input.earlier, [&](const Observation& other) {
