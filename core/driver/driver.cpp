@@ -191,6 +191,10 @@ bool mayBeValidators(const WorkerFailure& failure) {
            (failure.kind == WorkerFailure::Kind::Crashed || failure.kind == WorkerFailure::Kind::OutOfMemory);
 }
 
+Checkpoint startOf(const Request& request) {
+    return {request, {request, {request.input}}};
+}
+
 InspectionResult inspectFrom(Checkpoint start, const Request& request, const std::stop_token& stop,
                              const ProgressListener& listener) {
     RunInfo info;
@@ -220,9 +224,7 @@ InspectionResult inspectFrom(Checkpoint start, const Request& request, const std
 
 InspectionResult inspect(const Request& request, const std::stop_token& stop, const ProgressListener& listener,
                          const Checkpoint* checkpoint) {
-    Checkpoint start = checkpoint != nullptr && serves(*checkpoint, request)
-                           ? *checkpoint
-                           : Checkpoint{request, {request, {request.input}}};
+    Checkpoint start = checkpoint != nullptr && serves(*checkpoint, request) ? *checkpoint : startOf(request);
     start.pipeline.request.conversion = request.conversion;
     if (start.pipeline.last)
         start.pipeline.request.conversion.stage = kNone;
@@ -230,7 +232,7 @@ InspectionResult inspect(const Request& request, const std::stop_token& stop, co
 }
 
 InspectionResult inspectBriefly(const Request& request, const std::stop_token& stop) {
-    Checkpoint start{request, {request, {request.input}}};
+    Checkpoint start = startOf(request);
     const Checking& checking = request.checking;
     start.forgetsStages = checking.depth == Checking::Depth::Static &&
                           (!checking.values || checking.values->path.empty()) && !request.conversion.wanted() &&

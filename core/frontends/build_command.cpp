@@ -1,5 +1,6 @@
 #include "core/frontends/build_command.h"
 
+#include "core/frontends/option_words.h"
 #include "core/frontends/pass_list.h"
 #include "core/frontends/slang_arguments.h"
 #include "core/model/keywords.h"
@@ -42,7 +43,7 @@ public:
 
     BuildCommand read() && {
         while (!words_.empty()) {
-            std::string word = take({});
+            std::string word = words_.take({});
             if (word.starts_with('-') && word.size() > 1) {
                 readOption(word);
             } else {
@@ -60,23 +61,14 @@ public:
     }
 
 private:
-    std::string take(const std::string& option) {
-        if (words_.empty())
-            throw UserError(option, "this compiler option needs a value");
-        const std::string& word = words_.front();
-        words_ = words_.subspan(1);
-        return word;
-    }
-
     void readOption(const std::string& word) {
         const std::size_t sign = word.starts_with("--") || word.starts_with("-f") ? word.find('=') : std::string::npos;
         const std::string name = word.starts_with("--") ? lowered(word.substr(0, sign)) : word.substr(0, sign);
-        const auto value = [&] { return sign == std::string::npos ? take(word) : word.substr(sign + 1); };
-        const auto joinedValue = [&] { return word.size() > 2 ? word.substr(2) : take(word); };
+        const auto value = [&] { return sign == std::string::npos ? words_.take(word) : word.substr(sign + 1); };
         if (word == "-D" && !isGlslc_)
             isHlsl_ = true;
         else if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I"))
-            arguments_.parse({word.substr(0, 2), joinedValue()}, CompilerArguments::Origin::User);
+            arguments_.parse({word.substr(0, 2), words_.joinedValue(word)}, CompilerArguments::Origin::User);
         else if (isAmong(name, " --d --define-macro --u --undef-macro "))
             arguments_.parse({name[2] == 'd' ? "-D" : "-U", value()}, CompilerArguments::Origin::User);
         else if (name == "-fshader-stage" || (name == "-S" && !isGlslc_))
@@ -88,7 +80,7 @@ private:
         else if (isAmong(name, " --target-env --target-spv "))
             setTarget(value());
         else if (word.starts_with("-x") && isGlslc_)
-            isHlsl_ = joinedValue() == "hlsl";
+            isHlsl_ = words_.joinedValue(word) == "hlsl";
         else if (isAmong(name, " -O -Os -O0 -Od "))
             setLevel(name);
         else if (isAmong(name, " --hlsl-enable-16bit-types -fhlsl-16bit-types "))
@@ -119,7 +111,7 @@ private:
     void readOther(const std::string& word, const std::string& name) {
         if (isAmong(name, " -o --vn --variable-name --depfile -MF -MT ")) {
             arguments_.dropped.push_back(name);
-            take(word);
+            words_.take(word);
             return;
         }
         if (word.starts_with("-G"))
@@ -132,16 +124,16 @@ private:
         if (!changesNothing)
             arguments_.other.push_back(word);
         if (isAmong(word, " -P --P --preamble-text --glsl-version --client --uniform-base -flimit-file "))
-            arguments_.other.push_back(take(word));
+            arguments_.other.push_back(words_.take(word));
         // Those for bindings take a stage, numbers and registers, as many as there are.
         const auto isOperand = [](const std::string& each) {
             return !each.starts_with('-') && each.find_first_of("./\\") == std::string::npos;
         };
         while (!changesNothing && !words_.empty() && isOperand(words_.front()) && !isFile(words_.front()))
-            arguments_.other.push_back(take(word));
+            arguments_.other.push_back(words_.take(word));
     }
 
-    std::span<const std::string> words_;
+    OptionWords words_;
     bool isGlslc_;
     CompilerArguments arguments_;
     std::string sourceEntry_;

@@ -1,5 +1,6 @@
 #include "core/frontends/slang_arguments.h"
 
+#include "core/frontends/option_words.h"
 #include "core/model/keywords.h"
 #include "core/support/files.h"
 
@@ -78,21 +79,13 @@ public:
 
     void read() {
         while (!words_.empty())
-            if (const std::string word = take({}); word.starts_with('-') && word.size() > 1)
+            if (const std::string word = words_.take({}); word.starts_with('-') && word.size() > 1)
                 readOption(word);
             else if (origin_ == CompilerArguments::Origin::User)
                 setSource(word);
     }
 
 private:
-    std::string take(const std::string& option) {
-        if (words_.empty())
-            throw UserError(option, "this compiler option needs a value");
-        const std::string& word = words_.front();
-        words_ = words_.subspan(1);
-        return word;
-    }
-
     void setSource(std::string path) {
         if (std::exchange(hasSource_, true))
             throw UserError("--command", concat("this names both ", arguments_.source, " and ", path,
@@ -104,39 +97,38 @@ private:
     void readOption(const std::string& word) {
         Words& other = arguments_.other;
         if (word.starts_with("-D")) {
-            arguments_.define(word.size() > 2 ? word.substr(2) : take(word));
+            arguments_.define(words_.joinedValue(word));
         } else if (word.starts_with("-I")) {
-            std::ranges::replace(arguments_.includeFolders.emplace_back(word.size() > 2 ? word.substr(2) : take(word)),
-                                 '\\', '/');
+            std::ranges::replace(arguments_.includeFolders.emplace_back(words_.joinedValue(word)), '\\', '/');
         } else if (word == "-entry") {
-            arguments_.entry = take(word);
+            arguments_.entry = words_.take(word);
         } else if (word == "-stage") {
-            const auto* const stage = std::ranges::find(kStages, take(word), &NamePair::first);
+            const auto* const stage = std::ranges::find(kStages, words_.take(word), &NamePair::first);
             arguments_.profile = stage == kStages.end() ? "" : concat(stage->second, "_6_6");
         } else if (word == "-target") {
-            if (const std::string target = take(word); !target.starts_with("spirv"))
+            if (const std::string target = words_.take(word); !target.starts_with("spirv"))
                 throw UserError("--command", concat("this compiles to ", target, "; PassLens takes slangc's SPIR-V"));
         } else if (isAmong(word, kFlags) || word == "-force-glsl-scalar-layout") {
             other.push_back(isAmong(word, kFlags) ? word : "-fvk-use-scalar-layout");
         } else if (isAmong(word, kTakeOne) || isAmong(word, kTakeTwo)) {
             other.push_back(word);
             for (int values = isAmong(word, kTakeOne) ? 1 : 2; values > 0; --values)
-                other.push_back(take(word));
+                other.push_back(words_.take(word));
         } else if (word.starts_with("-X")) {
             readDownstream(word);
         } else if (!word.starts_with("-g") && !word.starts_with("-W") && !isAmong(word, kIgnored)) {
             arguments_.dropped.push_back(word);
             if (isAmong(word, kDroppedWithValue) || word.ends_with("-path"))
-                take(word);
+                words_.take(word);
         }
     }
 
     /// "-Xspirv-opt FLAG", or "-Xspirv-opt... FLAGS -X.".
     void readDownstream(const std::string& word) {
         const bool isList = word.ends_with("...");
-        Words flags{take(word)};
+        Words flags{words_.take(word)};
         while (isList && flags.back() != "-X." && !words_.empty())
-            flags.push_back(take(word));
+            flags.push_back(words_.take(word));
         for (const std::string& flag : flags) {
             if (word.starts_with(kToOptimiser) && flag != "-X." && !flag.starts_with("-Oconfig"))
                 arguments_.other.insert(arguments_.other.end(), {std::string(kToOptimiser), flag});
@@ -145,7 +137,7 @@ private:
         }
     }
 
-    std::span<const std::string> words_;
+    OptionWords words_;
     CompilerArguments::Origin origin_;
     CompilerArguments& arguments_;
     bool hasSource_ = false;

@@ -1,5 +1,7 @@
 #include "core/formats/spirv/module_editor.h"
 
+#include "core/formats/spirv/tools.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -94,11 +96,8 @@ Entry makeEntry(spv::Op code, Id type, Id result, const Words& ids, const Words&
         entry.words.push_back(result);
     std::ranges::for_each(ids, use);
     entry.words.insert(entry.words.end(), literals.begin(), literals.end());
-    if (text) {
-        const std::size_t start = entry.words.size();
-        entry.words.resize(start + (text->size() / sizeof(std::uint32_t)) + 1);
-        std::ranges::copy(*text, reinterpret_cast<char*>(&entry.words[start]));
-    }
+    if (text)
+        std::ranges::copy(wordsOfString(*text), std::back_inserter(entry.words));
     entry.words.front() |= entry.words.size() << spv::WordCountShift;
     return entry;
 }

@@ -86,11 +86,10 @@ spirv::Words withoutOwnFolders(const spirv::Module& module, const Compilation& c
             words.insert(words.end(), op.words.begin(), op.words.end());
             continue;
         }
-        const std::size_t start = words.size();
-        const std::uint32_t length = 2 + (text.size() / 4) + 1;
+        const spirv::Words operand = spirv::wordsOfString(text);
+        const auto length = static_cast<std::uint32_t>(2 + operand.size());
         words.insert(words.end(), {length << 16U | static_cast<std::uint32_t>(op.code), op.result});
-        words.resize(start + length);
-        text.copy(reinterpret_cast<char*>(&words[start + 2]), text.size());
+        words.insert(words.end(), operand.begin(), operand.end());
     }
     return words;
 }
