@@ -141,7 +141,7 @@ int runCompare(const CommandOptions& options) {
             configuration.toolchain = toolchainOf(kind, value);
     }
     if (configurations.size() < 2)
-        throw UserError("compare", "name a second input, or give --against or one of the options that start with it");
+        throw UserError("compare", "name a second input, or give --against or an option such as --against-dxc");
     if (batch::isBatch(inputs.front()))
         return compareTree(options, configurations);
     Request request = withChecking(options);
@@ -180,7 +180,7 @@ int runKnownFaults(const std::string& id) {
     if (!id.empty()) {
         const KnownFault* const fault = knownFaultNamed(id);
         if (fault == nullptr)
-            throw UserError(id, "no known fault has this name; known-faults alone lists them");
+            throw UserError(id, "no known fault has this name; `passlens-cli known-faults` lists them");
         std::cout << fault->markdown;
         return kExitDone;
     }

@@ -19,7 +19,7 @@ public:
         const auto getApi = reinterpret_cast<int (*)(int, void***)>(QLibrary::resolve("renderdoc", "RENDERDOC_GetAPI"));
         if (getApi == nullptr || getApi(kFirstVersion, &functions_) == 0)
             throw std::runtime_error(
-                "RenderDoc's Vulkan layer was not found; install RenderDoc, and let it register that");
+                "RenderDoc's Vulkan layer was not found; install RenderDoc, and register its Vulkan layer");
     }
 
     void start(const std::string& prefix) const {

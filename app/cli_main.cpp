@@ -38,7 +38,8 @@ CLI::App* addCommand(CLI::App& app, const char* name, const char* help, CommandO
     if (!formats.empty())
         command
             ->add_option("--format", options.format,
-                         requiredOutput == nullptr ? "Default: text" : "Of the account of changes (default: text)")
+                         requiredOutput == nullptr ? "Default: text"
+                                                   : "Format of the printed list of changes (default: text)")
             ->check(CLI::IsMember(formats));
     command
         ->add_option("-o,--output", options.output,
@@ -57,19 +58,22 @@ void addFailOn(CLI::App& command, CommandOptions& options) {
 }
 
 void addStage(CLI::App& command, CommandOptions& options) {
-    command.add_option("--stage", options.stage, "Default: last")->type_name("N|last");
+    command.add_option("--stage", options.stage, "The module after this many passes; 0 is before any (default: last)")
+        ->type_name("N|last");
 }
 
 std::array<CLI::Option*, 4> addValues(CLI::App& command, CommandOptions& options) {
-    return {
-        command.add_option("--values", options.values, "Inputs by source name, as JSON")->type_name("FILE"),
-        command.add_option("--seed", options.seed, "For the inputs that are not given (default: 0)")->type_name("N"),
-        command.add_option("--set", options.settings, "One input, in place of what --values or the seed gives")
-            ->type_name("NAME=VALUE")
-            ->allow_extra_args(false),
-        command.add_option("--wave-size", options.waveSize, "Lanes in a wave (default: the shader's own, else 32)")
-            ->type_name("N")
-            ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}))};
+    return {command.add_option("--values", options.values, "Inputs by source name, as JSON")->type_name("FILE"),
+            command
+                .add_option("--seed", options.seed,
+                            "Seed for the generated values of shader inputs that are not given (default: 0)")
+                ->type_name("N"),
+            command.add_option("--set", options.settings, "One input, in place of what --values or the seed gives")
+                ->type_name("NAME=VALUE")
+                ->allow_extra_args(false),
+            command.add_option("--wave-size", options.waveSize, "Lanes in a wave (default: the shader's own, else 32)")
+                ->type_name("N")
+                ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}))};
 }
 
 CLI::Option* addWitness(CLI::App& command, CommandOptions& options) {
@@ -142,7 +146,7 @@ CLI::App* addReport(CLI::App& app, CommandOptions& options) {
 }
 
 CLI::App* addCompare(CLI::App& app, CommandOptions& options) {
-    CLI::App* const compare = addCommand(app, "compare", "Hold toolchains, targets or modules against each other",
+    CLI::App* const compare = addCommand(app, "compare", "Compare the debug info of toolchains, targets or modules",
                                          options, {"text", "json", "html"});
     addBatchOptions(*compare, options);
     for (const auto& [flag, kind, value, help] :
@@ -163,13 +167,14 @@ CLI::App* addCompare(CLI::App& app, CommandOptions& options) {
         ->type_name("ID")
         ->check(isCheck());
     compare
-        ->add_option("--max-drop", options.mostDrop,
-                     "Exit with 1 if a shader's coverage falls by more percentage points")
+        ->add_option(
+            "--max-drop", options.mostDrop,
+            "Exit with 1 if a shader's line or variable coverage falls by more than this many percentage points")
         ->type_name("POINTS")
         ->check(CLI::Range(0.0, 100.0).description(""));
     compare
         ->add_option("--cache", options.cache,
-                     "Where the results of tracing a tree are remembered (default: your cache folder)")
+                     "Where to cache results when comparing a folder or a manifest (default: your cache folder)")
         ->type_name("DIR|none");
     return compare;
 }
@@ -213,13 +218,13 @@ int run(int argc, char** argv) {
         app, "events", "List a RenderDoc capture's draws and dispatches with their shaders", options, {"text", "json"});
     CLI::App* const step = addCommand(
         app, "step", "Run a stage on the CPU, and list what a debugger shows at each line", options, {"text", "json"});
-    constexpr const char* kModule = "The result; .spvasm, .ll and .bc choose text or binary";
+    constexpr const char* kModule = "The file to write; the extension .spvasm or .ll gives text, and .bc gives bitcode";
     CLI::App* const convert =
         addCommand(app, "convert", "Write a stage in another format or dialect, and list what that drops", options,
                    {"text", "json"}, kModule);
-    CLI::App* const repair =
-        addCommand(app, "repair", "Write the same code, with the variables and lines that its passes have lost",
-                   options, {"text", "json"}, "The result, or a folder for those of a folder or a manifest");
+    CLI::App* const repair = addCommand(
+        app, "repair", "Write the same code, and restore what it can of the variables and lines that its passes lost",
+        options, {"text", "json"}, "The file to write, or the output folder if the input is a folder or a manifest");
     for (CLI::App* const command : {dump, step, convert, repair})
         addStage(*command, options);
     for (CLI::App* const command : {convert, repair}) {
@@ -237,7 +242,7 @@ int run(int argc, char** argv) {
     }
     step->add_option(
             "--invocation", options.invocation,
-            "Which of the workgroup or wave to step through (default: the one that the ids or the position choose)")
+            "The thread or lane to step through, from 0 (default: the one given by the thread ids or pixel position)")
         ->type_name("N");
     const CLI::App* const compare = addCompare(app, options);
     const CLI::App* const reduce = addReduce(app, options);

@@ -19,7 +19,9 @@ int runEvents(const CommandOptions& options) {
     std::string text =
         concat(request.input, ": a capture of ", captured->api, ", as RenderDoc ", captured->version, " reads it.\n");
     if (!captured->whyNotReplayed.empty())
-        text += concat("Events are numbered from 1, since it does not replay here: ", captured->whyNotReplayed, ".\n");
+        text +=
+            concat("Events are numbered from 1, not by RenderDoc's event ids, since the capture does not replay here: ",
+                   captured->whyNotReplayed, ".\n");
     std::map<std::string, Index> numberOfShader;
     Json events = Json::array();
     for (const capture::Event& event : captured->events) {

@@ -24,7 +24,8 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
     };
     addInOrder("-D", "NAME=VALUE", "Define a macro",
                [&request](const std::string& word) { request.defines.push_back(word); });
-    addInOrder("-X", "ARGUMENT", "Pass an argument to the compiler, in slangc's spelling or else DXC's",
+    addInOrder("-X", "ARGUMENT",
+               "Pass an argument to the compiler: in slangc's spelling for slangc, and in DXC's for the others",
                [&request](const std::string& word) { addCompilerArgument(request, word); });
     add("--command", request.command, "TEXT|@FILE",
         "The engine's dxc, glslang, glslc or slangc command, with any spirv-opt after it; output options are dropped");
@@ -49,7 +50,7 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
         "Look here for source that a module names but does not embed");
     app.add_flag("--recompile", request.recompile, "Rebuild a module from its embedded source, to show its passes")
         ->group("Input options");
-    add("--timeout", request.limits.secondsPerStep, "SECONDS", "For one compile or one pass (default: 60)")
+    add("--timeout", request.limits.secondsPerStep, "SECONDS", "Time limit for one compile or one pass (default: 60)")
         ->check(CLI::Range(1, kLongestTimeout).description(""));
     add("--memory-limit", request.limits.memoryMegabytes, "MB", "For each child process; 0 for none (default: 8192)")
         ->check(CLI::NonNegativeNumber.description(""));
@@ -57,11 +58,11 @@ void addInputOptions(CLI::App& app, Request& request, std::string& toolchain) {
 
 void addConversionOptions(CLI::App& app, Conversion& conversion) {
     constexpr const char* kGroup = "Conversion options";
-    app.add_option("--to", conversion.to, "Add the stages that convert it to this")
+    app.add_option("--to", conversion.to, "Convert to this format; the conversion's steps are added as stages")
         ->check(CLI::IsMember({"spirv", "dxil", "llvm", "hlsl", "glsl", "msl"}))
         ->group(kGroup);
     app.add_option("--debug-info", conversion.debugInfo,
-                   "All of it, lines only, or none (default: all, in the dialect that it has)")
+                   "Debug info to write: in full, lines only, or none (default: in full, in the input's dialect)")
         ->check(CLI::IsMember({"nonsemantic", "opline", "none"}))
         ->group(kGroup);
     app.add_flag("--repair", conversion.repair, "Repair the debug info first")->group(kGroup);
@@ -74,7 +75,7 @@ void addConversionOptions(CLI::App& app, Conversion& conversion) {
         ->excludes("--embed-source")
         ->group(kGroup);
     app.add_flag("--void-pointer-as-none", conversion.voidAsNone,
-                 "Point void* to DebugInfoNone, which validators before 2026.3 reject")
+                 "Describe void* as a pointer to DebugInfoNone, which spirv-val before 2026.3 rejects")
         ->group(kGroup);
 }
 

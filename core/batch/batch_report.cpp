@@ -27,7 +27,7 @@ public:
                                          std::filesystem::path(path_).stem().string() + "-pages"),
           baseline_(options.baseline.empty() ? std::nullopt : std::optional(Baseline(options.baseline, list))) {
         if (isSeveral_ && !options.traceOutput.empty())
-            throw UserError("--save-trace", "a trace is of one input");
+            throw UserError("--save-trace", "a saved trace holds one shader, so name only one");
         protectInputs(list, outputs);
         if (!options.format.empty())
             document_ = outputs.open(path_, series_.hasPages() ? Folders::Make : Folders::MustExist);

@@ -115,10 +115,11 @@ private:
                 if (!isAmong(key, others))
                     throw UserError(path_, concat(where_, '"', key, "\" belongs to a shader, and has no meaning here"));
             } else {
-                throw UserError(path_,
-                                concat(where_, '"', key,
-                                       "\" is no option; there are input, entry, profile, defines, include, arguments, "
-                                       "command, target, target_env, passes, pdb, name and permutations"));
+                throw UserError(
+                    path_,
+                    concat(where_, '"', key,
+                           "\" is not a known key; the keys are input, entry, profile, defines, include, arguments, "
+                           "command, target, target_env, passes, pdb, name and permutations"));
             }
         }
         std::ranges::replace(request.input, '\\', '/');

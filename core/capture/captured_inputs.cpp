@@ -119,9 +119,9 @@ std::vector<std::string> addCapturedInputs(Inputs& inputs, const Request& reques
     const std::shared_ptr<const Capture> capture = readCapture(request, stop);
     const auto [event, shader] = chooseShader(*capture, request);
     if (!capture->whyNotReplayed.empty() || capture->api != "Vulkan")
-        return {concat("Inputs are seeded, because ", capture->api == "Vulkan"
-                                                          ? "the capture does not replay here."
-                                                          : "only Vulkan's are read from a capture.")};
+        return {concat("Inputs are generated from a seed, because ",
+                       capture->api == "Vulkan" ? "the capture does not replay here."
+                                                : "real inputs are read only from Vulkan captures.")};
     const ScratchFolder folder;
     json job{{"question", "resources"},
              {"event", event->number},
@@ -150,9 +150,9 @@ std::vector<std::string> addCapturedInputs(Inputs& inputs, const Request& reques
             remarks.insert(concat("Not all inputs could be read from the capture: ", answer.value("error", ""), '.'));
     }
     const std::vector<std::string> seeded = placer.seeded();
-    std::vector<std::string> sentences{
-        concat("Inputs are those of event ", event->number,
-               seeded.empty() ? "." : concat(", but for these, which are seeded: ", join(seeded, ", "), '.'))};
+    std::vector<std::string> sentences{concat(
+        "Inputs are those of event ", event->number,
+        seeded.empty() ? "." : concat(", except these, which are generated from a seed: ", join(seeded, ", "), '.'))};
     sentences.insert(sentences.end(), remarks.begin(), remarks.end());
     return sentences;
 }

@@ -221,7 +221,9 @@ void writeDeviceJob(const Runnable& runnable, const Inputs& inputs, const std::s
     const Executable& executable = *runnable.executable;
     const Snapshot& snapshot = runnable.stage->snapshot;
     if (executable.hasDeviceAddresses)
-        throw UserError("RenderDoc", "it uses buffer device addresses, and PassLens's own would lead a device astray");
+        throw UserError(
+            "RenderDoc",
+            "it uses buffer device addresses, and those that PassLens generates are not valid on a real device");
     json job = JobWriter(runnable, inputs, folder).write();
     for (const char* axis : {"x", "y"})
         if (const double place = job.value(axis, 0.0);

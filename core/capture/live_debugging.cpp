@@ -54,8 +54,9 @@ public:
             machine_.step();
             if (isPaired && time < recording_.agreesUntil && !hasSameResult(own)) {
                 recording_.agreesUntil = time;
-                recording_.departure = concat(recording_.title(), " computes other numbers than PassLens", placeOf(own),
-                                              ", so what it shows after that is not judged.");
+                recording_.departure =
+                    concat(recording_.title(), " and PassLens's interpreter compute different values", placeOf(own),
+                           ", so what it shows after that is not judged.");
             }
         }
     }

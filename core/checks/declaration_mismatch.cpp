@@ -75,7 +75,7 @@ private:
             severity == Severity::Note
                 ? "A tool that goes to its declaration will open the wrong place. No value is affected."
                 : "A debugger will go to the wrong line for it, and one that hides variables until their declaration "
-                  "will hide it for too long or too short.";
+                  "will show it too early or too late.";
         return &finding;
     }
 

@@ -53,7 +53,7 @@ Observations checkDeclaredInWrongFile(const CheckInput& input) {
                        fileName(finding.file), ':', finding.line, ", but its ", snapshot.memberDescription, " names ",
                        fileName(snapshot.pathOf(member.declared.file)));
             finding.consequence =
-                "A debugger will open the wrong file for it. For SPIR-V, validators from 2026.2 reject "
+                "A debugger will open the wrong file for it. For SPIR-V, spirv-val 2026.2 or later rejects "
                 "the module whenever that file happens to have no such line and column.";
         }
     }

@@ -8,7 +8,7 @@ namespace passlens {
 Observations checkIncompleteType(const CheckInput& input) {
     const Snapshot& snapshot = input.now.snapshot;
     constexpr std::string_view kConsequence =
-        "A debugger cannot show what is there, and SPIR-V validators before 2026.3 reject DebugInfoNone as a type.";
+        "A debugger cannot show what is there, and spirv-val before 2026.3 rejects DebugInfoNone as a type.";
     // Types come after the types inside them.
     std::vector<bool> incomplete;
     for (const Type& type : snapshot.types) {

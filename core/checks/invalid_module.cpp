@@ -39,7 +39,7 @@ Observations checkInvalidModule(const CheckInput& input) {
         finding.cause = "invalid-module: " + defect.message;
         finding.message = "the validator rejects the module: " + defect.message;
         finding.consequence = defect.expected
-                                  ? "Front-end output is like this until the compiler's later steps mend it."
+                                  ? "Front-end output is like this until the compiler's later passes make it valid."
                                   : "Drivers and debuggers may refuse an invalid module, crash on it, or misread it.";
         if (mayHaveBeenHidden && defect.hidesOthers) {
             finding.mayBeOlder = true;

@@ -119,8 +119,8 @@ private:
                                      quote(snapshot_.functionNameOf(snapshot_.functions[first.function].description)),
                                      where, " has ", lacking);
         }
-        finding.consequence =
-            "A debugger cannot say where it is while they run: it skips them, keeps the last line, or shows no locals.";
+        finding.consequence = "A debugger cannot say where it is while this code runs: it skips it, keeps the last "
+                              "line, or shows no locals.";
     }
 
     const CheckInput& input_;

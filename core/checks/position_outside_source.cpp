@@ -26,8 +26,8 @@ std::string overrun(const StageAnalysis& stage, const Position& position, std::s
 void finish(Observation& observation, const std::string& fault) {
     observation.identity = hashOf(fault);
     observation.finding.message = fault;
-    observation.finding.consequence = "A debugger will highlight text that is not there. For SPIR-V, validators from "
-                                      "2026.2 reject the module, and so does DXC without -Vd.";
+    observation.finding.consequence = "A debugger will highlight text that is not there. For SPIR-V, spirv-val 2026.2 "
+                                      "or later rejects the module, and so does DXC without -Vd.";
 }
 
 Observations findOverruns(const StageAnalysis& stage, bool leavesOutWrongFiles) {

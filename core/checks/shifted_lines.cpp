@@ -96,8 +96,8 @@ void findPreludes(const StageAnalysis& stage, Observations& found) {
             " of the compiler's own stand ahead of the embedded text of ", fileName(stage.snapshot.files[file].path),
             ", and its line numbers do not count them", isRejected ? ", so the validator rejects the module" : "");
         observation.finding.consequence =
-            "A debugger that does not follow #line in embedded text will highlight the wrong lines. glslang adds them "
-            "for SPIR-V 1.0 only; compile with --target-env vulkan1.1 or later.";
+            "A debugger that does not follow #line in embedded text will highlight the wrong lines. glslang adds the "
+            "extra lines for SPIR-V 1.0 only; compile with --target-env vulkan1.1 or later.";
     }
 }
 

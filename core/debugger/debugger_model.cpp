@@ -201,7 +201,7 @@ bool reads(Debugger debugger, const Snapshot& snapshot) {
 std::string whyUnread(Debugger debugger, const Snapshot& snapshot) {
     if (!reads(debugger, snapshot))
         return debugger == Debugger::Pix ? "PIX debugs DXIL, and this is SPIR-V"
-                                         : "PassLens has the installed RenderDoc debug SPIR-V only";
+                                         : "PassLens can use the installed RenderDoc for SPIR-V only";
     return debugger == Debugger::RenderDoc ? whyRenderDocIgnores(snapshot) : "";
 }
 

@@ -49,7 +49,7 @@ public:
             !reason.empty() && !wasDebugged_)
             unmet_[Check::KnownDialect] = std::move(reason);
         if (request_.checking.asksRenderDoc && !wasDebugged_)
-            remark("Nothing here was seen in the installed RenderDoc; any debugger-mismatch is only predicted.");
+            remark("The installed RenderDoc did not debug this shader, so any debugger-mismatch is only predicted.");
         blame_.addTo(trace_);
         return std::move(unmet_);
     }
@@ -120,9 +120,9 @@ private:
         if (stop_.stop_requested())
             return;
         if (!disagreement.empty() && !std::exchange(hasRemarked_, true))
-            trace_.info.remarks.push_back(
-                concat("The run of ", describe(trace_.stages[index]), " does not end like that of stage ",
-                       trace_.runs.value_or(Runs{}).stage, ": ", disagreement, ". Such a run yields no verdict."));
+            trace_.info.remarks.push_back(concat(
+                "The run of ", describe(trace_.stages[index]), " does not give the same results as that of stage ",
+                trace_.runs.value_or(Runs{}).stage, ": ", disagreement, ". Values are not checked in such a run."));
         if (!stage.runs.empty()) {
             unmet_.erase(Check::EarlierRun);
             check(index, stage);

@@ -71,7 +71,8 @@ OpenInput::Result Pipeline::openCapture() {
                                         "), as RenderDoc ", captured->version, " reads it."));
     if (!captured->whyNotReplayed.empty())
         state.info.remarks.push_back(
-            concat("Its events are numbered from 1, since it does not replay here: ", captured->whyNotReplayed, '.'));
+            concat("Its events are numbered from 1, not by RenderDoc's event ids, since it does not replay here: ",
+                   captured->whyNotReplayed, '.'));
     request.profile.clear();
     request.entry = request.entry.empty() && !request.recompile ? chosen.shader->entry : request.entry;
     Request ofShader = request;

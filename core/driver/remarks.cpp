@@ -64,7 +64,7 @@ void remarkOnUncertainSource(const StageAnalysis& first, std::vector<std::string
                                  : "syntax that PassLens does not know, or a macro whose value is not recorded";
     if (tree.text.isCutShort)
         cause = "more macro expansion or nesting than the limit allows";
-    remarks.push_back(concat("The debug info was not held against ", counted(count(lines), "line"),
+    remarks.push_back(concat("The debug info was not checked against ", counted(count(lines), "line"),
                              " of the source, from ", fileName(tree.unit.files[lines.front().file].path), ':',
                              lines.front().line, " on, because of ", cause, '.'));
 }
@@ -103,7 +103,7 @@ std::string compareDebugInfo(const StageAnalysis& loaded, const StageAnalysis& r
     if (loaded.snapshot.debugLevel == DebugLevel::None)
         return {};
     if (loaded.fingerprint.debugInfo == recompiled.fingerprint.debugInfo)
-        return " So do its lines, scopes and records.";
+        return " Their lines, scopes and debug records are the same.";
     const SourceCoverage old = sourceCoverageOf(loaded);
     const SourceCoverage fresh = sourceCoverageOf(recompiled);
     std::vector<std::string> differences;

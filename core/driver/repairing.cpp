@@ -39,7 +39,7 @@ Inspection recompiledStages(const PipelineState& loaded, const std::stop_token& 
     }
     if (stages.analyses.empty())
         throw UserError(loaded.info.input,
-                        concat(describe(state.info.compiler), " makes other code of its embedded source"));
+                        concat(describe(state.info.compiler), " compiles its embedded source to different code"));
     addUnchecked(stages, {.snapshot = loaded.last, .isRealResult = true});
     stages.trace.info = state.info;
     return stages;
@@ -145,7 +145,7 @@ private:
                 stages_ = recompiledStages(state, stop_);
                 remarks_.push_back(concat(
                     describe(stages_.trace.info.compiler),
-                    " makes the same code of the embedded source, so that compile says what each variable holds."));
+                    " compiles the embedded source to the same code, so variables are restored from that compile."));
                 return;
             }
         } catch (const UserError& error) {
@@ -153,8 +153,9 @@ private:
         } catch (const WorkerFailure& failure) {
             whyNot = failure.sentence();
         }
-        remarks_.push_back(
-            concat("Variables that this module has lost can come back only from its source: ", whyNot, '.'));
+        remarks_.push_back(concat(
+            "Lost variables can be restored only by repeating the module's compile, which was not possible: ", whyNot,
+            '.'));
     }
 
     SharedAnalysis tryPlan(const SharedAnalysis& stage, RepairPlan plan, const Module& earlier, Edits& edits) {
@@ -259,7 +260,7 @@ private:
     static std::string proofOf(Index runs, const stepper::SeedChoice& choice) {
         std::string text = "Each new record is proven by the data flow";
         if (runs == 0)
-            text += " alone, since no run ends as the first stage's does";
+            text += " alone, since no test run gives the same results as the first stage";
         else
             text += concat(", and agrees with the first stage in ", counted(runs, "run"));
         if (runs > 0 && !choice.unreached.empty())

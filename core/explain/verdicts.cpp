@@ -63,8 +63,8 @@ private:
         else if (first.stage == inspection_.analyses[last_] && looksOptimised(first.stage->snapshot))
             remarks.emplace_back("Its value was not checked, because there is no earlier stage to say what is right.");
         else if (runsAt(last_).runs.empty())
-            remarks.emplace_back(
-                "Its value was not checked, because no run of the last stage ends as the first stage's does.");
+            remarks.emplace_back("Its value was not checked, because no run of the last stage gives the same results "
+                                 "as the first stage.");
     }
 
     /// With the first inputs that lead to the line.
@@ -243,21 +243,23 @@ private:
                                           standing.stops == 1 ? "this line." : "every stop on this line.")};
         const State state = standing.hasAny ? State::PartlyShown : State::Lost;
         Verdict verdict{.state = state, .isMismatch = true};
+        const std::string missing = namesOf(standing.missing, copy);
+        const char* const has = contains(missing, ", ") ? " have" : " has";
         if (standing.whyMissing.empty()) {
             verdict.explanation =
-                concat("The debug info has ", name, ", and ", titleOf(debugger_), " does not show ",
+                concat(name, " is in the debug info, but ", titleOf(debugger_), " does not show ",
                        standing.hasAny ? "all of " : "", "it, which is a debugger-mismatch: ", standing.whyHidden, '.');
         } else if (const Index since = stageThatLost(inspection_.analyses, subject_, index); since == 0) {
             const bool isFrontEnds = !looksOptimised(inspection_.analyses.front()->snapshot);
             verdict =
                 blaming(0, isFrontEnds && !standing.hasAny ? State::NeverDescribed : state,
-                        concat(namesOf(standing.missing, copy), " has no location here in ",
+                        concat(missing, has, " no location here in ",
                                isFrontEnds ? "the front end's output" : "this module", ": ", standing.whyMissing, '.'));
         } else {
             verdict = blaming(since, state,
-                              concat(namesOf(standing.missing, copy),
-                                     standing.stops > 1 ? " lacks a location at one or more of this line's stops"
-                                                        : " has had no location at this line",
+                              concat(missing, has,
+                                     standing.stops > 1 ? " had no location at one or more of this line's stops"
+                                                        : " had no location at this line",
                                      " since ", nameOf(since), ": ", standing.whyMissing, '.'));
         }
         if (standing.showsGarbage)

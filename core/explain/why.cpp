@@ -36,8 +36,8 @@ void recompile(Inspection& inspection, Request& request, Answer& result, const s
             Inspection recompiled = inspectOrThrow(again, stop);
             const Fingerprint& made = recompiled.analyses.back()->fingerprint;
             const std::string compiler = describe(recompiled.trace.info.compiler);
-            whyNot = concat(compiler, " makes other ", made.code == loaded.fingerprint.code ? "debug info" : "code",
-                            " of its embedded source");
+            whyNot = concat(compiler, " compiles its embedded source to different ",
+                            made.code == loaded.fingerprint.code ? "debug info" : "code");
             if (made.code == loaded.fingerprint.code &&
                 sourceCoverageOf(loaded).variables == sourceCoverageOf(*recompiled.analyses.back()).variables) {
                 result.remarks.push_back(concat("The module was recompiled from its embedded source, with ", compiler,
@@ -50,7 +50,8 @@ void recompile(Inspection& inspection, Request& request, Answer& result, const s
     } catch (const UserError& error) {
         whyNot = causeOf(error, request.input);
     }
-    result.remarks.push_back(concat("No pass can be named, because the module could not be recompiled: ", whyNot, '.'));
+    result.remarks.push_back(
+        concat("No pass can be named, because the module's compile could not be repeated: ", whyNot, '.'));
 }
 
 /// That of the copy that is worst off, unless that has merely no value yet.

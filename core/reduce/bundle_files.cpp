@@ -85,7 +85,8 @@ std::vector<BundleFile> bundleFiles(const Reduction& reduction) {
     }
     const std::vector<BundleFile> control = filesOf(anonymity->controlCase, anonymity->control, true);
     if (const std::optional<Leak> leak = findLeak(files, control, anonymity->secrets))
-        throw UserError(leak->file, concat("this would hold '", leak->secret, "', so no bundle was written"));
+        throw UserError(leak->file, concat("after anonymizing, this file would still contain '", leak->secret,
+                                           "', so no bundle was written"));
     return files;
 }
 

@@ -139,13 +139,15 @@ std::string issueText(const Case& smallest, const Inspection& inspection, const 
         smallest.text.size() > kLongestQuoted ? "It is attached.\n"
                                               : markdownBlock(smallest.text, name.substr(name.rfind('.') + 1)),
         "\n## Commands\n\n", markdownBlock(commands, "sh"));
-    text += concat(
-        "\n## Expected\n\n", markdown(findCheck(finding.check)->expectation),
-        finding.before ? markdown(concat(" Before ", finding.pass, ", it has ", describe(*finding.before), '.')) : "",
-        "\n\n## Actual\n\n",
-        markdown(concat(finding.line == 0 ? "" : concat("Line ", finding.line, ": "), finding.message, ". This is ",
-                        blameFor(finding, trace), '.')),
-        '\n');
+    text +=
+        concat("\n## Expected\n\n", markdown(findCheck(finding.check)->expectation),
+               finding.before
+                   ? markdown(concat(" Before ", finding.pass, ", its location is: ", describe(*finding.before), '.'))
+                   : "",
+               "\n\n## Actual\n\n",
+               markdown(concat(finding.line == 0 ? "" : concat("Line ", finding.line, ": "), finding.message,
+                               ". This is ", blameFor(finding, trace), '.')),
+               '\n');
     const StagePair pair(finding.stageIndex == 0 ? nullptr : inspection.analyses[finding.stageIndex - 1],
                          inspection.analyses[finding.stageIndex], true, false);
     text += concat(diffOf(pair, finding), finding.detail.empty() ? "" : '\n' + markdownBlock(finding.detail),

@@ -58,18 +58,20 @@ void accountFor(const Snapshot& earlier, const StageAnalysis& later, std::span<c
     for (const auto& [what, extent] : extents) {
         const auto& [effect, hasExpression] = what;
         const std::string pieces = extent.pieces(earlier.types, earlier.variables[variable]);
+        const char* const is = contains(pieces, ", ") ? " are" : " is";
         const auto add = [&](Edit::Kind kind, std::string reason) {
             edits.push_back(editOfVariable(earlier, variable, kind, std::move(reason)));
         };
         if (effect == Effect::Restores)
             add(Edit::Kind::Restored,
-                concat(pieces, " is back ", extent.where(),
+                concat(pieces, is, " back ", extent.where(),
                        hasExpression ? ", as an expression, which RenderDoc does not evaluate" : ""));
         else if (effect == Effect::Replaces)
-            add(Edit::Kind::Changed, concat(pieces, " now names a value that is known to be right ", extent.where()));
+            add(Edit::Kind::Changed,
+                concat(pieces, is, " now given a value that is known to be right ", extent.where()));
         else if (effect == Effect::Ends)
             add(Edit::Kind::Dropped,
-                concat(pieces, " could show a wrong value ", extent.where(), ", and is now optimised out there"));
+                concat(pieces, " could show a wrong value ", extent.where(), ", and", is, " now optimised out there"));
         else if (effect == Effect::IsGone)
             add(Edit::Kind::NotRestored, concat("no instruction holds ", pieces, ' ', extent.where()));
         else

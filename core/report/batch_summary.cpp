@@ -42,7 +42,7 @@ std::string batchVerdict(const std::vector<Digest>& digests, const std::vector<C
                   ": ",
                   causes.empty() ? "nothing to report"
                                  : concat(counted(findings, "finding"), " from ", counted(count(causes), "cause")),
-                  causes.empty() && gaps > 0 ? " from what was." : ".");
+                  causes.empty() && gaps > 0 ? " in what could be inspected." : ".");
 }
 
 std::string textSummary(const std::vector<Digest>& digests) {

@@ -229,9 +229,10 @@ std::string comparisonReport(const TreeComparison& tree, const std::vector<LeftO
                            {"error", orNull(trouble)},
                            {"came", findingsJson(shader.came)}});
         if (shader.regressedPermutations > 0 || !trouble.empty())
-            text += concat('\n', onOneLine(nameOf(shader)), "\n  ",
-                           trouble.empty() ? concat(describe(before), " to ", describe(after)) : trouble, '\n',
-                           textOf(shader.came, "came"));
+            text +=
+                concat('\n', onOneLine(nameOf(shader)), "\n  ",
+                       trouble.empty() ? concat("before: ", describe(before), "; after: ", describe(after)) : trouble,
+                       '\n', textOf(shader.came, "came"));
         const std::string findings =
             shader.came.empty() ? ""
                                 : concat("<details><summary>", counted(count(shader.came), "new finding"),

@@ -135,7 +135,7 @@ private:
                     sourceLink(snapshot.pathOf(at.file), at.line,
                                concat(scope == kNone ? "(no scope)" : snapshot.functionNameOf(scope),
                                       snapshot.isGenerated(scope) ? " (generated)" : concat(", line ", at.line))));
-            text += concat("<p>Chain ", side == Before ? "before" : "after", ": ",
+            text += concat("<p>Call stack ", side == Before ? "before" : "after", ": ",
                            frames.empty() ? "none" : join(frames, " ← "), '\n');
         }
         std::string variables;
@@ -244,7 +244,9 @@ private:
             text +=
                 concat("<details><summary>", html(describe(trace_.stages[stageIndex])), "</summary><div id=stage-",
                        stageIndex, '>', rows.empty() ? "<p>Only declarations changed.\n" : listing(pair, rows, kNone),
-                       leftOut == 0 ? "" : concat("<p class=muted>", leftOut, " more rows are in the window.\n"),
+                       leftOut == 0 ? ""
+                                    : concat("<p class=muted>", counted(leftOut, "more row"),
+                                             " left out; the PassLens window shows all.\n"),
                        "</div></details>\n");
         }
         return text.empty() ? "<p>No pass changed the module.\n" : text;
@@ -280,7 +282,9 @@ private:
                             : concat("<p>The share of its lines on which each has a location, at the stages that "
                                      "change it; the worst first.\n<div class=scroll>",
                                      htmlTable(headings, rows), "</div>\n",
-                                     leftOut == 0 ? "" : concat("<p class=muted>", leftOut, " more fare no worse.\n"));
+                                     leftOut == 0 ? ""
+                                                  : concat("<p class=muted>", counted(leftOut, "more variable"),
+                                                           " left out, none with lower coverage.\n"));
     }
 
     [[nodiscard]] std::string sources() const {

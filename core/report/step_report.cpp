@@ -44,7 +44,7 @@ std::string explanationOf(const std::set<stepper::Unmodelled>& reasons) {
         if (reason != stepper::Unmodelled::No)
             phrases.emplace_back(describe(reason));
     return phrases.empty() ? ""
-                           : wrapped(concat("What is not modelled rests on ", join(phrases, ", or on "),
+                           : wrapped(concat("Each value marked as not modelled rests on ", join(phrases, ", or on "),
                                             ". A GPU may have another value."),
                                      "");
 }
@@ -56,8 +56,9 @@ Json unmodelledJson(const Number& number, stepper::Unmodelled reason) {
 std::string introductionOf(const stepper::Debuggee& debuggee) {
     if (const std::string reason = whyUnread(debuggee.debugger, debuggee.snapshot()); !reason.empty())
         return '\n' + wrapped(reason + '.', "");
-    return debuggee.steps().empty() ? "\nNo code has a line, so there is nowhere to stop.\n"
-                                    : "Each line is about to run; below it is what has changed.\n\n";
+    return debuggee.steps().empty()
+               ? "\nNo code has a line, so there is nowhere to stop.\n"
+               : "Each line is shown just before it runs; below it are the variables that have changed.\n\n";
 }
 
 } // namespace

@@ -84,7 +84,7 @@ std::string verdictOf(const Trace& trace) {
 std::string toolsOf(const Trace& trace) {
     const RunInfo& info = trace.info;
     if (info.isComparison)
-        return "Coverage is of all that either side has, at its first stage or its last.";
+        return "Coverage counts every line and variable that either side has at its first or last stage.";
     std::string text = info.kind == RunInfo::InputKind::Log ? "Read from saved stages" : "Loaded as it is";
     if (const std::string& producer = trace.stages.front().snapshot->provenance.producer; !producer.empty())
         text += concat(" (", producer, "'s output)");
@@ -139,8 +139,9 @@ std::string reachOf(const Trace& trace) {
             unreached[at].line));
     return concat(
         "Ran with ", seeds.size() == 1 ? "seed " : "seeds ", join(seeds, ", "),
-        trace.runs->steered == 0 ? ""
-                                 : concat(", and with ", counted(trace.runs->steered, "set"), " of steered inputs"),
+        trace.runs->steered == 0
+            ? ""
+            : concat(", and with ", counted(trace.runs->steered, "set"), " of inputs chosen to reach more lines"),
         trace.runs->stage == 0 ? "" : concat(", from stage ", trace.runs->stage, ", the first that can be run"), ". ",
         lines.empty() ? "Every line with code was reached" : "No run reached " + join(lines, ", "),
         unreached.size() > kMostLines ? concat(" and ", unreached.size() - kMostLines, " more.") : ".");
@@ -161,7 +162,7 @@ std::string howToSee(const Finding& finding) {
     return concat("To see it: step --stage ", finding.stage, " --seed ", run.seed, settings,
                   run.debugger == "exact" ? ""
                                           : concat(" --debugger ", run.debugger, run.seenIn.empty() ? "" : "-live"),
-                  inputs.empty() ? "." : concat(", which has ", join(inputs, ", ")));
+                  inputs.empty() ? "." : concat(", where the inputs are ", join(inputs, ", ")));
 }
 
 std::string progressOf(Index done, Index total, double seconds) {

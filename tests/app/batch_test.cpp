@@ -98,7 +98,7 @@ TEST(Manifest, GivesEachShaderAndPermutationItsOptions) {
 TEST(Manifest, CannotNameAProgramAndSaysWhatIsWrong) {
     const auto errorOf = [](const char* text) { return cli({"report", scratchFile("m.json", text)}).err; };
     EXPECT_THAT(errorOf(R"({"shaders": [{"input": "a.hlsl", "dxc": "/bin/true"}]})"),
-                HasSubstr("m.json: shader 1: \"dxc\" is no option"));
+                HasSubstr("m.json: shader 1: \"dxc\" is not a known key"));
     EXPECT_THAT(errorOf(R"({"shaders": [{"input": 3}]})"), HasSubstr("m.json: shader 1: this is not a valid manifest"));
     EXPECT_THAT(errorOf("{\n\"shaders\": [,"), HasSubstr("line 2"));
 }

@@ -30,7 +30,7 @@ TEST(ValuesOption, TheDeepChecksRunEveryStageWithTheSameTable) {
     const Result result =
         cli({"report", sample("dead.frag"), "--passes", "size", "--deep", "--values", sample("dead.json")});
     EXPECT_EQ(result.status, 0) << result.err;
-    EXPECT_THAT(result.out, Not(HasSubstr("does not end like")));
+    EXPECT_THAT(result.out, Not(HasSubstr("does not give the same results")));
 }
 
 TEST(ValuesOption, BothCommandsRefuseATableThatDoesNotFit) {

@@ -39,7 +39,7 @@ QPushButton* makeButton(const QString& name, const QString& text, const QString&
 
 ExplanationPanel::ExplanationPanel(Workspace& workspace)
     : workspace_(workspace), card_(new QFrame(this)), text_(new QTextBrowser),
-      repair_(makeButton("Repair", tr("Repair"), tr("Add a stage with the same code and mended debug info"))),
+      repair_(makeButton("Repair", tr("Repair"), tr("Add a stage with the same code and repaired debug info"))),
       why_(makeButton("Why", tr("Why, and what helps?"), tr("Follow this variable, and search for ways to keep it"))),
       reproduce_(makeButton("Reproduce", tr("Reproduce in the debugger"),
                             tr("Open the debugger with this finding's inputs, at the step where it shows"))),

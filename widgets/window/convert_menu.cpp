@@ -56,7 +56,7 @@ void MainWindow::makeConvertMenu() {
         tr("&Embed the source text"), [](const Conversion& now) { return now.source == Conversion::Source::Embed; },
         [](Conversion& next, bool on) { next.source = on ? Conversion::Source::Embed : Conversion::Source::Default; });
     addChoice(
-        tr("&void* as DebugInfoNone (validators from 2026.3)"), &Conversion::voidAsNone,
+        tr("&void* as DebugInfoNone (spirv-val 2026.3 or later)"), &Conversion::voidAsNone,
         [](Conversion& next, bool on) { next.voidAsNone = on; }, [this] { return shown_.conversion.to == "spirv"; });
     addChoice(
         tr("Write a &PDB too"), [](const Conversion& now) { return !now.pdbName.empty(); },

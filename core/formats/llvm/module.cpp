@@ -148,7 +148,7 @@ void Module::convertHiddenDeclares() {
     for (llvm::User* user : llvm::make_early_inc_range(hidden->users())) {
         auto* call = llvm::dyn_cast<llvm::CallInst>(user);
         if (call == nullptr || call->arg_size() != 3)
-            throw FormatError("llvm.dbg.declare is used as no declaration is");
+            throw FormatError("llvm.dbg.declare is used other than in a call with three arguments");
         auto* variable = metadataArgument<llvm::MDNode>(*call, 1);
         auto* expression = metadataArgument<llvm::MDNode>(*call, 2);
         // The start, then a stride and a count for each dimension.

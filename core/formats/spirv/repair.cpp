@@ -260,9 +260,10 @@ void replaceUndefinedPointers(ModuleEditor& editor, const Module& module, Edits&
         ++replaced;
     }
     if (replaced > 0)
-        edits.push_back({Edit::Kind::Changed, concat(counted(replaced, "record"),
-                                                     " said \"optimised out\" with an undefined pointer, on which "
-                                                     "RenderDoc 1.24 crashes, and now with an undefined value")});
+        edits.push_back(
+            {Edit::Kind::Changed,
+             concat(counted(replaced, "record"), " said \"optimised out\" with an undefined pointer, on which "
+                                                 "RenderDoc 1.24 crashes; an undefined value is now used instead")});
 }
 
 void repairDescriptions(ModuleEditor& editor, const Snapshot& snapshot, const Origins& origins, Edits& edits) {

@@ -98,8 +98,8 @@ void prepare(Compilation& compilation, const Request& request, const WorkerConte
                                "' for DXIL, which takes none, legalize or optimize; choose DXC's level with -X -O1"));
     compilation.runsItsOwnPasses = isOwnPipeline && (isDxil || (request.spirvOpt.empty() && request.without.empty()));
     if (isOwnPipeline && !compilation.runsItsOwnPasses && request.spirvOpt.empty())
-        context.remark(
-            "DXC cannot leave out one of its SPIR-V passes, so its front end's output goes to the optimiser.");
+        context.remark("DXC has no switch to leave out a SPIR-V pass, so the built-in SPIRV-Tools optimises its front "
+                       "end's output.");
     for (const std::string& pass : isDxil ? request.without : std::vector<std::string>{}) {
         if (pass == "gvn") // The only one that DXC has a switch for.
             arguments.other.insert(arguments.other.end(), {"-opt-disable", pass});

@@ -93,7 +93,8 @@ PassesEnded replayDxilPasses(const RunCompilersPasses& operation, std::vector<st
     const std::string& dxc = operation.compilation.compiler.path;
     const std::string dxopt = findDxopt(dxc);
     if (dxopt.empty() && !operation.compilation.without.empty())
-        throw UserError("--without", "to leave out one of DXC's passes takes dxopt beside dxc, as in the Vulkan SDK");
+        throw UserError("--without",
+                        "leaving out one of DXC's passes needs dxopt in the same folder as dxc, as in the Vulkan SDK");
     if (dxopt.empty()) {
         context.remark("Only the front end's output and the final result are shown. With dxopt beside dxc, as in the "
                        "Vulkan SDK, each pass would be.");

@@ -128,7 +128,8 @@ TEST(FrontEnd, SourceThatIsUncertainIsLeftAloneAndTheReportSaysSo) {
         traceOf(scratchFile("a.spvasm", replaced(replaced(listing, "layout(local_size_x = 1) in;", "#if WHO_KNOWS"),
                                                  "weight;\n}\n", "weight;\n}\n#endif\n")));
     EXPECT_THAT(found(trace, "never-described"), IsEmpty());
-    EXPECT_THAT(trace.info.remarks, Contains(HasSubstr("not held against 7 lines of the source, from taps.comp:3 on")));
+    EXPECT_THAT(trace.info.remarks,
+                Contains(HasSubstr("not checked against 7 lines of the source, from taps.comp:3 on")));
 }
 
 TEST(FrontEnd, AFinishedModulesCoverageIsAgainstItsSource) {

@@ -146,7 +146,7 @@ TEST_F(LiveRenderDoc, WhatItComputesOtherwiseIsNoMismatch) {
     request.checking = {.depth = Checking::Depth::Runs, .asksRenderDoc = true};
     const Trace trace = traceFor(request);
     EXPECT_THAT(found(trace, "debugger-mismatch"), IsEmpty());
-    EXPECT_THAT(trace.info.remarks, Contains(HasSubstr("computes other numbers than PassLens at a.comp:8")));
+    EXPECT_THAT(trace.info.remarks, Contains(HasSubstr("compute different values at a.comp:8")));
 }
 
 /// Counts each scalar for which either has a number, at each stop up to which both compute the same.

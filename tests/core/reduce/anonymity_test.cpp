@@ -137,7 +137,7 @@ TEST(LeakCheck, RefusesANameOrAPathAnywhereInABundleAndWritesNothing) {
     leaking = clean;
     leaking.inspection.trace.info.permutation = scratchPath("zqFolder");
     leaking.anonymity = {clean.anonymity.value_or(Anonymity{}).secrets, leaking.smallest, leaking.inspection};
-    EXPECT_THAT([&] { bundleFiles(leaking); }, isRefusedFor("this would hold '/"));
+    EXPECT_THAT([&] { bundleFiles(leaking); }, isRefusedFor("would still contain '/"));
 }
 
 TEST(LeakCheck, DecodesSavedTracesSpirvAndBitcode) {

@@ -69,7 +69,7 @@ TEST(Restoration, AFinishedModuleIsRecompiledAndKeepsItsOwnIds) {
                                            .stages.back()
                                            .snapshot->module.binary),
                   {.repair = true});
-    EXPECT_THAT(other.info.remarks, Contains(HasSubstr("makes other code")));
+    EXPECT_THAT(other.info.remarks, Contains(HasSubstr("to different code")));
 }
 
 TEST(Restoration, AValueThatIsOnlyAnOperandAwayGetsAnExpressionThatRenderDocNeverSees) {
