@@ -25,9 +25,9 @@ int runStep(const CommandOptions& options) {
                             concat("stage ", trace.stages[stageIndex].number,
                                    " cannot be run: the interpreter does not support ", runnable.executable->whyNot));
     };
-    if (!reads(debugger, *trace.stages[stageIndex].snapshot))
+    if (!reads(debugger, *trace.snapshotAt(stageIndex)))
         throw UserError(trace.info.input,
-                        whyUnread(debugger, *trace.stages[stageIndex].snapshot) + "; choose another --target");
+                        whyUnread(debugger, *trace.snapshotAt(stageIndex)) + "; choose another --target");
     Request request = options.request;
     request.input = trace.info.input;
     const bool isGiven = !inputs.path.empty();

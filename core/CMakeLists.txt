@@ -3,7 +3,7 @@ passlens_layer(support support PUBLIC passlens_model Threads::Threads PRIVATE Qt
 passlens_layer(source source PUBLIC passlens_support PRIVATE Qt6::Core)
 passlens_layer(frontends frontends PUBLIC passlens_source PRIVATE Qt6::Core)
 passlens_layer(inputs inputs PUBLIC passlens_source PRIVATE Qt6::Core nlohmann_json::nlohmann_json ZLIB::ZLIB)
-passlens_layer(worker worker PUBLIC passlens_frontends passlens_inputs PRIVATE Qt6::Core)
+passlens_layer(worker worker PUBLIC passlens_frontends passlens_inputs PRIVATE Qt6::Core passlens_zstd)
 passlens_layer(analysis analysis PUBLIC passlens_source)
 passlens_layer(exec "exec;exec/steering" PUBLIC passlens_model)
 passlens_layer(debugger debugger PUBLIC passlens_exec passlens_analysis)

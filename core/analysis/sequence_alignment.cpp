@@ -41,7 +41,7 @@ std::vector<IndexPair> pairByKey(const KeyTier& tier, const Gap& gap, bool uniqu
         other = otherEnd;
     }
     std::ranges::sort(pairs);
-    return longestChain(pairs);
+    return longestChain(std::move(pairs));
 }
 
 std::vector<IndexPair> findAnchors(std::span<const KeyTier> tiers, const Gap& gap) {
@@ -54,24 +54,27 @@ std::vector<IndexPair> findAnchors(std::span<const KeyTier> tiers, const Gap& ga
 
 } // namespace
 
-std::vector<IndexPair> longestChain(const std::vector<IndexPair>& pairs) {
+std::vector<IndexPair> longestChain(std::vector<IndexPair> pairs) {
     if (std::ranges::adjacent_find(pairs, std::greater_equal(), &IndexPair::second) == pairs.end())
         return pairs;
     std::vector<Index> tails;
     std::vector<Index> previous(pairs.size());
     for (Index index = 0; index < count(pairs); ++index) {
-        const auto place =
-            std::ranges::lower_bound(tails, pairs[index].second, {}, [&](Index tail) { return pairs[tail].second; });
+        const auto secondOf = [&](Index tail) { return pairs[tail].second; };
+        // Most instructions stay in order, and need no search.
+        const auto place = tails.empty() || secondOf(tails.back()) < pairs[index].second
+                               ? tails.end()
+                               : std::ranges::lower_bound(tails, pairs[index].second, {}, secondOf);
         previous[index] = place == tails.begin() ? kNone : *(place - 1);
         if (place == tails.end())
             tails.push_back(index);
         else
             *place = index;
     }
-    std::vector<IndexPair> chain;
-    for (Index index = tails.empty() ? kNone : tails.back(); index != kNone; index = previous[index])
-        chain.push_back(pairs[index]);
-    std::ranges::reverse(chain);
+    std::vector<IndexPair> chain(tails.size());
+    Index index = tails.back();
+    for (auto link = chain.rbegin(); link != chain.rend(); ++link)
+        *link = pairs[std::exchange(index, previous[index])];
     return chain;
 }
 

@@ -20,20 +20,22 @@ struct KeyTier {
 std::vector<IndexPair> alignSequences(std::span<const KeyTier> tiers, std::span<const KeyTier> fallbackTiers = {});
 
 /// The longest subsequence of `pairs`, which ascend on the first side, that ascends on the second too.
-std::vector<IndexPair> longestChain(const std::vector<IndexPair>& pairs);
+std::vector<IndexPair> longestChain(std::vector<IndexPair> pairs);
 
 /// Calls `emit` for every item of two sequences, in order, with kNone opposite those that `pairs` leaves out.
 template <typename Emit>
-void interleave(std::vector<IndexPair> pairs, IndexPair next, IndexPair end, Emit emit) {
-    pairs.push_back(end);
-    for (const IndexPair& pair : pairs) {
+void interleave(const std::vector<IndexPair>& pairs, IndexPair next, IndexPair end, Emit emit) {
+    const auto emitUpTo = [&](const IndexPair& pair) {
         while (next.first < pair.first)
             emit(next.first++, kNone);
         while (next.second < pair.second)
             emit(kNone, next.second++);
-        if (pair != end)
-            emit(next.first++, next.second++);
+    };
+    for (const IndexPair& pair : pairs) {
+        emitUpTo(pair);
+        emit(next.first++, next.second++);
     }
+    emitUpTo(end);
 }
 
 } // namespace passlens

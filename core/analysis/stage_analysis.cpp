@@ -35,7 +35,8 @@ StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const Sta
       fingerprint(fingerprintOf(snapshot, keys)),
       matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)),
       source(snapshot, previous == nullptr ? nullptr : &previous->source), flow(snapshot), frames(snapshot),
-      calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow), linesWithCode(linesOf(snapshot)) {
+      calls(buildCallTree(*this, previous)), variables(snapshot, frames, flow), texts(snapshot),
+      linesWithCode(linesOf(snapshot)) {
     indexInstances();
     std::unordered_set<Hash> looks;
     for (Index index = 0; previous != nullptr && index < count(snapshot.instructions); ++index)
@@ -98,8 +99,8 @@ std::string StageAnalysis::inlinedAt(Index frame) const {
                : describePath(snapshot, frames, calls, calls.pathsOf(frame).front());
 }
 
-bool StageAnalysis::isInScope(const Instance& instance, const CodeRun& run) const {
-    return run.at.line != 0 && isKnownAt(snapshot, snapshot.variables[instance.variable], run.scope, run.at);
+bool StageAnalysis::isKnownIn(const Instance& instance, const CodeRun& run) const {
+    return isKnownAt(snapshot, snapshot.variables[instance.variable], run.scope, run.at);
 }
 
 bool StageAnalysis::isInScope(const Instance& instance, Index instruction) const {

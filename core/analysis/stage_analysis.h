@@ -1,6 +1,7 @@
 // Everything derived from one snapshot, and its ties to the stage before. Immutable, so any thread may read it.
 #pragma once
 
+#include "core/analysis/instruction_text.h"
 #include "core/analysis/stage_source.h"
 #include "core/analysis/variable_locations.h"
 
@@ -25,6 +26,7 @@ public:
     const Frames frames;
     const CallTree calls;
     const VariableLocations variables;
+    const InstructionText texts;
     const std::vector<Position> linesWithCode; ///< Each once, without a column.
 
     /// The trace-wide name of an instance as reached by one call path.
@@ -36,9 +38,13 @@ public:
     [[nodiscard]] bool isAmbiguous(Index instance) const { return ambiguous_[instance]; }
     /// The calls that lead to an inlined frame; empty for any other.
     [[nodiscard]] std::string inlinedAt(Index frame) const;
-    /// Whether a debugger stopped in `run` of the instance's frame should know the variable.
-    [[nodiscard]] bool isInScope(const Instance& instance, const CodeRun& run) const;
-    /// The same at an instruction of that frame, or of a call that is inlined in it.
+    /// Whether the variable's scope takes in `run` of the instance's frame.
+    [[nodiscard]] bool isKnownIn(const Instance& instance, const CodeRun& run) const;
+    /// Whether a debugger can stop in that run, and should know the variable there.
+    [[nodiscard]] bool isInScope(const Instance& instance, const CodeRun& run) const {
+        return run.at.line != 0 && isKnownIn(instance, run);
+    }
+    /// Whether it should know it at an instruction of that frame, or of a call that is inlined in it.
     [[nodiscard]] bool isInScope(const Instance& instance, Index instruction) const;
 
     /// Where a frame sees an instruction: its own location, or that of the call that it is inlined in. Without a scope

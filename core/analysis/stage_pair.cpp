@@ -22,6 +22,12 @@ Matching identity(const Snapshot& snapshot) {
     return matching;
 }
 
+bool shareNoInstructions(const Snapshot& old, const Snapshot& now) {
+    const bool isByTwoCompilers = !old.provenance.producer.empty() && !now.provenance.producer.empty() &&
+                                  old.provenance.producer != now.provenance.producer;
+    return isByTwoCompilers || old.isSpirv() != now.isSpirv();
+}
+
 /// The lines of the listing between an instruction and the one before it.
 std::vector<TextSpan> linesAbove(const Snapshot& snapshot, Index instruction) {
     const TextSpan previous = instruction == 0 ? TextSpan{} : snapshot.instructions[instruction - 1].text;
@@ -53,19 +59,21 @@ StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_pt
             rows_.push_back({{kNone, index}});
     } else {
         const Snapshot& old = side(Before)->snapshot;
+        spansFormats_ = shareNoInstructions(old, now);
         if (side(Before) == side(After))
-            matching_ = identity(now);
-        else if (spansFormats())
-            matching_ = matchBySource(old, side(Before)->keys, now, side(After)->keys);
+            matching_ = std::make_shared<Matching>(identity(now));
+        else if (adjacent && !spansFormats_)
+            matching_ = {sides_[After], &side(After)->matching};
         else
-            matching_ = adjacent ? side(After)->matching : match(old, side(Before)->keys, now, side(After)->keys);
+            matching_ = std::make_shared<Matching>(
+                (spansFormats_ ? matchBySource : match)(old, side(Before)->keys, now, side(After)->keys));
         for (Index function = 0; function < count(now.functions); ++function)
-            alignFunctions(matching_.functionBefore[function] == kNone
+            alignFunctions(matching_->functionBefore[function] == kNone
                                ? nullptr
-                               : &old.functions[matching_.functionBefore[function]],
+                               : &old.functions[matching_->functionBefore[function]],
                            &now.functions[function]);
         for (Index function = 0; function < count(old.functions); ++function)
-            if (matching_.functionAfter[function] == kNone)
+            if (matching_->functionAfter[function] == kNone)
                 alignFunctions(&old.functions[function], nullptr);
     }
     if (raw)
@@ -78,51 +86,44 @@ StagePair::StagePair(std::shared_ptr<const StageAnalysis> before, std::shared_pt
     }
 }
 
-bool StagePair::spansFormats() const {
-    const Snapshot& old = side(Before)->snapshot;
-    const Snapshot& now = side(After)->snapshot;
-    const bool isByTwoCompilers = !old.provenance.producer.empty() && !now.provenance.producer.empty() &&
-                                  old.provenance.producer != now.provenance.producer;
-    return isByTwoCompilers || old.isSpirv() != now.isSpirv();
-}
-
 void StagePair::alignFunctions(const Function* old, const Function* now) {
     const Function nothing;
     const Function& was = old == nullptr ? nothing : *old;
     const Function& is = now == nullptr ? nothing : *now;
     std::vector<IndexPair> pairs;
+    pairs.reserve(was.end - was.begin);
     for (Index index = was.begin; index < was.end; ++index)
-        if (matching_.after[index] != kNone)
-            pairs.emplace_back(index, matching_.after[index]);
-    interleave(longestChain(pairs), {was.begin, is.begin}, {was.end, is.end},
-               [this](Index one, Index other) { rows_.push_back({{one, other}, {}, changeBetween(one, other)}); });
+        if (matching_->after[index] != kNone)
+            pairs.emplace_back(index, matching_->after[index]);
+    interleave(longestChain(std::move(pairs)), {was.begin, is.begin}, {was.end, is.end},
+               [this](Index one, Index other) { rows_.push_back({{one, other}, changeBetween(one, other)}); });
 }
 
 Row::Change StagePair::changeBetween(Index old, Index now) const {
     if (now == kNone)
-        return matching_.after[old] == kNone ? Change::Removed : Change::Moved;
+        return matching_->after[old] == kNone ? Change::Removed : Change::Moved;
     if (old == kNone)
-        return matching_.before[now] == kNone ? Change::Added : Change::Moved;
-    const Instruction& instruction = side(After)->snapshot.instructions[now];
-    if (spansFormats())
+        return matching_->before[now] == kNone ? Change::Added : Change::Moved;
+    if (spansFormats_)
         return Change::None;
     if (side(Before)->keys.location(old) != side(After)->keys.location(now))
         return Change::DebugInfo;
-    if (matching_.sameCode[now])
+    if (matching_->sameCode[now])
         return Change::None;
-    return instruction.isDebugOnly() ? Change::DebugInfo : Change::Code;
+    return side(After)->snapshot.instructions[now].isDebugOnly() ? Change::DebugInfo : Change::Code;
 }
 
 void StagePair::addRawLines() {
     std::vector<Row> rows;
-    for (Row row : rows_) {
+    for (const Row& row : rows_) {
+        std::array<TextSpan, 2> own{};
         std::array<std::vector<TextSpan>, 2> lines;
         KeyTier keys;
         for (const Side which : kSides) {
             if (row.instructions[which] == kNone)
                 continue;
             const Snapshot& snapshot = side(which)->snapshot;
-            row.raw[which] = snapshot.instructions[row.instructions[which]].text;
+            own[which] = snapshot.instructions[row.instructions[which]].text;
             lines[which] = linesAbove(snapshot, row.instructions[which]);
             // What a line defines is left out, because markers are renamed at every stage.
             for (const TextSpan line : lines[which])
@@ -132,12 +133,13 @@ void StagePair::addRawLines() {
         interleave(alignSequences({&keys, 1}), {0, 0}, {count(lines[Before]), count(lines[After])},
                    [&](Index one, Index other) {
                        Row& line = rows.emplace_back();
-                       line.raw = {one == kNone ? TextSpan{} : lines[Before][one],
-                                   other == kNone ? TextSpan{} : lines[After][other]};
+                       rawLines_.push_back({one == kNone ? TextSpan{} : lines[Before][one],
+                                            other == kNone ? TextSpan{} : lines[After][other]});
                        if (side(Before) != nullptr && (one == kNone || other == kNone))
                            line.change = one == kNone ? Change::Added : Change::Removed;
                    });
         rows.push_back(row);
+        rawLines_.push_back(own);
     }
     rows_ = std::move(rows);
 }
@@ -145,8 +147,8 @@ void StagePair::addRawLines() {
 Point StagePair::pointAt(Index row) const {
     Point point = rows_[row].instructions;
     if (rows_[row].change == Change::Moved)
-        point = point[Before] == kNone ? Point{matching_.before[point[After]], point[After]}
-                                       : Point{point[Before], matching_.after[point[Before]]};
+        point = point[Before] == kNone ? Point{matching_->before[point[After]], point[After]}
+                                       : Point{point[Before], matching_->after[point[Before]]};
     return point;
 }
 
@@ -156,7 +158,7 @@ Point StagePair::completed(Point point) const {
     if (side(Before) == nullptr || point[present] == kNone || point[missing] != kNone)
         return point;
     const Index function = side(present)->snapshot.instructions[point[present]].function;
-    const Index counterpart = (present == Before ? matching_.functionAfter : matching_.functionBefore)[function];
+    const Index counterpart = (present == Before ? matching_->functionAfter : matching_->functionBefore)[function];
     for (Index row = rowOf(present, point[present]); counterpart != kNone && row < count(rows_); ++row) {
         const Index candidate = rows_[row].instructions[missing];
         if (candidate == kNone)

@@ -17,7 +17,6 @@ inline constexpr Point kNowhere{kNone, kNone};
 struct Row {
     enum class Change : std::uint8_t { None, Added, Removed, Moved, Code, DebugInfo };
     Point instructions = kNowhere;
-    std::array<TextSpan, 2> raw{}; ///< In the raw listing, the line on each side.
     Change change = Change::None;
 };
 
@@ -30,6 +29,10 @@ public:
     /// Null for the Before of stage 0.
     [[nodiscard]] const StageAnalysis* side(Side which) const { return sides_[which].get(); }
     [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+    /// A row's line of the listing. Only for a pair that is `raw`.
+    [[nodiscard]] std::string_view rawLine(Index row, Side which) const {
+        return side(which)->snapshot.text(rawLines_[row][which]);
+    }
     [[nodiscard]] Index rowOf(Side which, Index instruction) const {
         return instruction == kNone ? kNone : rowOf_[which][instruction];
     }
@@ -47,12 +50,13 @@ public:
 private:
     void alignFunctions(const Function* old, const Function* now);
     [[nodiscard]] Row::Change changeBetween(Index old, Index now) const;
-    [[nodiscard]] bool spansFormats() const;
     void addRawLines();
 
     std::array<std::shared_ptr<const StageAnalysis>, 2> sides_;
-    Matching matching_;
+    bool spansFormats_ = false;
+    std::shared_ptr<const Matching> matching_;
     std::vector<Row> rows_;
+    std::vector<std::array<TextSpan, 2>> rawLines_;
     std::array<std::vector<Index>, 2> rowOf_;
 };
 

@@ -207,17 +207,69 @@ private:
     std::unordered_map<Hash, Index> listOfPath_;
 };
 
+Liveness livenessInScope(const Instance& instance, Index instruction) {
+    const std::int64_t whole = instance.slots.back().range.end();
+    const std::int64_t located = ViewedVariable{nullptr, &instance, instruction, {}}.locatedScalars({0, whole});
+    if (located == 0)
+        return Liveness::Missing;
+    return located == whole ? Liveness::Whole : Liveness::Partial;
+}
+
+/// `livenessAt` for all executable instructions at once. It changes only where a run of code or a span does.
+std::vector<Liveness> livenessOfCode(const StageAnalysis& stage, Hash variable) {
+    std::vector<Liveness> liveness(stage.snapshot.instructions.size(), Liveness::OutOfScope);
+    const Index found = stage.findInstance(variable);
+    if (found == kNone)
+        return liveness;
+    const Instance& instance = stage.variables.instances[found];
+    std::vector<Index> changes{count(liveness)};
+    for (const Slot& slot : instance.slots)
+        for (const Slot::Span& span : slot.spans)
+            changes.insert(changes.end(), {span.begin, span.end});
+    std::ranges::sort(changes);
+    const auto fill = [&](Index begin, Index end) {
+        while (begin < end) {
+            const Index next = std::min(*std::ranges::upper_bound(changes, begin), end);
+            std::fill(liveness.begin() + begin, liveness.begin() + next, livenessInScope(instance, begin));
+            begin = next;
+        }
+    };
+    if (instance.frame == kNone)
+        fill(stage.snapshot.functions[instance.function].begin, stage.snapshot.functions[instance.function].end);
+    else
+        for (const CodeRun& run : stage.frames.all[instance.frame].runs)
+            if (stage.isKnownIn(instance, run))
+                fill(run.begin, run.end);
+    return liveness;
+}
+
 } // namespace
 
 Liveness livenessAt(const StageAnalysis& stage, Index instance, Index instruction) {
     const Instance& subject = stage.variables.instances[instance];
-    if (!stage.isInScope(subject, instruction))
-        return Liveness::OutOfScope;
-    const std::int64_t whole = subject.slots.back().range.end();
-    const std::int64_t located = ViewedVariable{&stage, &subject, instruction, {}}.locatedScalars({0, whole});
-    if (located == 0)
-        return Liveness::Missing;
-    return located == whole ? Liveness::Whole : Liveness::Partial;
+    return stage.isInScope(subject, instruction) ? livenessInScope(subject, instruction) : Liveness::OutOfScope;
+}
+
+Index rowShowing(const StagePair& pair, Hash variable) {
+    std::array<std::vector<Liveness>, 2> ofCode;
+    for (const Side side : kSides)
+        if (pair.side(side) != nullptr)
+            ofCode[side] = livenessOfCode(*pair.side(side), variable);
+    Index best = kNone;
+    std::tuple most(false, Liveness::OutOfScope, Liveness::OutOfScope);
+    for (Index row = 0; row < count(pair.rows()) && !std::get<bool>(most); ++row) {
+        const Point& point = pair.rows()[row].instructions;
+        const Liveness before = point[Before] == kNone ? Liveness::OutOfScope : ofCode[Before][point[Before]];
+        const Liveness after = point[After] == kNone ? Liveness::OutOfScope : ofCode[After][point[After]];
+        const bool loses = point[After] != kNone && before > Liveness::Missing && after < before;
+        const Side side = point[After] == kNone ? Before : After;
+        if (const std::tuple shown(loses, after, before);
+            shown > most && pair.side(side)->snapshot.instructions[point[side]].isExecutable()) {
+            best = row;
+            most = shown;
+        }
+    }
+    return best;
 }
 
 std::vector<FrameVariables> variablesAt(const StagePair& pair, const Point& point) {

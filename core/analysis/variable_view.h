@@ -10,6 +10,10 @@ enum class Liveness : std::uint8_t { OutOfScope, Missing, Partial, Whole };
 
 Liveness livenessAt(const StageAnalysis& stage, Index instance, Index instruction);
 
+/// The first row of code where the variable loses something, else where most of it has a location, else anywhere in its
+/// scope. kNone if there is none.
+Index rowShowing(const StagePair& pair, Hash variable);
+
 /// A variable, or a part of one.
 struct VariableNode {
     std::string name;

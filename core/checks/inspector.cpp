@@ -28,9 +28,7 @@ std::vector<const Check*> checksFor(const CheckInput& input) {
 void addUnchecked(Inspection& inspection, Stage stage) {
     auto& [trace, analyses, checkpoint] = inspection;
     stage.changed = stage.snapshot != nullptr;
-    analyses.push_back(stage.changed ? std::make_shared<const StageAnalysis>(
-                                           stage.snapshot, analyses.empty() ? nullptr : analyses.back().get())
-                                     : analyses.back());
+    analyses.add(analyses.analyseNext(stage.snapshot));
     stage.snapshot = analyses.back()->shared;
     stage.number =
         trace.stages.empty() ? 0 : trace.stages.back().number + static_cast<Index>(stage.kind != Stage::Kind::Reload);
@@ -40,16 +38,17 @@ void addUnchecked(Inspection& inspection, Stage stage) {
 void Inspector::add(Stage stage, bool runsChecks) {
     const StageAnalysis* previous = analyses_.empty() ? nullptr : analyses_.back().get();
     const bool isNew = stage.snapshot != nullptr;
-    std::shared_ptr<const StageAnalysis> analysis =
-        isNew ? std::make_shared<const StageAnalysis>(stage.snapshot, previous) : analyses_.back();
+    const SharedAnalysis analysis = analyses_.analyseNext(stage.snapshot);
     if (stage.kind == Stage::Kind::Reload && analysis->fingerprint.everything == previous->fingerprint.everything)
         return;
     stage.snapshot = analysis->shared;
     stage.changed = previous == nullptr || analysis->fingerprint.everything != previous->fingerprint.everything;
     stage.number = stages_.empty() ? 0 : stages_.back().number + static_cast<Index>(stage.kind != Stage::Kind::Reload);
     measure(stage, *analysis, isNew);
+    if (isNew)
+        newStages_.push_back(count(stages_));
     stages_.push_back(std::move(stage));
-    analyses_.push_back(analysis);
+    analyses_.add(analysis);
     const CheckInput input{stages_.back(), *analysis, previous};
     if (runsChecks && (isNew || input.stage.kind == Stage::Kind::Failed))
         blame_.observe(count(stages_) - 1, input, checksFor(input));
@@ -58,16 +57,27 @@ void Inspector::add(Stage stage, bool runsChecks) {
 }
 
 void Inspector::forgetEarlierStages() {
-    // A trace finds its source files in its stages.
+    for (; released_ < count(newStages_) - 1; ++released_)
+        release(newStages_[released_], [](const Snapshot&) { return nullptr; });
+}
+
+void Inspector::packEarlierStages(const Pack& pack) {
+    constexpr Index kLongPipeline = 48; // More than DXC's or spirv-opt's own, whose stages are all shown at once.
+    constexpr Index kKeptEvery = 8;     // So no more than seven are analysed again to show one.
+    for (; count(newStages_) > kLongPipeline && released_ < count(newStages_) - 1; ++released_)
+        if (released_ % kKeptEvery != 0)
+            release(newStages_[released_], pack);
+}
+
+void Inspector::release(Index stageIndex, const Pack& pack) {
     const auto isInFirst = [this](const SourceFile& file) {
         return std::ranges::count(stages_.front().snapshot->files, file.path, &SourceFile::path) > 0;
     };
-    for (Index index = count(stages_) - 1; index > 0 && analyses_[index] != nullptr; --index) {
-        if (analyses_[index] != analyses_.back() && std::ranges::all_of(stages_[index].snapshot->files, isInFirst)) {
-            stages_[index].snapshot = nullptr;
-            analyses_[index] = nullptr;
-        }
-    }
+    if (!std::ranges::all_of(stages_[stageIndex].snapshot->files, isInFirst))
+        return;
+    for (const Index end = analyses_.release(stageIndex, pack(*stages_[stageIndex].snapshot)); stageIndex < end;
+         ++stageIndex)
+        stages_[stageIndex].snapshot = nullptr;
 }
 
 void Inspector::measure(Stage& stage, const StageAnalysis& analysis, bool isNew) {
@@ -86,6 +96,11 @@ Inspection Inspector::inspection() const {
     Trace& trace = result.trace;
     result.analyses = analyses_;
     trace.stages = stages_;
+    trace.restoreSnapshot = [analyses = analyses_](Index stageIndex) {
+        const SharedAnalysis analysis = analyses[stageIndex];
+        // It holds the analysis, so that whoever asks again is given the same snapshot.
+        return std::shared_ptr<const Snapshot>(analysis, &analysis->snapshot);
+    };
     if (!baseline_)
         return result;
     blame_.addTo(trace);

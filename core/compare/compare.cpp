@@ -47,7 +47,7 @@ Request Configuration::applyTo(Request request) const {
 }
 
 Inspection inspectSide(const Request& request, const std::stop_token& stop) {
-    InspectionResult result = inspect(request, stop);
+    InspectionResult result = inspectBriefly(request, stop);
     if (const auto* failure = std::get_if<Failure>(&result))
         throw UserError(failure->error);
     auto& side = std::get<Inspection>(result);
@@ -60,15 +60,8 @@ ComparedRuns compareSides(const Request& request, const std::vector<Configuratio
                           const std::stop_token& stop) {
     ComparedRuns runs;
     const bool isDeep = request.checking.depth != Checking::Depth::Static;
-    // Only the ends are compared, and a long pipeline's stages are large.
-    const auto keepEnds = [](Inspection& side) {
-        for (Index stageIndex = 1; stageIndex < side.trace.lastStageIndex(); ++stageIndex)
-            std::tie(side.analyses[stageIndex], side.trace.stages[stageIndex].snapshot) =
-                std::pair(side.analyses.front(), side.analyses.front()->shared);
-    };
     for (const Configuration& configuration : configurations)
-        if (Inspection& side = runs.sides.emplace_back(inspectSide(configuration.applyTo(request), stop)); !isDeep)
-            keepEnds(side);
+        runs.sides.push_back(inspectSide(configuration.applyTo(request), stop));
     const std::vector<std::string> labels = labelsOf(runs.sides, configurations);
     std::vector<SideResult> results;
     for (std::size_t at = 0; at < runs.sides.size(); ++at) {

@@ -35,11 +35,11 @@ public:
 
     UnmetNeeds run() && {
         unmet_[Check::Run] = "the module describes no variables";
-        const Snapshot* last = nullptr;
+        SharedSnapshot last;
         for (Index index = firstToRun(); index < count(trace_.stages) && !stop_.stop_requested(); ++index) {
-            if (!trace_.stages[index].changed || trace_.stages[index].snapshot->debugLevel != DebugLevel::Full)
+            if (!trace_.stages[index].changed || trace_.snapshotAt(index)->debugLevel != DebugLevel::Full)
                 continue;
-            last = trace_.stages[index].snapshot.get();
+            last = trace_.snapshotAt(index);
             if (references_.empty())
                 tryAsReference(index);
             else
@@ -59,20 +59,19 @@ private:
         if (trace_.stages.empty() || !trace_.stages.front().snapshot->isHighLevel)
             return 0;
         const stepper::Runnable first = runnables_.first(trace_.lastStageIndex());
-        const auto found = std::ranges::find(inspection_.analyses, first.stage);
-        return first.executable->whyNot.empty() ? static_cast<Index>(found - inspection_.analyses.begin()) : 0;
+        return first.executable->whyNot.empty() ? inspection_.analyses.indexOf(first.stage->snapshot) : 0;
     }
 
     /// DXC folds branches on constants before it lowers a shader. No input leads to the lines that go with them.
     void dropFoldedLines(stepper::SeedChoice& choice) const {
-        const auto lowered = std::ranges::find_if_not(
-            trace_.stages, [this](const Stage& stage) { return runnables_.isHighLevel(*stage.snapshot); });
-        if (lowered == trace_.stages.end() || lowered->pass != "dxilgen")
+        const Index stageIndex = runnables_.indexOfFirstLowered();
+        if (stageIndex == count(trace_.stages) || trace_.stages[stageIndex].pass != "dxilgen")
             return;
+        const SharedSnapshot lowered = trace_.snapshotAt(stageIndex);
         std::set<std::pair<std::string, std::uint32_t>> kept;
-        for (const Instruction& instruction : lowered->snapshot->instructions)
+        for (const Instruction& instruction : lowered->instructions)
             if (const Position& at = instruction.location.at; at.line != 0 && !instruction.isDebugOnly())
-                kept.emplace(lowered->snapshot->pathOf(at.file), at.line);
+                kept.emplace(lowered->pathOf(at.file), at.line);
         choice.lines -= static_cast<Index>(std::erase_if(
             choice.unreached, [&](const Place& place) { return !kept.contains({place.file, place.line}); }));
     }
@@ -158,7 +157,7 @@ private:
         if (request_.checking.asksRenderDoc &&
             std::ranges::none_of(std::span(trace_.stages).subspan(index + 1), &Stage::changed))
             askRenderDoc(runs);
-        const CheckInput input{trace_.stages[index], *inspection_.analyses[index], nullptr, &runs};
+        const CheckInput input{trace_.stages[index], *runs.runnable.stage, nullptr, &runs};
         blame_.observe(index, input, checksThatCanRun(Check::When::OnRun, unmet_), followsGap_);
         blame_.heal(index, input.stage, input.now);
     }
@@ -237,7 +236,7 @@ std::pair<Reruns, UnmetNeeds> rerunPipeline(const Inspection& inspection, const 
     for (Index index = 0; index < count(trace.stages); ++index)
         if (isCompilersOwn(trace.stages[index]))
             reruns.first.push_back(
-                digestOf(*trace.stages[index].snapshot, inspection.analyses[index]->fingerprint.debugInfo, index));
+                digestOf(*trace.snapshotAt(index), inspection.analyses[index]->fingerprint.debugInfo, index));
     const std::string whyNot = whyNotStripped(trace);
     if (whyNot.empty())
         reruns.stripped = rerun(request, Pipeline::Mode::WithoutDebugInfo, stop);
@@ -308,8 +307,7 @@ void checkAgainstEachOther(const Inspection& first, Inspection& second, const st
             if (History history(runnable, reference.inputs);
                 reference.history.ending.isComplete() && reference.disagreementWith(history).empty())
                 own.runs.push_back({reference, std::move(history)});
-        const auto index =
-            static_cast<Index>(std::ranges::find(second.analyses, runnable.stage) - second.analyses.begin());
+        const Index index = second.analyses.indexOf(runnable.stage->snapshot);
         blame.observe(index, {second.trace.stages[index], *runnable.stage, nullptr, &own},
                       checksThatCanRun(Check::When::OnComparison, {}), hasCompared);
         hasCompared = hasCompared || !own.runs.empty();

@@ -5,6 +5,7 @@
 #include "core/exec/inputs.h"
 #include "core/inputs/saved_trace.h"
 #include "core/support/files.h"
+#include "core/worker/packed_snapshot.h"
 
 #include <QScopeGuard>
 
@@ -139,6 +140,8 @@ private:
         inspector.add(std::move(stage), !info_.isSaved);
         if (state_.forgetsStages && !info_.isSaved) // Saved findings are tied to their stages at the end.
             inspector.forgetEarlierStages();
+        else
+            inspector.packEarlierStages(packSnapshot);
         hasNews_ = true;
         // With some calls not followed, a later stage could be blamed for a variable that was merely overlooked.
         if (const std::string limit = inspector.analyses().back()->calls.limitReached(); !limit.empty())
@@ -147,10 +150,10 @@ private:
     }
 
     void preview(Snapshot snapshot) const {
-        const auto shared = std::make_shared<const Snapshot>(std::move(snapshot));
-        Inspection unchecked{{.info = info_}, {std::make_shared<const StageAnalysis>(shared, nullptr)}};
-        unchecked.trace.stages = {
-            {.kind = Stage::Kind::Input, .pass = std::string(kInputPass), .snapshot = shared, .changed = true}};
+        Inspection unchecked{{.info = info_}};
+        addUnchecked(unchecked, {.kind = Stage::Kind::Input,
+                                 .pass = std::string(kInputPass),
+                                 .snapshot = std::make_shared<const Snapshot>(std::move(snapshot))});
         listener_(std::move(unchecked));
     }
 

@@ -18,8 +18,6 @@
 namespace passlens {
 namespace {
 
-using SharedAnalysis = std::shared_ptr<const StageAnalysis>;
-
 /// After this many, a variable that a run still contradicts keeps only the module's own records.
 constexpr int kMostTrials = 5;
 
@@ -34,7 +32,7 @@ Inspection recompiledStages(const PipelineState& loaded, const std::stop_token& 
     pipeline.recompile(loaded.last);
     const Hash code = fingerprintOf(*loaded.last, SourceKeys(*loaded.last)).code;
     while (!stages.analyses.empty() && stages.analyses.back()->fingerprint.code != code) {
-        stages.analyses.pop_back();
+        stages.analyses.removeLast();
         stages.trace.stages.pop_back();
     }
     if (stages.analyses.empty())
@@ -111,7 +109,7 @@ public:
     Stage run() && {
         findEarlierStages();
         convert::RecordHistory history;
-        for (std::size_t stage = 0; stage < stages_.analyses.size(); ++stage)
+        for (Index stage = 0; stage < count(stages_.analyses); ++stage)
             history.add(stages_.analyses[stage], !stages_.trace.stages[stage].isRealResult);
         SharedAnalysis result = tryPlan(stages_.analyses.back(), convert::planRepair(history), {}, edits_);
         try {

@@ -27,14 +27,14 @@ Runnables::Runnables(const Inspection& inspection, const Limits& limits, const s
 
 bool Runnables::isHighLevel(const Snapshot& snapshot) const {
     // Only some of those stages still say so themselves.
-    for (const Stage& stage : inspection_.trace.stages) {
-        if (snapshot.isHighLevel || !inspection_.trace.stages.front().snapshot->isHighLevel || stage.pass == "dxilgen")
-            break;
-        if (stage.snapshot.get() == &snapshot)
-            return !snapshot.isSpirv() && !contains(snapshot.module.listing, "@dx.op.") &&
-                   !contains(snapshot.module.listing, "\n!dx.entryPoints");
-    }
-    return snapshot.isHighLevel;
+    const Trace& trace = inspection_.trace;
+    if (snapshot.isHighLevel || !trace.stages.front().snapshot->isHighLevel)
+        return snapshot.isHighLevel;
+    const Index stageIndex = inspection_.analyses.indexOf(snapshot);
+    return stageIndex != kNone &&
+           std::ranges::count(std::span(trace.stages).first(stageIndex + 1), "dxilgen", &Stage::pass) == 0 &&
+           !snapshot.isSpirv() && !contains(snapshot.module.listing, "@dx.op.") &&
+           !contains(snapshot.module.listing, "\n!dx.entryPoints");
 }
 
 Executable Runnables::lower(const SharedSnapshot& snapshot) try {
@@ -47,8 +47,8 @@ Executable Runnables::lower(const SharedSnapshot& snapshot) try {
         return {.whyNot = "DXC's high-level IR, without the front end's output to say what its resources are"};
     for (Index index = trace.lastStageIndex();
          index >= 0 && !snapshot->isSpirv() && operation.described.listing.empty(); --index)
-        if (!trace.stages[index].snapshot->isSpirv())
-            operation.described = trace.stages[index].snapshot->module;
+        if (const SharedSnapshot each = trace.snapshotAt(index); !each->isSpirv())
+            operation.described = each->module;
     Executable executable = worker_.run(std::move(operation));
     if (executable.whyNot.empty() && executable.results.size() != snapshot->instructions.size())
         return {.whyNot = "a module that does not read back as it was printed"};
@@ -88,11 +88,16 @@ stepper::Runnable Runnables::first(Index last) {
     return !lowered || !lowered->executable->whyNot.empty() || canStandIn(runnable, *lowered) ? runnable : *lowered;
 }
 
+Index Runnables::indexOfFirstLowered() const {
+    Index index = 0;
+    while (index < count(inspection_.trace.stages) && isHighLevel(*inspection_.trace.snapshotAt(index)))
+        ++index;
+    return index;
+}
+
 std::optional<stepper::Runnable> Runnables::firstLowered(Index last) {
-    for (Index index = 0; index <= last; ++index)
-        if (!isHighLevel(*inspection_.trace.stages[index].snapshot))
-            return firstFrom(index, last);
-    return std::nullopt;
+    const Index index = indexOfFirstLowered();
+    return index <= last ? std::optional(firstFrom(index, last)) : std::nullopt;
 }
 
 } // namespace passlens

@@ -23,6 +23,8 @@ public:
     stepper::Runnable first(Index last);
     /// The same without those stages. Nothing if there is no other up to `last`.
     std::optional<stepper::Runnable> firstLowered(Index last);
+    /// The number of stages if all are high-level.
+    [[nodiscard]] Index indexOfFirstLowered() const;
 
 private:
     stepper::Runnable firstFrom(Index start, Index last);

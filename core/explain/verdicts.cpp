@@ -53,8 +53,7 @@ private:
         const stepper::SeedChoice choice = chooseSeeds(first, inputs, kMostSeeds);
         for (const stepper::Inputs& each : choice.runs)
             references_.emplace_back(first, each);
-        first_ =
-            static_cast<Index>(std::ranges::find(inspection_.analyses, first.stage) - inspection_.analyses.begin());
+        first_ = inspection_.analyses.indexOf(first.stage->snapshot);
         if (std::ranges::any_of(choice.unreached, [this](const Place& place) {
                 return place.file == subject_.question.file && place.line == subject_.question.line;
             }))
@@ -151,7 +150,8 @@ private:
     }
 
     std::optional<WrongScalar> wrongScalarAt(Index stageIndex, Index copy) {
-        const StageAnalysis& stage = *inspection_.analyses[stageIndex];
+        const SharedAnalysis held = inspection_.analyses[stageIndex];
+        const StageAnalysis& stage = *held;
         if (!wrongScalars_.contains(stageIndex)) {
             std::vector<WrongScalar>& all = wrongScalars_[stageIndex];
             for (const auto& [reference, history] : runsAt(stageIndex).runs)
@@ -187,7 +187,8 @@ private:
 
     std::optional<Verdict> misreadingIn(Index copy) {
         std::optional<Verdict> verdict;
-        const StageAnalysis& stage = *inspection_.analyses[last_];
+        const SharedAnalysis held = inspection_.analyses[last_];
+        const StageAnalysis& stage = *held;
         const auto visit = [&](const Misreading& each, stepper::WatchedRun& run) {
             if (!verdict && !each.shown.isGarbage &&
                 isAbout(stage, copy, each.instance, each.scalar, run.machine.next()))
@@ -295,8 +296,7 @@ std::vector<Verdict> verdictsOn(const Inspection& inspection, const Subject& sub
     return Examiner(inspection, subject, request, stop).examine(remarks);
 }
 
-Index stageThatLost(const std::vector<std::shared_ptr<const StageAnalysis>>& stages, const Subject& subject,
-                    Index copy) {
+Index stageThatLost(const StageAnalyses& stages, const Subject& subject, Index copy) {
     Subject one = subject;
     one.copies = {subject.copies[copy]};
     std::vector<bool> missing = standingsAt(*stages.back(), one, stepper::Debugger::Exact).front().missing;

@@ -13,7 +13,6 @@ std::vector<Verdict> verdictsOn(const Inspection& inspection, const Subject& sub
                                 std::vector<std::string>& remarks, const std::stop_token& stop);
 
 /// The index of the stage since which the debug info has lacked what it lacks of this copy at the last.
-Index stageThatLost(const std::vector<std::shared_ptr<const StageAnalysis>>& stages, const Subject& subject,
-                    Index copy);
+Index stageThatLost(const StageAnalyses& stages, const Subject& subject, Index copy);
 
 } // namespace passlens::explain

@@ -149,13 +149,13 @@ void restoreSnapshot(const json& module, const std::vector<SourceFile>& files, S
 }
 
 /// A file may say anything, and the window follows these indexes.
-bool fits(Finding& finding, const std::vector<Stage>& stages) {
-    const auto isStage = [&](Index stageIndex) { return stageIndex >= 0 && stageIndex < count(stages); };
+bool fits(Finding& finding, const Trace& trace) {
+    const auto isStage = [&](Index stageIndex) { return stageIndex >= 0 && stageIndex < count(trace.stages); };
     if (!isStage(finding.stageIndex) || !isStage(finding.healedAt.value_or(0)) || finding.severity > Severity::Note)
         return false;
     for (const auto& [instruction, stageIndex] :
          {std::pair(&finding.instruction, finding.stageIndex), {&finding.instructionBefore, finding.stageIndex - 1}})
-        if (stageIndex < 0 || *instruction < 0 || *instruction >= count(stages[stageIndex].snapshot->instructions))
+        if (stageIndex < 0 || *instruction < 0 || *instruction >= count(trace.snapshotAt(stageIndex)->instructions))
             *instruction = kNone;
     return true;
 }
@@ -193,11 +193,11 @@ Shortfall shortfallInWords(const Trace& saved) {
 std::string encodeTrace(const Trace& trace) {
     json modules = json::array();
     std::map<std::string, SourceFile> files;
-    const Snapshot* previous = nullptr;
-    for (const Stage& stage : trace.stages) {
-        const bool isNew = std::exchange(previous, stage.snapshot.get()) != stage.snapshot.get();
-        modules.push_back(isNew ? moduleJson(*stage.snapshot) : json::object());
-        for (const SourceFile& file : stage.snapshot->files)
+    std::shared_ptr<const Snapshot> previous;
+    for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex) {
+        const std::shared_ptr<const Snapshot> snapshot = trace.snapshotAt(stageIndex);
+        modules.push_back(std::exchange(previous, snapshot) != snapshot ? moduleJson(*snapshot) : json::object());
+        for (const SourceFile& file : snapshot->files)
             if (!file.text.empty())
                 files.try_emplace(file.path, file);
     }
@@ -261,13 +261,14 @@ void restoreResults(std::string_view results, Trace& trace) try {
             std::tie(read.kind, read.snapshot, read.number, read.variableInstances);
     }
     for (Finding& finding : saved.findings) {
-        if (!fits(finding, saved.stages))
+        if (!fits(finding, trace))
             throw FormatError("one of its findings is of no stage");
         relinkVariable(finding, trace.variables);
     }
     if (saved.openingFinding < 0 || saved.openingFinding >= count(saved.findings))
         saved.openingFinding = kNone;
     saved.groups = groupByCause(saved.findings);
+    saved.restoreSnapshot = std::move(trace.restoreSnapshot);
     saved.variables = std::move(trace.variables);
     saved.info.dependencies = std::move(trace.info.dependencies);
     saved.info.locals = std::min(saved.info.locals, Locals::SlimPdb);

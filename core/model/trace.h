@@ -4,6 +4,7 @@
 #include "core/model/edit.h"
 #include "core/model/finding.h"
 
+#include <functional>
 #include <memory>
 
 namespace passlens {
@@ -21,6 +22,7 @@ struct Stage {
     };
     Kind kind = Kind::Pass;
     std::string pass;
+    /// The first and last stages of a trace have it. For any other, ask `Trace::snapshotAt`.
     std::shared_ptr<const Snapshot> snapshot;
     std::string failure; ///< "crashed (Segmentation fault)"
     std::string failureOutput;
@@ -133,7 +135,11 @@ struct Trace {
     std::optional<bool> matchesLoadedCode; ///< Set after a recompile.
     bool complete = false; ///< False while stages are arriving, and if the run was cancelled or the worker died.
     std::string log;
+    std::function<std::shared_ptr<const Snapshot>(Index)> restoreSnapshot; ///< Of a stage that is packed away.
 
+    [[nodiscard]] std::shared_ptr<const Snapshot> snapshotAt(Index stageIndex) const {
+        return stages[stageIndex].snapshot ? stages[stageIndex].snapshot : restoreSnapshot(stageIndex);
+    }
     /// The index of the stage with this number, or kNone.
     [[nodiscard]] Index indexOfStage(Index number) const;
     /// The last numbered stage that has a module of its own.

@@ -48,7 +48,8 @@ std::vector<BundleFile> filesOf(const Case& smallest, Inspection inspection, boo
     for (const auto& [name, side] : {std::pair("before", stageIndex - 1), {"after", stageIndex}}) {
         if (side < 0 || trace.stages[side].kind == Stage::Kind::Failed)
             continue;
-        const Snapshot& snapshot = *trace.stages[side].snapshot;
+        const auto held = trace.snapshotAt(side);
+        const Snapshot& snapshot = *held;
         files.push_back({concat(name, snapshot.isSpirv() ? ".spvasm" : ".ll"), snapshot.module.listing});
         if (!snapshot.module.binary.empty())
             files.push_back({concat(name, '.', extensionOf(snapshot.module.format)), snapshot.module.binary});

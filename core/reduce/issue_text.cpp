@@ -16,11 +16,12 @@ constexpr std::size_t kLongestQuoted = 20'000;
 constexpr std::size_t kMostRecords = 12;
 constexpr Index kContextRows = 2;
 
-std::string lineOf(char mark, const Snapshot& snapshot, Index index, bool withLocation) {
+std::string lineOf(char mark, const StageAnalysis& stage, Index index, bool withLocation) {
+    const Snapshot& snapshot = stage.snapshot;
     const Instruction& instruction = snapshot.instructions[index];
     std::vector<std::string> comments;
     if (instruction.role == Instruction::Role::Record)
-        comments.push_back(InstructionText(snapshot).named(index, InstructionText::Length::Short));
+        comments.push_back(stage.texts.named(index, InstructionText::Length::Short));
     if (const std::string location = describeStack(snapshot, instruction.location); withLocation)
         comments.push_back(location.empty() ? "no location" : "at " + location);
     return concat(mark, ' ',
@@ -62,12 +63,12 @@ std::string diffOf(const StagePair& pair, const Finding& finding) {
             (now != kNone && now == finding.instruction) || (old != kNone && old == finding.instructionBefore);
         const Row::Change change = pair.rows()[row].change;
         if (now != kNone && (pair.side(Before) == nullptr || change == Row::Change::None)) {
-            diff += lineOf(' ', pair.side(After)->snapshot, now, isSubject);
+            diff += lineOf(' ', *pair.side(After), now, isSubject);
             continue;
         }
         const bool withLocation = isSubject || change == Row::Change::DebugInfo;
-        diff += old == kNone ? "" : lineOf('-', pair.side(Before)->snapshot, old, withLocation);
-        diff += now == kNone ? "" : lineOf('+', pair.side(After)->snapshot, now, withLocation);
+        diff += old == kNone ? "" : lineOf('-', *pair.side(Before), old, withLocation);
+        diff += now == kNone ? "" : lineOf('+', *pair.side(After), now, withLocation);
     }
     return diff.empty() ? "" : '\n' + markdownBlock(diff, "diff");
 }

@@ -39,9 +39,9 @@ std::string sizeOf(const Progress& size) {
 }
 
 /// LLVM wants each pass inside an adaptor for what it runs on.
-std::string spellingOf(const Stage& stage) {
+std::string spellingOf(const Stage& stage, bool isSpirv) {
     const std::string name = concat(' ', stage.pass, ' ');
-    if (stage.snapshot->isSpirv())
+    if (isSpirv)
         return stage.pass;
     if (contains(" inline function-attrs argpromotion ", name))
         return concat("cgscc(", stage.pass, ')');
@@ -298,10 +298,12 @@ private:
         std::array<std::vector<std::string>, 2> lists; // Those that changed something, and all.
         const Index last =
             std::min(wanted.stageIndex + (wanted.pass == kReloadPass ? 1 : 0), count(original.stages) - 1);
-        for (const Stage& stage : std::span(original.stages).subspan(1, last))
-            for (std::size_t all = stage.changed || &stage == &original.stages[last] ? 0 : 1;
-                 all < 2 && stage.kind != Stage::Kind::Reload; ++all)
-                lists.at(all).push_back(spellingOf(stage));
+        for (Index index = 1; index <= last; ++index) {
+            const Stage& stage = original.stages[index];
+            for (std::size_t all = stage.changed || index == last ? 0 : 1; all < 2 && stage.kind != Stage::Kind::Reload;
+                 ++all)
+                lists.at(all).push_back(spellingOf(stage, original.snapshotAt(index)->isSpirv()));
+        }
         return tryPasses(lists[0]) || (lists[0] != lists[1] && tryPasses(lists[1])) ||
                tryCase(best_, true) == Verdict::Keeps;
     }

@@ -42,9 +42,11 @@ Substance::Pieces Substance::piecesOf(const Inspection& inspection, const Findin
         if (const Index type = variable == kNone ? kNone : snapshot.variables[variable].type; type != kNone)
             addScalars(snapshot.types, {{}, type, {0, scalarsOf(snapshot.types, type)}}, ranges, pieces.scalars);
     };
-    const StageAnalysis& now = *inspection.analyses[finding.stageIndex];
+    const SharedAnalysis earlier = inspection.analyses[std::max(finding.stageIndex - 1, 0)];
+    const SharedAnalysis later = inspection.analyses[finding.stageIndex];
+    const StageAnalysis& now = *later;
     if (finding.check == "variable-dropped" && finding.stageIndex > 0) {
-        const StageAnalysis& before = *inspection.analyses[finding.stageIndex - 1];
+        const StageAnalysis& before = *earlier;
         if (&before == &now)
             return pieces;
         const DroppedPieces dropped =

@@ -17,7 +17,8 @@ Json stackJson(const Snapshot& snapshot, const Location& location) {
 
 std::string textDump(const Trace& trace, Index stageIndex) {
     constexpr std::size_t kCommentColumn = 72;
-    const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
+    const auto held = trace.snapshotAt(stageIndex);
+    const Snapshot& snapshot = *held;
     const InstructionText texts(snapshot);
     std::string text = concat("; ", onOneLine(trace.info.input), ", ", describe(trace.stages[stageIndex]), "\n; ",
                               toolsOf(trace), "\n; ", snapshot.format, '\n');
@@ -39,7 +40,8 @@ std::string textDump(const Trace& trace, Index stageIndex) {
 }
 
 std::string jsonDump(const Trace& trace, Index stageIndex) {
-    const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
+    const auto held = trace.snapshotAt(stageIndex);
+    const Snapshot& snapshot = *held;
     Json instructions = Json::array();
     Json records = Json::array();
     for (const Instruction& instruction : snapshot.instructions) {

@@ -83,7 +83,6 @@ private:
     [[nodiscard]] std::string listing(const StagePair& pair, const std::vector<Index>& rows, Index subject) const {
         constexpr std::array kMarks{"", "+", "−", "↕", "~", "≠"};
         constexpr std::array kClasses{"''", "added", "removed", "changed", "changed", "changed"};
-        std::array<std::optional<InstructionText>, 2> texts;
         std::string table = "<table class=code><col width=16><col width=150><col><col width=150><col>\n<tr><th><th "
                             "colspan=2>Before<th colspan=2>After\n";
         for (Index previous = kNone; const Index row : rows) {
@@ -99,13 +98,11 @@ private:
                 }
                 const Snapshot& snapshot = pair.side(side)->snapshot;
                 const Location& at = snapshot.instructions[index].location;
-                std::optional<InstructionText>& text = texts[side];
                 cells.push_back(concat(
                     at.at.line == 0 ? "" : sourceLink(snapshot.pathOf(at.at.file), at.at.line, concat(at.at.line)),
                     " <span class=muted title='", html(describeStack(snapshot, at)), "'>", at.site == kNone ? "" : "↳",
                     html(snapshot.functionNameOf(at.scope)), "</span>"));
-                cells.push_back(
-                    html((text ? *text : text.emplace(snapshot)).named(index, InstructionText::Length::Short)));
+                cells.push_back(html(pair.side(side)->texts.named(index, InstructionText::Length::Short)));
             }
             table += htmlRow(cells, concat("class=", row == subject ? "subject" : kClasses.at(change)));
         }
@@ -317,7 +314,7 @@ private:
 
 std::string htmlSeverity(Severity severity) {
     return concat("<span class=", nameOf(severity), '>',
-                  std::array{"●", "▲", "◇"}.at(static_cast<std::size_t>(severity)), "&nbsp;", nameOf(severity),
+                  std::array{"✖", "▲", "◇"}.at(static_cast<std::size_t>(severity)), "&nbsp;", nameOf(severity),
                   "</span>");
 }
 

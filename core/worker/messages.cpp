@@ -139,6 +139,16 @@ WorkerCall decodeCall(std::string_view bytes) {
     return wire::read<WorkerCall>(bytes);
 }
 
+std::string encode(const Snapshot& snapshot) {
+    std::string bytes;
+    wire::write(bytes, snapshot);
+    return bytes;
+}
+
+Snapshot decodeSnapshot(std::string_view bytes) {
+    return wire::read<Snapshot>(bytes);
+}
+
 std::optional<Message> takeMessage(std::string_view& bytes) {
     std::string_view rest = bytes;
     if (rest.size() < sizeof(std::size_t))

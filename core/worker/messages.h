@@ -75,4 +75,8 @@ WorkerCall decodeCall(std::string_view bytes);
 /// Removes a message from the front of `bytes` if all of it is there.
 std::optional<Message> takeMessage(std::string_view& bytes);
 
+/// With no length in front.
+std::string encode(const Snapshot& snapshot);
+Snapshot decodeSnapshot(std::string_view bytes);
+
 } // namespace passlens

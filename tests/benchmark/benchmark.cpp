@@ -82,13 +82,15 @@ void measurePipeline(const QString& input, const QString& peer) {
     const QString module = scratch.filePath("input");
     double changedMegabytes = 0;
     bool isSpirv = false;
-    for (const InspectionResult result = inspect(request);
-         const Stage& stage : std::get<Inspection>(result).trace.stages) {
-        changedMegabytes += stage.changed ? static_cast<double>(stage.snapshot->module.listing.size()) / (1 << 20) : 0;
-        isSpirv = !stage.snapshot->module.binary.empty();
-        if (stage.kind == Stage::Kind::Input) // The peer is given this, in today's form.
-            writeScratchFile(module.toStdString(),
-                             isSpirv ? stage.snapshot->module.binary : stage.snapshot->module.listing);
+    {
+        const Trace trace = std::get<Inspection>(inspect(request)).trace;
+        for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex)
+            if (trace.stages[stageIndex].changed)
+                changedMegabytes +=
+                    static_cast<double>(trace.snapshotAt(stageIndex)->module.listing.size()) / (1 << 20);
+        const Module& first = trace.stages.front().snapshot->module;
+        isSpirv = !first.binary.empty();
+        writeScratchFile(module.toStdString(), first.bytes()); // The peer is given this, in today's form.
     }
     const QStringList silent =
         QStringList{peer, module, "-o", scratch.filePath("output")} +

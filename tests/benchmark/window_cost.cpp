@@ -9,6 +9,7 @@
 #include <QTableView>
 
 #include <iostream>
+#include <random>
 
 namespace passlens::benchmark {
 namespace {
@@ -82,14 +83,20 @@ void measureWindow(const Request& request) {
     ui::Workspace& workspace = shown.window.workspace();
     std::vector<Index> changed;
     Index largest = 0;
+    std::size_t mostInstructions = 0;
     for (Index stageIndex = 0; stageIndex < count(workspace.trace().stages); ++stageIndex) {
         if (workspace.trace().stages[stageIndex].changed)
             changed.push_back(stageIndex);
-        if (workspace.analysis(stageIndex).snapshot.instructions.size() >
-            workspace.analysis(largest).snapshot.instructions.size())
+        if (const std::size_t size = workspace.trace().snapshotAt(stageIndex)->instructions.size();
+            size > mostInstructions) {
             largest = stageIndex;
+            mostInstructions = size;
+        }
     }
-    timeEach("selecting a changed pass", count(changed), [&](Index at) { workspace.selectStage(changed[at]); });
+    const auto selectPass = [&](Index at) { workspace.selectStage(changed[at]); };
+    timeEach("selecting each changed pass in turn", count(changed), selectPass);
+    std::ranges::shuffle(changed, std::mt19937(1)); // A packed stage takes longer to reach from afar.
+    timeEach("selecting them in any order", count(changed), selectPass);
     workspace.selectStage(largest);
     settle();
     const Index rows = count(workspace.pair().rows());

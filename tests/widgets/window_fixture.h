@@ -104,6 +104,7 @@ protected:
     }
 
     void click(const QString& view, const QString& text, int column = 0, int skip = 0) {
+        reveal(child<QAbstractItemView>(view));
         click(child<QAbstractItemView>(view), find(child<QAbstractItemView>(view), text, column, skip));
     }
     void press(const char* keys) { QTest::keySequence(&window, QKeySequence(keys)); }
@@ -116,10 +117,14 @@ protected:
         return cells.join('|').toStdString();
     }
 
-    std::string currentRow(const QString& view) { return rowText(child<QAbstractItemView>(view)->currentIndex()); }
+    std::string currentRow(const QString& view) {
+        reveal(child<QAbstractItemView>(view));
+        return rowText(child<QAbstractItemView>(view)->currentIndex());
+    }
 
     std::vector<std::string> rows(const QString& view, const QModelIndex& parent = {}) {
         std::vector<std::string> texts;
+        reveal(tree(view));
         const QAbstractItemModel* model = tree(view)->model();
         for (int row = 0; row < model->rowCount(parent); ++row) {
             texts.push_back(rowText(model->index(row, 0, parent)));

@@ -24,6 +24,12 @@ QString Workspace::titleOf(Side side) const {
     return (side == Before ? tr("Before: %1") : tr("After: %1")).arg(name);
 }
 
+const std::shared_ptr<const ScopeTree>& Workspace::scopes() const {
+    if (scopes_ == nullptr)
+        scopes_ = std::make_shared<const ScopeTree>(*pair_);
+    return scopes_;
+}
+
 void Workspace::open(std::shared_ptr<const Inspection> inspection) {
     inspection_ = std::move(inspection);
     selection_ = {};
@@ -53,7 +59,7 @@ void Workspace::rebuildPair() {
     pair_ = std::make_unique<StagePair>(before == kNone ? nullptr : inspection_->analyses[before],
                                         inspection_->analyses[selection_.stageIndex],
                                         before == selection_.stageIndex - 1, raw_);
-    scopes_ = std::make_shared<const ScopeTree>(*pair_);
+    scopes_ = nullptr;
     selection_.row = selection_.scope = kNone;
     selection_.point = kNowhere;
     Q_EMIT pairChanged();
@@ -105,7 +111,7 @@ void Workspace::selectStage(Index stageIndex) {
     selection_.finding = kNone;
     rebuildPair();
     // Stay with the instruction or variable that the user chose; otherwise show what this pass did.
-    Index row = selection_.variable == 0 ? kNone : rowShowing(selection_.variable);
+    Index row = selection_.variable == 0 ? kNone : rowShowing(*pair_, selection_.variable);
     for (const Side each : {After, Before})
         if (row == kNone && following_ && lineage != kNone && pair_->side(each) != nullptr)
             row = pair_->rowOf(each, pair_->side(each)->findLineage(lineage));
@@ -186,38 +192,12 @@ void Workspace::showSourceLine(const std::string& file, std::uint32_t line) {
 }
 
 void Workspace::selectScope(Index node) {
-    const Point& first = scopes_->nodes[node].first;
+    const Point& first = scopes()->nodes[node].first;
     const Side side = first[After] != kNone ? After : Before;
     following_ = true;
     setPoint(pair_->pointAt(pair_->rowOf(side, first[side])));
     selection_.scope = node;
     Q_EMIT selectionChanged();
-}
-
-/// Where the variable lost something, else where it has a location, else anywhere in its scope.
-Index Workspace::rowShowing(Hash variable) const {
-    Point instances = kNowhere;
-    for (const Side side : kSides)
-        if (pair_->side(side) != nullptr)
-            instances[side] = pair_->side(side)->findInstance(variable);
-    Index best = kNone;
-    int bestScore = 0;
-    for (Index row = 0; row < count(pair_->rows()); ++row) {
-        const Point& point = pair_->rows()[row].instructions;
-        std::array liveness{Liveness::OutOfScope, Liveness::OutOfScope};
-        for (const Side side : kSides)
-            if (point[side] != kNone && instances[side] != kNone &&
-                pair_->side(side)->snapshot.instructions[point[side]].isExecutable())
-                liveness[side] = livenessAt(*pair_->side(side), instances[side], point[side]);
-        const bool loses =
-            point[After] != kNone && liveness[Before] > Liveness::Missing && liveness[After] < liveness[Before];
-        const int score = loses ? 100 : (4 * static_cast<int>(liveness[After])) + static_cast<int>(liveness[Before]);
-        if (score > bestScore) {
-            best = row;
-            bestScore = score;
-        }
-    }
-    return best;
 }
 
 void Workspace::selectVariable(Hash variable) {
@@ -227,7 +207,7 @@ void Workspace::selectVariable(Hash variable) {
         const Index instance = instruction == kNone ? kNone : pair_->side(side)->findInstance(variable);
         return instance != kNone && livenessAt(*pair_->side(side), instance, instruction) != Liveness::OutOfScope;
     };
-    const Index row = variable == 0 || isVisibleOn(Before) || isVisibleOn(After) ? kNone : rowShowing(variable);
+    const Index row = variable == 0 || isVisibleOn(Before) || isVisibleOn(After) ? kNone : rowShowing(*pair_, variable);
     if (row != kNone)
         setPoint(pair_->pointAt(row));
     Q_EMIT selectionChanged();

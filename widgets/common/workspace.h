@@ -32,9 +32,7 @@ public:
     // These need an open trace.
     [[nodiscard]] const Trace& trace() const { return inspection_->trace; }
     [[nodiscard]] const StagePair& pair() const { return *pair_; }
-    [[nodiscard]] const ScopeTree& scopes() const { return *scopes_; }
-    [[nodiscard]] const std::shared_ptr<const ScopeTree>& sharedScopes() const { return scopes_; }
-    [[nodiscard]] const StageAnalysis& analysis(Index stageIndex) const { return *inspection_->analyses[stageIndex]; }
+    [[nodiscard]] const std::shared_ptr<const ScopeTree>& scopes() const;
 
     [[nodiscard]] const Selection& selection() const { return selection_; }
     /// kNone at stage 0.
@@ -73,11 +71,10 @@ private:
 
     [[nodiscard]] Index rowOnLine(const std::string& file, std::uint32_t line, Index after) const;
     [[nodiscard]] Index openingRow() const;
-    [[nodiscard]] Index rowShowing(Hash variable) const;
 
     std::shared_ptr<const Inspection> inspection_;
     std::unique_ptr<StagePair> pair_;
-    std::shared_ptr<const ScopeTree> scopes_;
+    mutable std::shared_ptr<const ScopeTree> scopes_; // Built when it is first wanted.
     Selection selection_;
     bool raw_ = false;
     bool following_ = false; // The user chose the instruction, so it stays selected from pass to pass.

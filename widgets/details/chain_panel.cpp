@@ -5,7 +5,6 @@
 #include "widgets/common/text.h"
 
 #include <QHeaderView>
-#include <QScopedValueRollback>
 #include <QStandardItemModel>
 #include <QTreeView>
 
@@ -24,7 +23,6 @@ ChainPanel::ChainPanel(Workspace& workspace) : DetailPanel(workspace, {"Inlined 
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     view_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
-    connect(&workspace, &Workspace::selectionChanged, this, &ChainPanel::showSelection);
 }
 
 void ChainPanel::choose(const QModelIndex& index) {
@@ -33,9 +31,6 @@ void ChainPanel::choose(const QModelIndex& index) {
 }
 
 void ChainPanel::showSelection() {
-    if (updating_)
-        return;
-    const QScopedValueRollback guard(updating_, true);
     clear();
     const Point& point = workspace_.selection().point;
     const StagePair& pair = workspace_.pair();

@@ -41,6 +41,21 @@ DetailPanel::DetailPanel(Workspace& workspace, const QStringList& headers, QAbst
     // A view that gains the focus makes its first row current without selecting it, which is not a choice.
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [chosen](const QItemSelection& selected) { chosen(selected.indexes().value(0)); });
+    connect(&workspace, &Workspace::selectionChanged, this, &DetailPanel::followSelection);
+}
+
+void DetailPanel::setInView(bool isInView) {
+    isInView_ = isInView;
+    if (isStale_)
+        followSelection();
+}
+
+void DetailPanel::followSelection() {
+    isStale_ = !isInView_;
+    if (updating_ || isStale_)
+        return;
+    const QScopedValueRollback guard(updating_, true);
+    showSelection();
 }
 
 QList<QStandardItem*> DetailPanel::makeRow(const QStringList& texts) {

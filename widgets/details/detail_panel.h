@@ -19,12 +19,17 @@ class ScopeModel;
 class DetailPanel : public QWidget {
     Q_OBJECT
 
+public:
+    /// A panel that is closed, or behind another, does not follow the selection until it comes into view.
+    void setInView(bool isInView);
+
 protected:
     /// It shows `model_`, unless it is given another.
     DetailPanel(Workspace& workspace, const QStringList& headers, QAbstractItemModel* other = nullptr);
 
     /// The user chose a row; `index` is in its first column.
     virtual void choose(const QModelIndex& index) = 0;
+    virtual void showSelection() {}
 
     /// Each cell has its text as its tooltip.
     static QList<QStandardItem*> makeRow(const QStringList& texts);
@@ -36,6 +41,12 @@ protected:
     QStandardItemModel* model_;
     QTreeView* view_;
     bool updating_ = false; ///< Set while the panel and the selection are being brought into line.
+
+private:
+    void followSelection();
+
+    bool isInView_ = false;
+    bool isStale_ = false;
 };
 
 class ScopePanel : public DetailPanel {
@@ -46,8 +57,7 @@ public:
 
 private:
     void choose(const QModelIndex& index) override;
-    void showPair();
-    void showSelection();
+    void showSelection() override;
 
     ScopeModel* scopes_;
 };
@@ -60,7 +70,7 @@ public:
 
 private:
     void choose(const QModelIndex& index) override;
-    void showSelection();
+    void showSelection() override;
     void addChain(Side side, QStandardItem* heading);
 };
 
@@ -72,7 +82,7 @@ public:
 
 private:
     void choose(const QModelIndex& index) override;
-    void showSelection();
+    void showSelection() override;
     void addVariable(QStandardItem* parent, const VariableNode& node, const QString& path);
 
     QSet<QString> expanded_; // Kept from one instruction to the next.

@@ -12,9 +12,11 @@ Index nodeOf(const QModelIndex& index) {
 
 } // namespace
 
-void ScopeModel::rebuild() {
+void ScopeModel::refresh() {
+    if (tree_ == workspace_.scopes())
+        return;
     beginResetModel();
-    tree_ = workspace_.sharedScopes();
+    tree_ = workspace_.scopes();
     hasBefore_ = workspace_.pair().side(Before) != nullptr;
     roots_.clear();
     for (Index node = 0; node < count(tree_->nodes); ++node)

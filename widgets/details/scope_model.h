@@ -13,7 +13,8 @@ class ScopeModel : public QAbstractItemModel {
 public:
     ScopeModel(const Workspace& workspace, QObject* parent) : QAbstractItemModel(parent), workspace_(workspace) {}
 
-    void rebuild();
+    /// Takes up the open pair, if that is another.
+    void refresh();
     [[nodiscard]] QModelIndex indexOf(Index node) const;
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent) const override;

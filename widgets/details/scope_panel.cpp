@@ -4,8 +4,6 @@
 #include "widgets/details/scope_model.h"
 
 #include <QHeaderView>
-#include <QScopedValueRollback>
-
 #include <QTreeView>
 
 namespace passlens::ui {
@@ -17,8 +15,6 @@ ScopePanel::ScopePanel(Workspace& workspace)
     view_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     view_->setColumnWidth(1, fontMetrics().horizontalAdvance("000→000   "));
     view_->setIndentation(view_->indentation() * 3 / 4);
-    connect(&workspace, &Workspace::pairChanged, this, &ScopePanel::showPair);
-    connect(&workspace, &Workspace::selectionChanged, this, &ScopePanel::showSelection);
 }
 
 void ScopePanel::choose(const QModelIndex& index) {
@@ -26,20 +22,13 @@ void ScopePanel::choose(const QModelIndex& index) {
         workspace_.selectScope(index.data(Qt::UserRole).toInt());
 }
 
-void ScopePanel::showPair() {
-    const QScopedValueRollback guard(updating_, true);
-    scopes_->rebuild();
-}
-
 void ScopePanel::showSelection() {
-    if (updating_)
-        return;
-    const QScopedValueRollback guard(updating_, true);
+    scopes_->refresh();
     Index node = kNone;
     for (const Side side : kSides)
         if (const Index instruction = workspace_.selection().point[side];
-            instruction != kNone && workspace_.scopes().ofInstruction[side][instruction] != kNone)
-            node = workspace_.scopes().ofInstruction[side][instruction];
+            instruction != kNone && workspace_.scopes()->ofInstruction[side][instruction] != kNone)
+            node = workspace_.scopes()->ofInstruction[side][instruction];
     if (workspace_.selection().scope != kNone)
         node = workspace_.selection().scope;
     view_->setCurrentIndex(scopes_->indexOf(node));

@@ -5,7 +5,6 @@
 #include "widgets/common/text.h"
 
 #include <QHeaderView>
-#include <QScopedValueRollback>
 #include <QStandardItemModel>
 #include <QTreeView>
 
@@ -27,7 +26,6 @@ VariablePanel::VariablePanel(Workspace& workspace) : DetailPanel(workspace, {"Va
     view_->header()->setTextElideMode(Qt::ElideRight);
     for (const int column : {kBeforeColumn, kAfterColumn})
         view_->header()->setSectionResizeMode(column, QHeaderView::Stretch);
-    connect(&workspace, &Workspace::selectionChanged, this, &VariablePanel::showSelection);
     connect(view_, &QTreeView::expanded, this,
             [this](const QModelIndex& index) { expanded_.insert(index.data(kPathRole).toString()); });
     connect(view_, &QTreeView::collapsed, this,
@@ -39,9 +37,6 @@ void VariablePanel::choose(const QModelIndex& index) {
 }
 
 void VariablePanel::showSelection() {
-    if (updating_)
-        return;
-    const QScopedValueRollback guard(updating_, true);
     clear();
     const bool hasBefore = workspace_.pair().side(Before) != nullptr;
     view_->setColumnHidden(kBeforeColumn, !hasBefore);

@@ -69,7 +69,7 @@ void ListingDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
                                 stage->snapshot.pathOf(position.file) == selection.file;
     const bool isRelated = selection.scope == kNone
                                ? isOnChosenLine
-                               : at != kNone && workspace_.scopes().contains(selection.scope, side, at);
+                               : at != kNone && workspace_.scopes()->contains(selection.scope, side, at);
     if (isChosen || isRelated)
         background = blend(option.palette.base().color(), option.palette.highlight().color(), isChosen ? 0.36 : 0.14);
     painter->save();

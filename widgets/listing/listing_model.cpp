@@ -24,20 +24,17 @@ std::pair<QString, QString> markAndNameOf(Row::Change change) {
 void ListingModel::rebuild() {
     beginResetModel();
     rows_ = count(workspace_.pair().rows());
-    for (const Side side : kSides) {
-        const StageAnalysis* stage = workspace_.pair().side(side);
-        texts_[side] = stage == nullptr ? nullptr : std::make_unique<InstructionText>(stage->snapshot);
-    }
     endResetModel();
 }
 
 std::string ListingModel::textAt(int row, Side side, InstructionText::Length length) const {
-    if (!texts_[side])
+    const StagePair& pair = workspace_.pair();
+    if (pair.side(side) == nullptr)
         return {};
-    const Row& content = workspace_.pair().rows()[row];
     if (workspace_.isRaw())
-        return std::string(workspace_.pair().side(side)->snapshot.text(content.raw[side]));
-    return content.instructions[side] == kNone ? "" : texts_[side]->named(content.instructions[side], length);
+        return std::string(pair.rawLine(row, side));
+    const Index instruction = pair.rows()[row].instructions[side];
+    return instruction == kNone ? "" : pair.side(side)->texts.named(instruction, length);
 }
 
 QVariant ListingModel::data(const QModelIndex& index, int role) const {

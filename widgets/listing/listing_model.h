@@ -24,7 +24,6 @@ public:
 
 private:
     const Workspace& workspace_;
-    std::array<std::unique_ptr<InstructionText>, 2> texts_;
     int rows_ = 0;
 };
 

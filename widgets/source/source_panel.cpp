@@ -142,18 +142,17 @@ void SourcePanel::updateMarks() {
     using Code = LineMarks::Code;
     std::map<std::string, std::unordered_map<std::uint32_t, LineMarks>> marks;
     // Each later stage overrides what the earlier ones say.
-    for (const auto& [stageIndex, code] : {std::pair(0, Code::LostEarlier),
-                                           {workspace_.stageIndexOn(Before), Code::LostHere},
-                                           {workspace_.stageIndexOn(After), Code::Present}}) {
-        if (stageIndex == kNone)
+    for (const auto& [stage, code] : {std::pair(workspace_.inspection()->analyses.front().get(), Code::LostEarlier),
+                                      {workspace_.pair().side(Before), Code::LostHere},
+                                      {workspace_.pair().side(After), Code::Present}}) {
+        if (stage == nullptr)
             continue;
-        const Snapshot& snapshot = workspace_.analysis(stageIndex).snapshot;
         const QString tip = code == Code::Present
                                 ? QString()
                                 : tr("No code is left on this line%1.")
                                       .arg(code == Code::LostHere ? tr(" after this pass") : QString());
-        for (const Position& at : workspace_.analysis(stageIndex).linesWithCode)
-            marks[snapshot.files[at.file].path][at.line] = {code, {}, tip};
+        for (const Position& at : stage->linesWithCode)
+            marks[stage->snapshot.files[at.file].path][at.line] = {code, {}, tip};
     }
     for (const Finding& finding : workspace_.trace().findings) {
         constexpr qsizetype kLongestTip = 600;

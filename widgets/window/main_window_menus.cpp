@@ -127,8 +127,9 @@ QMenu* MainWindow::makeExportMenu() {
                [this] { QApplication::clipboard()->setText(toQt(textReport(workspace_.trace()))); });
     menu->addSeparator();
     addExport(tr("This stage as a &module…"), [stageSuffix](const Trace& trace, Index stageIndex) {
-        const Snapshot& snapshot = *trace.stages[stageIndex].snapshot;
-        return std::pair(stageSuffix(trace, stageIndex, extensionOf(snapshot.module.format)), snapshot.module.bytes());
+        const auto snapshot = trace.snapshotAt(stageIndex);
+        return std::pair(stageSuffix(trace, stageIndex, extensionOf(snapshot->module.format)),
+                         snapshot->module.bytes());
     });
     addExport(tr("This stage as a &dump…"), [stageSuffix](const Trace& trace, Index stageIndex) {
         return std::pair(stageSuffix(trace, stageIndex, "txt"), textDump(trace, stageIndex));

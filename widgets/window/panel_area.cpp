@@ -75,14 +75,19 @@ Docks PanelArea::makeDocks() {
     const auto dock = [this](const QString& title, QWidget* panel, QWidget* controls = nullptr) {
         return new Dock(title, panel, controls, area_);
     };
+    const auto detailDock = [&](const QString& title, DetailPanel* panel) {
+        Dock* const made = dock(title, panel);
+        connect(made, &QDockWidget::visibilityChanged, panel, &DetailPanel::setInView);
+        return made;
+    };
     return {.passes = dock(tr("Passes"), passes),
             .source = dock(tr("Source"), source),
             .explanation = dock(tr("Explanation"), explanation),
             .listing = dock(tr("Instructions"), listing),
             .debugger = dock(tr("Debugger"), debugger),
-            .variables = dock(tr("Variables"), new VariablePanel(workspace_)),
-            .chain = dock(tr("Inlined at"), new ChainPanel(workspace_)),
-            .scopes = dock(tr("Scopes"), new ScopePanel(workspace_)),
+            .variables = detailDock(tr("Variables"), new VariablePanel(workspace_)),
+            .chain = detailDock(tr("Inlined at"), new ChainPanel(workspace_)),
+            .scopes = detailDock(tr("Scopes"), new ScopePanel(workspace_)),
             .findings = dock(tr("Findings"), findings, findings->controls()),
             .history = dock(tr("Variable history"), history, history->controls()),
             .log = dock(tr("Compiler log"), log_),

@@ -109,6 +109,38 @@ TEST(Locations, AgreeWithWalkingEveryPath) {
     }
 }
 
+/// What `rowShowing` promises, by asking at every row.
+Index rowShowingByAsking(const StagePair& pair, Hash variable) {
+    std::vector<std::tuple<bool, Liveness, Liveness>> shown;
+    for (const Row& row : pair.rows()) {
+        std::array liveness{Liveness::OutOfScope, Liveness::OutOfScope};
+        for (const Side side : kSides)
+            if (const StageAnalysis& stage = *pair.side(side);
+                row.instructions[side] != kNone && stage.snapshot.instructions[row.instructions[side]].isExecutable())
+                liveness[side] = livenessAt(stage, stage.findInstance(variable), row.instructions[side]);
+        if (row.instructions[After] != kNone && liveness[Before] > Liveness::Missing &&
+            liveness[After] < liveness[Before])
+            return count(shown);
+        shown.emplace_back(false, liveness[After], liveness[Before]);
+    }
+    return static_cast<Index>(std::ranges::max_element(shown) - shown.begin());
+}
+
+TEST(Locations, TheRowThatShowsAVariableIsTheBestOfAll) {
+    std::mt19937 random(5);
+    for (int trial = 0; trial < 100; ++trial) {
+        const auto before = std::make_shared<const StageAnalysis>(snapshotOf(randomFlow(random, 8), false), nullptr);
+        const auto after =
+            std::make_shared<const StageAnalysis>(snapshotOf(randomFlow(random, 8), false), before.get());
+        const StagePair pair(before, after, true, false);
+        const auto x = std::ranges::find(after->variables.instances, "x", [&](const Instance& instance) {
+            return after->snapshot.variables[instance.variable].name;
+        });
+        const Hash id = after->instanceId(static_cast<Index>(x - after->variables.instances.begin()));
+        ASSERT_EQ(rowShowing(pair, id), rowShowingByAsking(pair, id)) << "trial " << trial;
+    }
+}
+
 TEST(ControlFlow, ADominatorIsOnEveryPath) {
     std::mt19937 random(4);
     for (int round = 0; round < 100; ++round) {

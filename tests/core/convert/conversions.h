@@ -18,8 +18,9 @@ inline const Snapshot& resultOf(const Trace& trace) {
 }
 
 /// What the first of PassLens's stages with this name was given.
-inline const Snapshot& inputOf(const Trace& trace, std::string_view pass) {
-    return *std::prev(std::ranges::find(trace.stages, pass, &Stage::pass))->snapshot;
+inline Snapshot inputOf(const Trace& trace, std::string_view pass) {
+    const auto stage = std::ranges::find(trace.stages, pass, &Stage::pass);
+    return *trace.snapshotAt(static_cast<Index>(stage - trace.stages.begin()) - 1);
 }
 
 /// Saves the product, so that it can be loaded as a user's file is.

@@ -34,7 +34,7 @@ TEST_P(IrToSpirv, DebugInfoChangesNeitherCodeNorCapabilities) {
 }
 
 TEST_P(IrToSpirv, LinesAndEveryVariableThatIsNotListedArrive) {
-    const Snapshot& given = inputOf(trace, "spirv-back-end");
+    const Snapshot given = inputOf(trace, "spirv-back-end");
     const auto linesOf = [](const Snapshot& snapshot) {
         std::set<std::string> lines;
         for (const std::string& chain : chainsOf(snapshot))
@@ -91,7 +91,7 @@ TEST(BackEnd, ThePassesThatItNeedsAreStages) {
 TEST(BackEnd, ItsTwoSidesAreAlignedBySource) {
     const auto inspection = std::get<Inspection>(inspect(
         {.input = dataPath("llvm/wide_constants.vulkan.ll"), .passes = "optimize", .conversion = {.to = "spirv"}}));
-    const StagePair pair(inspection.analyses.end()[-2], inspection.analyses.back(), true, false);
+    const StagePair pair(inspection.analyses[count(inspection.analyses) - 2], inspection.analyses.back(), true, false);
     const Snapshot& before = pair.side(Before)->snapshot;
     const Point generated = pair.pointAt(pair.rowOf(Before, instructionAt(before, "%mul.i")));
     ASSERT_NE(generated[After], kNone);

@@ -74,7 +74,7 @@ TEST(WrongValue, DebugInfoIsNotBlamedWhenTheOutputsDiffer) {
     const Trace trace = checked({right, replaced(right, "OpConstant %float 2\n", "OpConstant %float 3\n")});
     EXPECT_THAT(found(trace, "wrong-value"), IsEmpty());
     EXPECT_THAT(trace.info.remarks,
-                ElementsAre(HasSubstr("stage 1, pass1 does not give the same results as that of stage 0: with seed")));
+                ElementsAre(HasSubstr("stage 1, pass1 does not end like that of stage 0: with seed")));
     EXPECT_THAT(trace.skippedChecks, Contains(Field(&SkippedCheck::check, "wrong-value")));
 }
 
