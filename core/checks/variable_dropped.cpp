@@ -338,7 +338,7 @@ private:
             finding.consequence =
                 loss.instruction == kNone
                     ? "No code is left in its scope at which a debugger could have shown it. This is expected."
-                    : "Its value is no longer computed, or nothing reads it. This is expected.";
+                    : "What held its value has been removed, or nothing reads it. This is expected.";
         }
     }
 

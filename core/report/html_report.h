@@ -6,7 +6,7 @@
 namespace passlens {
 
 std::string htmlReport(const Inspection& inspection);
-/// "● error", in its colour.
+/// "✖ error", in its colour.
 std::string htmlSeverity(Severity severity);
 
 } // namespace passlens
