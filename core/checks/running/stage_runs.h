@@ -5,6 +5,8 @@
 #include "core/checks/running/history.h"
 #include "core/debugger/seeds.h"
 
+#include <unordered_set>
+
 namespace passlens {
 
 /// Fills in the where and the what, and how to get there. The caller adds severity, cause and words.
@@ -24,6 +26,8 @@ public:
 
     /// Why a later stage's run cannot be held against this; empty if it can.
     [[nodiscard]] std::string disagreementWith(const History& later) const;
+    /// Call for each later stage, once it has been checked.
+    void noteStage(const History& later);
 
 private:
     friend class WrongValueFinder;
@@ -33,6 +37,9 @@ private:
 
     std::unordered_map<Hash, std::vector<Index>> visitsOfPlace_;
     std::unordered_map<Hash, std::size_t> turnsOfPlace_; // How often its most frequent instruction ran.
+    std::unordered_set<Hash> repeatablePlaces_;
+    // Scalars whose record, at the stage before, named a value ahead of its instruction. That hides a wrong one.
+    std::unordered_set<Hash> namedTooEarly_;
     std::vector<History> jittered_;
 };
 

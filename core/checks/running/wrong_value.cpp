@@ -15,6 +15,7 @@
 //
 // Terms. A visit is a stretch of a run that stays on one line, and a stop is a visit of the later run. A turn is one
 // execution of an instruction. A timeline is the values that one scalar of a variable shows over time.
+#include "core/analysis/loops.h"
 #include "core/checks/running/stage_runs.h"
 
 #include <algorithm>
@@ -64,6 +65,17 @@ bool hasOtherLanes(const History& truth, const History& later) {
 Timeline::const_iterator rightDuring(const Timeline& truth, const Visit& visit) {
     const auto first = changeAt(truth, visit.begin);
     return first->shown.hasValue() ? first : changeAt(truth, visit.end);
+}
+
+/// Whether its code, or one of the calls that lead to it, is in a loop.
+bool isInLoop(const StageAnalysis& stage, const Loops& loops, const Visit& visit) {
+    const auto loopsAt = [&](Index instruction) {
+        return instruction != kNone && loops.ofBlock[stage.snapshot.instructions[instruction].block] != kNone;
+    };
+    for (Index path = visit.path; path != kNone; path = stage.calls.paths()[path].parent)
+        if (loopsAt(stage.calls.paths()[path].call))
+            return true;
+    return loopsAt(visit.instruction);
 }
 
 } // namespace
@@ -137,7 +149,13 @@ private:
             return {};
         if (anchors_[stop] != kNone)
             return {&anchors_[stop], 1};
-        return turns_[stop] > reference_.turnsOfPlace_[visit.place] ? std::span<const Index>() : visits->second;
+        // Outside a loop a line has no turn to skip, so more turns mean that a pass has split its instructions.
+        return hasExtraTurns(stop) && reference_.repeatablePlaces_.contains(visit.place) ? std::span<const Index>()
+                                                                                         : visits->second;
+    }
+
+    [[nodiscard]] bool hasExtraTurns(Index stop) const {
+        return anchors_[stop] == kNone && turns_[stop] > reference_.turnsOfPlace_[later_.visits[stop].place];
     }
 
     /// For each stop, the earliest work of the reference that is surely still to come.
@@ -193,8 +211,10 @@ private:
                 reported_.insert(mix(once, scalar));
                 scalars.push_back({instance, static_cast<Index>(scalar), visit.instruction, moved, shown->shown.text(),
                                    rightDuring(truth, truth_.visits[candidates.front()])->shown.text()});
-                if (reported_.insert(once).second)
+                if (reported_.insert(once).second) {
                     report(stop, candidates, instance, scalar, truth, shown->shown, moved);
+                    found_.back().finding.mayBeOlder = reference_.namedTooEarly_.contains(mix(id, scalar));
+                }
             }
         }
     }
@@ -234,6 +254,7 @@ private:
         finding.message = concat("at line ", finding.line, ", ", quotedScalar(stage_, instance, scalar), " shows ",
                                  shown.text(), "; it is ", join(values, " or "), " there");
         finding.severity = moved ? Severity::Warning : Severity::Error;
+        finding.revision = hasExtraTurns(stop) ? 4 : 1;
         finding.cause = moved ? "moved-value" : "wrong-value";
         finding.consequence =
             moved ? "The value is the variable's own, but from an earlier or a later line, because code or its record "
@@ -260,10 +281,25 @@ Reference::Reference(stepper::Runnable runnable, stepper::Inputs inputs)
     : runnable(std::move(runnable)), inputs(std::move(inputs)), history(this->runnable, this->inputs) {
     for (Index visit = 0; visit < count(history.visits); ++visit)
         visitsOfPlace_[history.visits[visit].place].push_back(visit);
+    const StageAnalysis& stage = *this->runnable.stage;
+    const Loops loops(stage.snapshot, stage.flow);
+    const bool showsItsLoops = loops.isReducible && !looksOptimised(stage.snapshot); // None has been unrolled.
+    for (const Visit& visit : history.visits)
+        if (!showsItsLoops || isInLoop(stage, loops, visit) || visitsOfPlace_[visit.place].size() > 1)
+            repeatablePlaces_.insert(visit.place);
     forEachKey(history.executions, [this](std::span<const Execution> turns) {
         std::size_t& most = turnsOfPlace_[history.visits[turns.front().visit].place];
         most = std::max(most, turns.size());
     });
+}
+
+void Reference::noteStage(const History& later) {
+    const auto kindOf = [](const Change& change) { return change.shown.kind; };
+    namedTooEarly_.clear();
+    for (const auto& [id, timelines] : later.timelines)
+        for (std::size_t scalar = 0; scalar < timelines.size(); ++scalar)
+            if (std::ranges::count(timelines[scalar], DisplayedValue::Kind::NotRun, kindOf) > 0)
+                namedTooEarly_.insert(mix(id, scalar));
 }
 
 std::string Reference::disagreementWith(const History& later) const {
@@ -293,10 +329,12 @@ std::vector<WrongScalar> wrongScalarsOf(Reference& reference, const StageAnalysi
 
 Observations checkWrongValue(const CheckInput& input) {
     Observations found;
-    for (const StageRuns::Run& run : input.runs->runs)
-        if (run.history)
-            std::ranges::move(WrongValueFinder(run.reference, input.now, *run.history).find(),
-                              std::back_inserter(found));
+    for (const StageRuns::Run& run : input.runs->runs) {
+        if (!run.history)
+            continue;
+        std::ranges::move(WrongValueFinder(run.reference, input.now, *run.history).find(), std::back_inserter(found));
+        run.reference.noteStage(*run.history);
+    }
     for (Observation& observation : found)
         observation.finding.message.insert(0, concat("after ", input.stage.pass, ", "));
     std::ranges::stable_sort(found, {}, [](const Observation& each) { return each.finding.severity; });

@@ -52,6 +52,17 @@ TEST(WrongValue, ARecordThatComesLateIsAWarning) {
                 ElementsAre(Field(&Finding::severity, Severity::Warning)));
 }
 
+TEST(WrongValue, IsFoundOnALineWhoseInstructionWasSplit) {
+    const auto stage = [](std::string_view value, std::string_view code) {
+        return shader(concat("%slot = OpVariable %p_float2 Function\nScope %d_main\nLine 11\nValue %x ", value,
+                             "\nLine 12\n", code));
+    };
+    const Trace trace = checked({stage("%one", "%both = OpCompositeConstruct %float2 %one %one"),
+                                 stage("%half", "%first = OpFNegate %float %one\n%second = OpFNegate %float %one")});
+    EXPECT_THAT(found(trace, "wrong-value"),
+                ElementsAre(Field(&Finding::message, HasSubstr("at line 12, 'x' shows 0.5; it is 1.0 there"))));
+}
+
 TEST(WrongValue, IsQuietForOptimisedOutUnsetAndRounded) {
     const std::string rounded =
         replaced(counting("Value %x %near"), "%half =", "%near = OpConstant %float 2.00001\n%half =");
@@ -74,7 +85,7 @@ TEST(WrongValue, DebugInfoIsNotBlamedWhenTheOutputsDiffer) {
     const Trace trace = checked({right, replaced(right, "OpConstant %float 2\n", "OpConstant %float 3\n")});
     EXPECT_THAT(found(trace, "wrong-value"), IsEmpty());
     EXPECT_THAT(trace.info.remarks,
-                ElementsAre(HasSubstr("stage 1, pass1 does not end like that of stage 0: with seed")));
+                ElementsAre(HasSubstr("stage 1, pass1 does not give the same results as that of stage 0: with seed")));
     EXPECT_THAT(trace.skippedChecks, Contains(Field(&SkippedCheck::check, "wrong-value")));
 }
 
@@ -90,6 +101,18 @@ TEST(WrongValue, IsFoundInDxilToo) {
         replaced(right, line, replaced(line, recordOf("halfway.z").valueText, recordOf("halfway.x").valueText));
     EXPECT_THAT(found(checked({right, wrong}), "wrong-value"),
                 ElementsAre(Field(&Finding::message, HasSubstr("at line 11, 'halfway.z' shows"))));
+}
+
+TEST(WrongValue, APassThatOnlyUncoversItIsNotSaidToCauseIt) {
+    const auto stage = [](std::string_view first, std::string_view second) {
+        return dxilShader(concat(first, "\n", second, "\n4: %sum = add i32 5, 6\n5: keep %sum"));
+    };
+    const std::string right = stage("3: %v = add i32 1, 2", "3: a = i32 %v");
+    const std::string wrong = stage("3: %v = add i32 1, 3", "3: a = i32 %v");
+    const std::string hidden = replaced(stage("3: a = i32 %v", ""), "  ret ", "  %v = add i32 1, 3\n  ret ");
+    EXPECT_THAT(found(checked({right, wrong}), "wrong-value"), ElementsAre(Field(&Finding::mayBeOlder, false)));
+    EXPECT_THAT(found(checked({right, hidden, wrong}), "wrong-value"),
+                ElementsAre(AllOf(Field(&Finding::stage, 2), Field(&Finding::mayBeOlder, true))));
 }
 
 TEST(WrongValue, IsQuietWhereHoistedCodeRunsInATurnThatSkipsItsLine) {
