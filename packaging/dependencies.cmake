@@ -20,9 +20,12 @@ target_include_directories(passlens_image_libraries SYSTEM INTERFACE ${STB_INCLU
 target_link_libraries(passlens_image_libraries INTERFACE ${STB_LIBRARY} ${TINYEXR_LIBRARY})
 # SPIRV-Tools spends a quarter of its time on small allocations. Sanitizers bring their own allocator.
 find_library(MIMALLOC_LIBRARY mimalloc)
+find_path(MIMALLOC_INCLUDE_DIR mimalloc.h)
 add_library(passlens_allocator INTERFACE)
-if(MIMALLOC_LIBRARY AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT PASSLENS_FUZZ)
+if(MIMALLOC_LIBRARY AND MIMALLOC_INCLUDE_DIR AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT PASSLENS_FUZZ)
     target_link_libraries(passlens_allocator INTERFACE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+    target_include_directories(passlens_allocator SYSTEM INTERFACE ${MIMALLOC_INCLUDE_DIR})
+    target_sources(passlens_allocator INTERFACE ${PROJECT_SOURCE_DIR}/app/large_pages.cpp)
 endif()
 find_package(SPIRV-Headers REQUIRED)
 find_package(SPIRV-Tools REQUIRED)

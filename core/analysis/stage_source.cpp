@@ -90,11 +90,17 @@ const Declaration* StageSource::functionOf(Index scope) const {
 std::vector<const Declaration*> StageSource::candidatesFor(const Variable& variable) const {
     const Declaration* const function = variable.isLocal() ? functionOf(variable.scope) : nullptr;
     std::vector<const Declaration*> candidates;
-    for (const Index index : variable.generated ? std::span<const Index>() : tree_->named(variable.name)) {
+    if (variable.generated || (variable.isLocal() && (function == nullptr || function->children.empty())))
+        return candidates;
+    std::span<const Index> namesakes = tree_->named(variable.name);
+    if (function != nullptr) // Every function may have an `i`.
+        namesakes = {std::ranges::lower_bound(namesakes, function->children.front()),
+                     std::ranges::upper_bound(namesakes, function->children.back())};
+    for (const Index index : namesakes) {
         const Declaration& each = tree_->declarations[index];
         const Declaration* const parent = each.parent == kNone ? nullptr : &tree_->declarations[each.parent];
         if (variable.isLocal()) {
-            if (function != nullptr && parent == function && each.isVariable())
+            if (parent == function && each.isVariable())
                 candidates.push_back(&each);
             continue;
         }

@@ -119,6 +119,7 @@ public:
     [[nodiscard]] TokenRange statementsAround(const Position& at) const;
     /// "Near::reach"
     [[nodiscard]] std::string qualifiedName(const Declaration& declaration) const;
+    /// In ascending order.
     [[nodiscard]] std::span<const Index> named(std::string_view name) const;
     [[nodiscard]] std::span<const Index> usesOf(const Declaration& declaration) const {
         return usesOf_[&declaration - declarations.data()];
