@@ -21,11 +21,13 @@ public:
         : inputs_(inputs), users_(inputs), executable_(executable), folder_(std::move(folder)) {}
 
     void place(const json& answer) {
+        const json buffers = answer.value("buffers", json::array());
+        const json textures = answer.value("textures", json::array());
         for (const Object& object : executable_.objects) {
-            for (const json& buffer : answer.value("buffers", json::array()))
+            for (const json& buffer : buffers)
                 if (object.kind == Object::Kind::Buffer && buffer.at("slot") == object.slot)
                     placeBuffer(object, buffer);
-            for (const json& texture : answer.value("textures", json::array()))
+            for (const json& texture : textures)
                 if (object.kind == Object::Kind::Image && texture.at("slot") == object.slot)
                     placeTexture(object, texture);
             for (const std::string axis : {"", "ddx.", "ddy."})

@@ -21,12 +21,14 @@ std::shared_ptr<const GroupRun> GroupRunCache::runOf(const Executable& executabl
     constexpr std::size_t kMostEntries = 24;
     Entry wanted{&executable, inputs, jitter};
     wanted.inputs.invocation.reset();
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     for (const Entry& entry : entries_)
         if (entry.executable == &executable && entry.jitter == jitter && entry.inputs == wanted.inputs &&
             entry.run->received.contains(launch.chosen()))
             return entry.run;
+    lock.unlock(); // Another thread may run other inputs meanwhile.
     wanted.run = std::make_shared<GroupRun>(runTogether(executable, inputs, launch, jitter));
+    lock.lock();
     if (entries_.size() == kMostEntries)
         entries_.erase(entries_.begin());
     return entries_.emplace_back(std::move(wanted)).run;

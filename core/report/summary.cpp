@@ -31,7 +31,7 @@ std::string faultsOf(const Trace& trace) {
             counts.push_back(counted(number, nameOf(severity)));
     const FindingGroup& worst = trace.groups.front();
     const bool several = std::ranges::count(trace.groups, worst.severity, &FindingGroup::severity) > 1;
-    return concat(join(counts, ", "), ". The ", several ? "first " : "", nameOf(worst.severity), " is ",
+    return concat(join(counts, ", "), ". The ", several ? "most serious" : nameOf(worst.severity), " is ",
                   blameFor(trace.findings[worst.findings.front()], trace), ".");
 }
 

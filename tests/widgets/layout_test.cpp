@@ -1,6 +1,10 @@
 #include "core/report/known_faults.h"
 #include "tests/widgets/window_fixture.h"
 
+#include <QMenu>
+#include <QTabBar>
+#include <QToolButton>
+
 namespace passlens::test {
 namespace {
 
@@ -44,6 +48,35 @@ TEST_F(Layout, EachTaskHasItsOwnPanelsAndRemembersTheUsersChanges) {
     child<QAction>("Reset this layout")->trigger();
     EXPECT_TRUE(dock("Explanation")->isVisible());
     EXPECT_FALSE(dock("Passes")->isFloating());
+}
+
+TEST_F(Layout, AnotherTaskLeavesTheFocusInThePanels) {
+    open(examplePath("nested_inline.ps.hlsl"));
+    tree("Passes")->setFocus();
+    press("Ctrl+2");
+    EXPECT_EQ(window.focusWidget(), tree("Passes"));
+    child<QAbstractItemView>("After")->setFocus();
+    press("Ctrl+1");
+    EXPECT_TRUE(child<QWidget>("Source panel")->isAncestorOf(window.focusWidget()));
+}
+
+TEST_F(Layout, ManyFilesKeepTheirWholeNamesAndAreListed) {
+    std::string includes;
+    std::string sum = "0";
+    for (int file = 0; file < 9; ++file) {
+        scratchFile(concat("PixelPacking_Format", file, ".hlsli"), concat("float f", file, "() { return 1; }\n"));
+        includes += concat("#include \"PixelPacking_Format", file, ".hlsli\"\n");
+        sum += concat(" + f", file, "()");
+    }
+    open(scratchFile("many.ps.hlsl", concat(includes, "float4 main() : SV_Target { return ", sum, "; }\n")));
+    const QTabBar& tabs = *child<QTabWidget>("Source")->tabBar();
+    ASSERT_EQ(tabs.count(), 10);
+    for (int tab = 0; tab < tabs.count(); ++tab)
+        EXPECT_GT(tabs.tabRect(tab).width(), tabs.fontMetrics().horizontalAdvance(tabs.tabText(tab)));
+    QMenu* const list = child<QToolButton>("Source files")->menu();
+    Q_EMIT list->aboutToShow();
+    list->actions().back()->trigger();
+    EXPECT_EQ(fileName(source()->path()), list->actions().back()->text().toStdString());
 }
 
 TEST_F(Layout, AFindingNamesTheLostMemberAndItsRemedyIsOneClick) {

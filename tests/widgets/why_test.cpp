@@ -30,6 +30,30 @@ TEST_F(Window, ARightClickOnAMemberSaysWhyAndRepairsIt) {
             button->click();
     waitForJob();
     EXPECT_THAT(rows("Changes"), Contains(AllOf(StartsWith("+ restored"), HasSubstr("'s.a' is back"))));
+    EXPECT_THAT(label("Verdict"), HasSubstr("The repair leaves no error or warning, and takes variable coverage from"));
+}
+
+TEST_F(Window, AFindingAsksWhyAtALineThatLacksTheVariable) {
+    open(examplePath("nested_inline.ps.hlsl"));
+    click("Findings", "has no location");
+    clickButton("Why");
+    auto* const answer = child<QPlainTextEdit>("Answer");
+    waitUntil([&] { return answer->toPlainText().contains("(stage "); });
+    const Finding& finding = window.workspace().trace().findings.at(window.workspace().selection().finding);
+    EXPECT_THAT(answer->toPlainText().toStdString(), HasSubstr(concat(finding.pass, " (stage ", finding.stage, ')')));
+}
+
+TEST_F(Window, AFindingAtADeclarationOffersNoQuestion) {
+    scratchFile("lights.h", "\n\nstruct Light {\n    vec4 colour;\n};\n");
+    open(scratchFile("lit.frag", R"(#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "lights.h"
+layout(binding = 0) uniform Block { Light light; };
+layout(location = 0) out vec4 result;
+void main() { result = light.colour; }
+)"));
+    click("Findings", "member 'colour'");
+    EXPECT_TRUE(child<QPushButton>("Why")->isHidden());
 }
 
 TEST_F(Window, APassIsLeftOutAndPutBackByItsTickBox) {

@@ -1,5 +1,6 @@
 #include "widgets/findings/explanation_panel.h"
 
+#include "core/explain/finding_question.h"
 #include "core/report/check_manual.h"
 #include "core/report/known_faults.h"
 #include "core/report/summary.h"
@@ -85,7 +86,7 @@ void ExplanationPanel::showSelection() {
     const Index index = workspace_.selection().finding;
     const Finding* const finding = index == kNone || trace.info.isComparison ? nullptr : &trace.findings[index];
     repair_->setVisible(finding != nullptr && !finding->healedAt && !trace.generated);
-    why_->setVisible(finding != nullptr && !finding->variable.empty() && finding->line != 0);
+    why_->setVisible(finding != nullptr && explain::questionAbout(*finding, *workspace_.inspection()));
     reproduce_->setVisible(finding != nullptr && finding->reproduction);
     instructions_->setVisible(index != kNone);
     reduce_->setVisible(finding != nullptr);

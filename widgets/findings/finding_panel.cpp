@@ -19,9 +19,6 @@ FindingPanel::FindingPanel(Workspace& workspace)
     view_->setModel(model_);
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(FindingModel::Message, QHeaderView::Stretch);
-    for (const auto& [column, characters] :
-         {std::pair(FindingModel::Where, 14), {FindingModel::Pass, 28}, {FindingModel::CheckId, 17}})
-        view_->setColumnWidth(column, fontMetrics().horizontalAdvance(u'0') * characters);
 
     setName(*filter_, "Finding filter");
     filter_->setPlaceholderText(tr("Filter findings"));
@@ -53,6 +50,17 @@ FindingPanel::FindingPanel(Workspace& workspace)
     connect(view_, &QTreeView::clicked, this, chosen);
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [chosen](const QItemSelection& selected) { chosen(selected.indexes().value(0)); });
+}
+
+void FindingPanel::resizeEvent(QResizeEvent* /*event*/) {
+    constexpr int kWidePanel = 165; // In characters.
+    const int character = fontMetrics().horizontalAdvance(u'0');
+    const bool isWide = width() >= character * kWidePanel;
+    if (std::exchange(isWide_, isWide) == isWide)
+        return; // The user's own widths stay.
+    view_->setColumnWidth(FindingModel::Where, character * (isWide ? 25 : 14));
+    view_->setColumnWidth(FindingModel::Pass, character * 28);
+    view_->setColumnWidth(FindingModel::CheckId, character * (isWide ? 22 : 17));
 }
 
 void FindingPanel::rebuild() {

@@ -3,6 +3,8 @@
 
 #include <QWidget>
 
+#include <optional>
+
 class QComboBox;
 class QLineEdit;
 class QTreeView;
@@ -22,6 +24,9 @@ public:
     [[nodiscard]] QWidget* controls() const { return controls_; }
     void selectNext(bool forwards);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void rebuild();
     void showSelection();
@@ -33,6 +38,7 @@ private:
     QLineEdit* filter_;
     QComboBox* severity_;
     bool updating_ = false;
+    std::optional<bool> isWide_;
 };
 
 } // namespace passlens::ui

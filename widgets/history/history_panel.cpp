@@ -28,7 +28,6 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
     view_->verticalHeader()->setMinimumSectionSize(1);
     view_->verticalHeader()->setDefaultSectionSize(fontMetrics().lineSpacing() + 4);
     view_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    view_->verticalHeader()->setFixedWidth(character * 50);
     view_->verticalHeader()->setTextElideMode(Qt::ElideRight);
     filter_->setPlaceholderText(tr("Filter variables"));
     filter_->setClearButtonEnabled(true);
@@ -61,6 +60,10 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
         workspace_.selectVariable(model_->variableAt(row));
         workspace_.selectStage(stageThatLost(workspace_.trace(), model_->variableAt(row)));
     });
+}
+
+void HistoryPanel::resizeEvent(QResizeEvent* /*event*/) {
+    view_->verticalHeader()->setFixedWidth(width() / 4);
 }
 
 void HistoryPanel::rebuild() {

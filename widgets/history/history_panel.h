@@ -21,6 +21,9 @@ public:
     /// The filter's controls, for the caller to place.
     [[nodiscard]] QWidget* controls() const { return controls_; }
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void rebuild();
     void showSelection();

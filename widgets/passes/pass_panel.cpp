@@ -41,6 +41,21 @@ public:
     }
 };
 
+/// Leaves the room of a tick box where there is none, so that all names line up.
+class PassNameDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        if (option->features.testFlag(QStyleOptionViewItem::HasCheckIndicator) || option->widget == nullptr)
+            return;
+        option->features |= QStyleOptionViewItem::HasDecoration;
+        option->decorationSize = {option->widget->style()->pixelMetric(QStyle::PM_IndicatorWidth), 1};
+    }
+};
+
 } // namespace
 
 PassPanel::PassPanel(Workspace& workspace)
@@ -51,6 +66,7 @@ PassPanel::PassPanel(Workspace& workspace)
     view_->setContextMenuPolicy(Qt::CustomContextMenu);
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(PassModel::Name, QHeaderView::Stretch);
+    view_->setItemDelegateForColumn(PassModel::Name, new PassNameDelegate(this));
     view_->setColumnWidth(PassModel::Badges, fontMetrics().horizontalAdvance("✖00 "));
     for (const int column : {PassModel::Lines, PassModel::Variables}) {
         view_->setItemDelegateForColumn(column, new CoverageBarDelegate(this));

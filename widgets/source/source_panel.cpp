@@ -8,6 +8,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QTabBar>
+#include <QToolButton>
 #include <QtMath>
 
 #include <map>
@@ -32,11 +33,29 @@ QString originOf(const SourceFile& file) {
 
 SourcePanel::SourcePanel(Workspace& workspace) : workspace_(workspace) {
     setObjectName("Source");
-    setElideMode(Qt::ElideMiddle);
+    setElideMode(Qt::ElideNone); // An engine's files have long names that begin and end alike.
+    setUsesScrollButtons(true);
+    setCornerWidget(makeFileList());
     connect(&workspace, &Workspace::traceChanged, this, &SourcePanel::showFiles);
     connect(&workspace.debug, &DebugState::marksChanged, this, &SourcePanel::showDebugMarks);
     connect(&workspace, &Workspace::pairChanged, this, &SourcePanel::updateMarks);
     connect(&workspace, &Workspace::selectionChanged, this, &SourcePanel::showSelection);
+}
+
+QWidget* SourcePanel::makeFileList() {
+    auto* button = new QToolButton;
+    setName(*button, "Source files");
+    button->setText(tr("Files "));
+    button->setAutoRaise(true);
+    button->setPopupMode(QToolButton::InstantPopup);
+    auto* menu = new QMenu(button);
+    button->setMenu(menu);
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        for (int tab = 0; tab < count(); ++tab)
+            menu->addAction(tabText(tab), this, [this, tab] { setCurrentIndex(tab); });
+    });
+    return button;
 }
 
 SourceView* SourcePanel::viewAt(int tab) const {
@@ -102,6 +121,8 @@ void SourcePanel::showFiles(bool isAnother) {
             notice->setAlignment(Qt::AlignCenter);
             addTab(notice, tr("Source"));
         }
+        constexpr int kTabsThatFit = 3;
+        cornerWidget()->setVisible(count() > kTabsThatFit);
     }
     updateMarks();
     showDebugMarks();

@@ -33,6 +33,7 @@ Q_SIGNALS:
     void questionAsked(const passlens::explain::Question& question);
 
 private:
+    QWidget* makeFileList();
     void offerQuestions(QMenu& menu, const explain::Question& question);
     void showFiles(bool isAnother);
     void updateMarks();

@@ -19,6 +19,19 @@ QLabel* makeLabel(const char* name) {
     return label;
 }
 
+/// Empty unless the last stage is a repair. The verdict counts all that was ever found, and so would hide its work.
+QString outcomeOfRepair(const Trace& trace) {
+    const std::vector<Stage>& stages = trace.stages;
+    if (stages.size() < 2 || stages.back().work != Stage::Work::Repairs)
+        return {};
+    const auto left = std::ranges::count_if(
+        trace.groups, [](const FindingGroup& group) { return !group.healed && group.severity != Severity::Note; });
+    return toQt(concat(" The repair leaves ",
+                       left == 0 ? "no error or warning" : counted(left, "error or warning", "errors or warnings"),
+                       ", and takes variable coverage from ", percent(stages[stages.size() - 2].variableCoverage),
+                       " to ", percent(stages.back().variableCoverage), '.'));
+}
+
 } // namespace
 
 Banner::Banner()
@@ -80,7 +93,7 @@ void Banner::showTrace(const Trace& trace, bool busy) {
     const QString progress = trace.info.passes == "none"
                                  ? tr("Checking…")
                                  : tr("Running passes: %1 so far…").arg(trace.stages.back().number);
-    verdict_->setText(busy ? progress : mark + toQt(verdictOf(trace)));
+    verdict_->setText(busy ? progress : mark + toQt(verdictOf(trace)) + outcomeOfRepair(trace));
     tools_->setText(toQt(toolsOf(trace)));
     remarks_->setText(toQt(join(trace.info.remarks, " ")));
     remarks_->setVisible(!trace.info.remarks.empty());

@@ -77,6 +77,7 @@ void TaskLayouts::save() const {
 
 void TaskLayouts::apply() {
     const QScopedValueRollback guard(isApplying_, true);
+    QWidget* const focused = area_.window()->focusWidget();
     isCustom_ = area_.restoreState(preferences::dockState(static_cast<int>(task_)));
     if (!isCustom_)
         arrangeDefault();
@@ -84,6 +85,9 @@ void TaskLayouts::apply() {
     area_.layout()->activate();
     for (QTabBar* tabs : area_.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly))
         tabs->setElideMode(Qt::ElideNone);
+    // Moving a panel hands its focus to the toolbar, where a key that is meant for the panel would start a compile.
+    if (area_.isAncestorOf(focused))
+        (focused->isVisible() ? focused : docks_.source->widget())->setFocus();
 }
 
 void TaskLayouts::arrangeDefault() {

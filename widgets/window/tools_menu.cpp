@@ -1,4 +1,5 @@
 // The Tools menu: comparisons, bug reports and batches.
+#include "core/explain/finding_question.h"
 #include "core/report/comparison_report.h"
 #include "core/support/files.h"
 #include "widgets/batch/batch_dialog.h"
@@ -51,7 +52,8 @@ void MainWindow::makeToolsMenu() {
     connect(panels_->explanation, &ExplanationPanel::reduceRequested, reduce, &QAction::trigger);
     connect(panels_->explanation, &ExplanationPanel::whyRequested, this, [this] {
         const Finding& finding = workspace_.trace().findings.at(workspace_.selection().finding);
-        ask({finding.file, finding.line, finding.variable});
+        if (const std::optional<explain::Question> question = explain::questionAbout(finding, *workspace_.inspection()))
+            ask(*question);
     });
     connect(&workspace_, &Workspace::selectionChanged, this, [=, this] {
         for (QAction* action : {first, reduce})
