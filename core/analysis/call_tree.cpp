@@ -36,7 +36,8 @@ private:
             for (Index function = 0; function < count(snapshot_.functions); ++function) {
                 const Function& root = snapshot_.functions[function];
                 const bool isEntry = hasEntry ? !root.entryName.empty() : !called_.contains(function);
-                const Hash id = hashOf(isEntry, root.entryName.empty() ? root.name : root.entryName);
+                const std::string& name = root.entryName.empty() ? root.name : root.entryName;
+                const Hash id = hashOf(isEntry, keys_.goByName() ? "" : name);
                 if (entries ? isEntry : !expanded_[function])
                     expandFunction(function, {id, id, kNone, kNone, kNone, 0, isEntry}, 0);
             }
@@ -164,6 +165,8 @@ private:
 
     void expandFrame(Index frame, CallPath path, int depth) {
         const Hash callee = keys_.scope(frames_.all[frame].scope);
+        const Hash callersId = path.id;
+        const bool isTransparent = keys_.goByName() && snapshot_.isGenerated(frames_.all[frame].scope);
         path.id = mix(path.id, callee);
         path.shape = mix(path.shape, callee);
         path.frame = frame;
@@ -172,7 +175,7 @@ private:
         repeats_ += static_cast<Index>(!tree_.pathsOfFrame_[frame].empty() && frames_.all[frame].parent != kNone);
         tree_.pathsOfFrame_[frame].push_back(index);
         for (const Edge& edge : edgesOfFrame_[frame]) {
-            const CallPath stem{hashOf(path.id, edge.line, edge.ordinal),
+            const CallPath stem{isTransparent ? callersId : hashOf(path.id, edge.line, edge.ordinal),
                                 hashOf(path.shape, edge.line, edge.scope),
                                 kNone,
                                 index,

@@ -1,25 +1,17 @@
 #include "core/analysis/source_keys.h"
 
+#include "core/source/lexer.h"
+
 #include <array>
 #include <unordered_map>
 
 namespace passlens {
 
-SourceKeys::SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier) {
-    for (const SourceFile& source : snapshot.files)
-        files_.push_back(hashOf(normalPath(source.path)));
-    // Readers list a scope after its parent, and a site after its parent.
-    // Formats differ in whether they say what a function or a global lies in, so that is left out.
-    for (const Scope& each : snapshot.scopes)
-        scopes_.push_back(hashOf(each.kind == Scope::Kind::Function ? 0 : scope(each.parent), each.kind, each.name,
-                                 each.signature, line(each.declared), each.declared.column));
-    for (const InlineSite& each : snapshot.sites)
-        sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
-    for (const Variable& each : snapshot.variables) {
-        variableNames_.push_back(hashOf(each.kind == Variable::Kind::Global ? 0 : scope(each.scope), each.name));
-        statedVariables_.push_back(
-            mix(mix(variableNames_.back(), each.declared.line == 0 ? 0 : line(each.declared)), each.declared.column));
-    }
+SourceKeys::SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier, Identity identity) : identity_(identity) {
+    if (goByName())
+        addKeysByName(snapshot);
+    else
+        addExactKeys(snapshot);
     variables_ = statedVariables_;
     if (earlier != nullptr)
         keepVariableKeys(*earlier);
@@ -35,6 +27,39 @@ SourceKeys::SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier) {
         for (const Index operand : snapshot.operandsOf(index))
             digest = mix(digest, operand >= 0 && operand < index ? computations_[operand] : 0);
         computations_.push_back(digest);
+    }
+}
+
+void SourceKeys::addExactKeys(const Snapshot& snapshot) {
+    for (const SourceFile& source : snapshot.files)
+        files_.push_back(hashOf(normalPath(source.path)));
+    // Readers list a scope after its parent, and a site after its parent.
+    // Formats differ in whether they say what a function or a global lies in, so that is left out.
+    for (const Scope& each : snapshot.scopes)
+        scopes_.push_back(hashOf(each.kind == Scope::Kind::Function ? 0 : scope(each.parent), each.kind, each.name,
+                                 each.signature, line(each.declared), each.declared.column));
+    for (const InlineSite& each : snapshot.sites)
+        sites_.push_back(hashOf(site(each.parent), scope(each.scope), line(each.call), each.call.column));
+    for (const Variable& each : snapshot.variables) {
+        variableNames_.push_back(hashOf(each.kind == Variable::Kind::Global ? 0 : scope(each.scope), each.name));
+        statedVariables_.push_back(
+            mix(mix(variableNames_.back(), each.declared.line == 0 ? 0 : line(each.declared)), each.declared.column));
+    }
+}
+
+void SourceKeys::addKeysByName(const Snapshot& snapshot) {
+    for (const SourceFile& source : snapshot.files)
+        files_.push_back(hashOf(fileName(source.path)));
+    for (const Scope& each : snapshot.scopes)
+        scopes_.push_back(each.kind == Scope::Kind::Function ? hashOf(unqualified(each.name), each.generated)
+                                                             : scope(each.parent));
+    for (const InlineSite& each : snapshot.sites)
+        sites_.push_back(snapshot.isGenerated(each.scope)
+                             ? site(each.parent)
+                             : hashOf(site(each.parent), scope(each.scope), each.call.line));
+    for (const Variable& each : snapshot.variables) {
+        variableNames_.push_back(hashOf(each.isLocal() ? scope(each.scope) : 0, each.name));
+        statedVariables_.push_back(mix(variableNames_.back(), each.declared.line));
     }
 }
 

@@ -5,12 +5,21 @@
 
 namespace passlens {
 
+/// What makes two things the same.
+enum class Identity : std::uint8_t {
+    Exact,
+    /// Names and lines alone. Two compilers differ in folders, columns, signatures, blocks and entry wrappers.
+    ByName,
+};
+
 /// Equal-looking things share a key: two calls on one line, or two blocks that give no line.
 class SourceKeys {
 public:
     /// With the keys of the stage before, a variable stays itself when its line is corrected.
-    explicit SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier = nullptr);
+    explicit SourceKeys(const Snapshot& snapshot, const SourceKeys* earlier = nullptr,
+                        Identity identity = Identity::Exact);
 
+    [[nodiscard]] bool goByName() const { return identity_ == Identity::ByName; }
     [[nodiscard]] Hash file(Index index) const { return index == kNone ? 0 : files_[index]; }
     [[nodiscard]] Hash scope(Index index) const { return index == kNone ? 0 : scopes_[index]; }
     [[nodiscard]] Hash site(Index index) const { return index == kNone ? 0 : sites_[index]; }
@@ -22,8 +31,11 @@ public:
     [[nodiscard]] Hash computation(Index instruction) const { return computations_[instruction]; }
 
 private:
+    void addExactKeys(const Snapshot& snapshot);
+    void addKeysByName(const Snapshot& snapshot);
     void keepVariableKeys(const SourceKeys& earlier);
 
+    Identity identity_;
     std::vector<Hash> variableNames_, statedVariables_; // With the scope, and with the stated place too.
     std::vector<Hash> files_, scopes_, sites_, variables_, locations_, computations_;
 };

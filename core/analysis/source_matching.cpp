@@ -7,16 +7,18 @@
 namespace passlens {
 namespace {
 
-/// Inline sites are left out, since only some formats give them a column.
-std::vector<Hash> placesIn(const Snapshot& snapshot, const SourceKeys& keys, const Function& function) {
+/// The exact keys of inline sites are left out, since only some formats give those a column.
+std::vector<Hash> placesIn(const Snapshot& snapshot, const SourceKeys& keys, const Function& function,
+                           bool withColumns) {
     std::vector<Hash> places;
     for (Index index = function.begin; index < function.end; ++index) {
         const Instruction& instruction = snapshot.instructions[index];
         const Location& at = instruction.location;
+        const Hash site = keys.goByName() ? keys.site(at.site) : 0;
         if (instruction.role == Instruction::Role::Record)
-            places.push_back(keys.variable(snapshot.records[instruction.detail].variable));
+            places.push_back(mix(site, keys.variable(snapshot.records[instruction.detail].variable)));
         else if (instruction.isExecutable())
-            places.push_back(hashOf(keys.line(at.at), at.at.column, keys.scope(at.scope)));
+            places.push_back(hashOf(keys.line(at.at), withColumns ? at.at.column : 0, keys.scope(at.scope), site));
         else
             places.push_back(hashOf(instruction.role, index == function.begin));
     }
@@ -36,12 +38,16 @@ Matching matchBySource(const Snapshot& before, const SourceKeys& beforeKeys, con
             const Function& is = after.functions[now];
             const bool sameDescription =
                 was.description != kNone && beforeKeys.scope(was.description) == afterKeys.scope(is.description);
-            if (result.functionBefore[now] != kNone || (was.name != is.name && !sameDescription))
+            const bool areEntries = afterKeys.goByName() && !was.entryName.empty() && was.entryName == is.entryName;
+            if (result.functionBefore[now] != kNone || (was.name != is.name && !sameDescription && !areEntries))
                 continue;
             result.functionAfter[old] = now;
             result.functionBefore[now] = old;
-            const KeyTier places{placesIn(before, beforeKeys, was), placesIn(after, afterKeys, is)};
-            for (const auto& [one, other] : alignSequences({&places, 1})) {
+            std::vector<KeyTier> tiers;
+            for (const bool withColumns : {true, false})
+                tiers.push_back(
+                    {placesIn(before, beforeKeys, was, withColumns), placesIn(after, afterKeys, is, withColumns)});
+            for (const auto& [one, other] : alignSequences(tiers)) {
                 result.after[was.begin + one] = is.begin + other;
                 result.before[is.begin + other] = was.begin + one;
             }

@@ -33,8 +33,9 @@ Index StageAnalyses::indexOf(const Snapshot& snapshot) const {
 }
 
 SharedAnalysis StageAnalyses::analyseNext(std::shared_ptr<const Snapshot> snapshot) const {
-    return snapshot ? std::make_shared<const StageAnalysis>(std::move(snapshot), empty() ? nullptr : back().get())
-                    : back();
+    return snapshot
+               ? std::make_shared<const StageAnalysis>(std::move(snapshot), empty() ? nullptr : back().get(), identity_)
+               : back();
 }
 
 Index StageAnalyses::release(Index stageIndex, Unpack unpack) {
@@ -61,8 +62,8 @@ SharedAnalysis StageAnalyses::restore(Index stageIndex) const {
         Packed& packed = *entries_[at].packed;
         if (&packed == entries_[at - 1].packed.get())
             continue;
-        analysis =
-            std::make_shared<const StageAnalysis>(std::make_shared<const Snapshot>(packed.unpack()), analysis.get());
+        analysis = std::make_shared<const StageAnalysis>(std::make_shared<const Snapshot>(packed.unpack()),
+                                                         analysis.get(), identity_);
         packed.held = recent_->stages.emplace_back(analysis);
         if (recent_->stages.size() > Recent::kMost)
             recent_->stages.pop_front();

@@ -18,6 +18,9 @@ public:
     /// Gives a packed stage's snapshot back.
     using Unpack = std::function<Snapshot()>;
 
+    StageAnalyses() = default;
+    explicit StageAnalyses(Identity identity) : identity_(identity) {}
+
     [[nodiscard]] std::size_t size() const { return entries_.size(); }
     [[nodiscard]] bool empty() const { return entries_.empty(); }
     /// The first and the last are always in memory.
@@ -49,6 +52,7 @@ private:
     [[nodiscard]] SharedAnalysis inMemory(Index stageIndex) const;
     [[nodiscard]] SharedAnalysis restore(Index stageIndex) const;
 
+    Identity identity_ = Identity::Exact;
     std::vector<Entry> entries_;
     std::shared_ptr<Recent> recent_;
 };

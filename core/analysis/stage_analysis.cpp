@@ -30,8 +30,9 @@ bool isKnownAt(const Snapshot& snapshot, const Variable& variable, Index scope, 
 
 } // namespace
 
-StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous)
-    : shared(std::move(analysed)), snapshot(*shared), keys(snapshot, previous == nullptr ? nullptr : &previous->keys),
+StageAnalysis::StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous, Identity identity)
+    : shared(std::move(analysed)), snapshot(*shared),
+      keys(snapshot, previous == nullptr ? nullptr : &previous->keys, identity),
       fingerprint(fingerprintOf(snapshot, keys)),
       matching(previous == nullptr ? Matching{} : match(previous->snapshot, previous->keys, snapshot, keys)),
       source(snapshot, previous == nullptr ? nullptr : &previous->source), flow(snapshot), frames(snapshot),

@@ -14,7 +14,8 @@ namespace passlens {
 class StageAnalysis {
 public:
     /// `previous` is null for stage 0, and need not outlive this.
-    StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous);
+    StageAnalysis(std::shared_ptr<const Snapshot> analysed, const StageAnalysis* previous,
+                  Identity identity = Identity::Exact);
 
     const std::shared_ptr<const Snapshot> shared;
     const Snapshot& snapshot;

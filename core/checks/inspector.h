@@ -22,6 +22,8 @@ class Inspector {
 public:
     using Pack = std::function<StageAnalyses::Unpack(const Snapshot&)>;
 
+    explicit Inspector(Identity identity = Identity::Exact) : analyses_(identity) {}
+
     /// Takes the stage's kind, pass and failure as given. Without a snapshot, the stage has that of the one before.
     void add(Stage stage, bool runsChecks = true);
     /// Frees the snapshot and the analysis of each stage that no check will look at again, apart from the first.

@@ -36,6 +36,32 @@ std::vector<std::string> labelsOf(const std::vector<Inspection>& sides,
     return labels;
 }
 
+Inspection asTwoStages(const ComparedRuns& runs, Identity identity) {
+    Inspector inspector(identity);
+    for (const Index side : {0, 1})
+        inspector.add({.kind = side == 0 ? Stage::Kind::Input : Stage::Kind::Pass,
+                       .pass = runs.comparison.sides[side].label,
+                       .snapshot = runs.sides[side].analyses.back()->shared,
+                       .isRealResult = true},
+                      false);
+    return inspector.inspection();
+}
+
+/// How many call paths and variable instances of the first stage the second has too.
+std::size_t pairedThings(const Inspection& inspection) {
+    const StageAnalysis& before = *inspection.analyses.front();
+    const StageAnalysis& after = *inspection.analyses.back();
+    std::unordered_set<Hash> paths;
+    for (const CallPath& path : after.calls.paths())
+        paths.insert(path.id);
+    std::size_t paired = 0;
+    for (const CallPath& path : before.calls.paths())
+        paired += paths.count(path.id);
+    for (Index instance = 0; instance < count(before.variables.instances); ++instance)
+        paired += static_cast<std::size_t>(after.findInstance(before.instanceId(instance)) != kNone);
+    return paired;
+}
+
 } // namespace
 
 Request Configuration::applyTo(Request request) const {
@@ -85,13 +111,10 @@ ComparedRuns compareSides(const Request& request, const std::vector<Configuratio
 
 Inspection asInspection(const ComparedRuns& runs) {
     const Comparison& comparison = runs.comparison;
-    Inspector inspector;
-    for (const Index side : {0, 1})
-        inspector.add({.kind = side == 0 ? Stage::Kind::Input : Stage::Kind::Pass,
-                       .pass = comparison.sides[side].label,
-                       .snapshot = runs.sides[side].analyses.back()->shared,
-                       .isRealResult = true});
-    Inspection inspection = inspector.inspection();
+    Inspection inspection = asTwoStages(runs, Identity::ByName);
+    // Exact keys tell blocks and columns apart, but pair nothing if the two sides describe the source differently.
+    if (Inspection exact = asTwoStages(runs, Identity::Exact); pairedThings(exact) >= pairedThings(inspection))
+        inspection = std::move(exact);
     Trace& trace = inspection.trace;
     trace.info = runs.sides.front().trace.info;
     trace.info.canRecompile = false;

@@ -22,7 +22,9 @@ Debuggee::Debuggee(Runnable runnable, Inputs inputs, Debugger debugger)
       launch_(launchOf(*this->runnable.executable, this->inputs)) {
     WatchedRun run(this->runnable, this->inputs, debugger);
     const auto depthOf = [this](Index instruction) {
-        return count(stackOf(snapshot(), snapshot().instructions[instruction].location));
+        const auto isUsers = [this](const StackFrame& frame) { return !snapshot().isGenerated(frame.scope); };
+        return static_cast<Index>(
+            std::ranges::count_if(stackOf(snapshot(), snapshot().instructions[instruction].location), isUsers));
     };
     for (; run.machine.isRunning(); run.advance()) {
         if (!run.isAtShownStop())

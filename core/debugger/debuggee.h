@@ -9,7 +9,7 @@ namespace passlens::stepper {
 struct Step {
     Time time = 0;
     Index instruction = kNone;
-    Index depth = 0; ///< Of the stack, inlined calls included.
+    Index depth = 0; ///< Of the stack, with inlined calls and without the compiler's wrappers.
     Position at;
     Hash place = 0;
 };

@@ -17,7 +17,7 @@ namespace passlens {
 struct Checkpoint {
     Request asked;
     PipelineState pipeline;
-    Inspector inspector;
+    Inspector inspector{Identity::Exact};
     std::size_t keptBytes = 0;
     bool replayDiffers = false;
     std::string validatorTrouble; ///< Why the validator is not run.

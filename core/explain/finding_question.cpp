@@ -2,19 +2,31 @@
 
 namespace passlens::explain {
 
+namespace {
+
+/// Where the finding's function stands at its instruction or, for a record, at the next code of that function.
+std::optional<Position> lineThatShows(const Finding& finding, const Snapshot& snapshot) {
+    if (finding.instruction == kNone)
+        return std::nullopt;
+    const Index end = snapshot.functions[snapshot.instructions[finding.instruction].function].end;
+    for (Index index = finding.instruction; index < end; ++index)
+        if (const Instruction& instruction = snapshot.instructions[index]; instruction.isExecutable())
+            for (const StackFrame& frame : stackOf(snapshot, instruction.location))
+                if (frame.at.line != 0 && snapshot.functionNameOf(frame.scope) == finding.function)
+                    return frame.at;
+    return std::nullopt;
+}
+
+} // namespace
+
 std::optional<Question> questionAbout(const Finding& finding, const Inspection& inspection) {
     if (finding.variable.empty())
         return std::nullopt;
-    Question question{finding.file, finding.line, finding.variable};
-    // A loss is reported at its record, where the variable may not be set yet.
+    // The finding's own line may be that of a record, where the variable is not set yet.
     const std::shared_ptr<const Snapshot> snapshot = inspection.trace.snapshotAt(finding.stageIndex);
-    if (finding.instruction != kNone && snapshot->instructions[finding.instruction].isExecutable()) {
-        const std::vector<StackFrame> stack = stackOf(*snapshot, snapshot->instructions[finding.instruction].location);
-        const auto frame = std::ranges::find(
-            stack, finding.function, [&](const StackFrame& each) { return snapshot->functionNameOf(each.scope); });
-        if (frame != stack.end() && frame->at.line != 0)
-            question = {snapshot->pathOf(frame->at.file), frame->at.line, finding.variable};
-    }
+    const std::optional<Position> shown = lineThatShows(finding, *snapshot);
+    const Question question{shown ? snapshot->pathOf(shown->file) : finding.file, shown ? shown->line : finding.line,
+                            finding.variable};
     const StageAnalysis& first = *inspection.analyses.front();
     const bool hasCode = std::ranges::any_of(first.linesWithCode, [&](const Position& at) {
         return at.line == question.line && first.snapshot.files[at.file].path == question.file;

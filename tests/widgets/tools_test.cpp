@@ -32,6 +32,36 @@ TEST_F(Window, ComparesTwoModulesAsBeforeAndAfter) {
     EXPECT_EQ(window.workspace().selection().stageIndex, 1);
 }
 
+TEST_F(Window, AComparisonOfTwoFormatsPairsTheirCodeVariablesAndSteps) {
+    open(dataPath("dxil/nested_inline.O3.dxil"));
+    window.compareWith({dataPath("spirv/nested_inline.dxc-O3.spv"), {}, {}});
+    waitForJob();
+    const Trace& trace = window.workspace().trace();
+    const auto halfway = std::ranges::find(trace.variables, "halfway", &VariableHistory::name);
+    ASSERT_NE(halfway, trace.variables.end());
+    EXPECT_THAT(halfway->coverage, ElementsAre(Gt(0), Gt(0)));
+
+    const StagePair& pair = window.workspace().pair();
+    const auto pairsLine11 = [&](const Row& row) {
+        return std::ranges::all_of(kSides, [&](Side side) {
+            const Index at = row.instructions[side];
+            return at != kNone && pair.side(side)->snapshot.instructions[at].isExecutable() &&
+                   pair.side(side)->snapshot.instructions[at].location.at.line == 11;
+        });
+    };
+    const auto row = std::ranges::find_if(pair.rows(), pairsLine11);
+    ASSERT_NE(row, pair.rows().end());
+    window.workspace().selectRow(static_cast<Index>(row - pair.rows().begin()));
+    EXPECT_THAT(rows("Variables"), Contains(StartsWith("halfway|")).Times(1));
+    EXPECT_THAT(rows("Variables"), Contains("surface|Surface|in pieces|in pieces"));
+
+    std::array<std::set<Hash>, 2> paths; // The debugger pairs its steps by these.
+    for (const Side side : kSides)
+        for (const CallPath& path : pair.side(side)->calls.paths())
+            paths[side].insert(path.id);
+    EXPECT_THAT(paths[After], IsSupersetOf(paths[Before]));
+}
+
 TEST_F(Window, OpensAFolderAsASortableBatchWhoseRowsOpen) {
     scratchFile("tree/a.spv", readBytes(dataPath("spirv/texture_param.glslang.spv")));
     scratchFile("tree/b.ll", readBytes(dataPath("llvm/bad_clone.ll")));

@@ -181,7 +181,8 @@ void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {
     items_.push_back(item);
     auto* row = new QTreeWidgetItem({toQt(digest.name).remove(input_->text() + '/')});
     row->setData(Shader, Qt::UserRole, item);
-    row->setText(Verdict, (digest.isReadable ? "" : tr("Not read: ")) + toQt(digest.verdict));
+    row->setText(Verdict, digest.isReadable ? toQt(digest.verdict)
+                                            : tr("Not read: ") + toQt(digest.verdict).remove(toQt(digest.name) + ": "));
     for (const int column : {Shader, Verdict})
         row->setToolTip(column, tooltip(row->text(column)));
     if (digest.isReadable) {

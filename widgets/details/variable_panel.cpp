@@ -19,7 +19,7 @@ constexpr int kAfterColumn = 3;
 } // namespace
 
 VariablePanel::VariablePanel(Workspace& workspace) : DetailPanel(workspace, {"Variables", "Type", "Before", "After"}) {
-    view_->setColumnWidth(0, fontMetrics().horizontalAdvance(u'0') * 12);
+    view_->setColumnWidth(0, fontMetrics().horizontalAdvance(u'0') * 17);
     view_->setColumnWidth(1, fontMetrics().horizontalAdvance(u'0') * 7);
     view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     view_->header()->setStretchLastSection(false);

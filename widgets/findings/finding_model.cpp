@@ -106,7 +106,8 @@ QString FindingModel::textOf(const QModelIndex& index) const {
     case Pass:
         if (finding.isMisreading())
             return tr("none: the debugger");
-        return toQt(finding.pass == kReloadPass ? finding.pass : concat(finding.stage, ' ', finding.pass));
+        return toQt(concat(finding.pass == kReloadPass ? "" : concat(finding.stage, ' '), finding.pass,
+                           finding.mayBeOlder ? ", or earlier" : ""));
     default:
         return toQt(finding.check);
     }

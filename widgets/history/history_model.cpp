@@ -4,6 +4,7 @@
 #include "widgets/common/appearance.h"
 #include "widgets/common/text.h"
 
+#include <QRegularExpression>
 #include <QSize>
 
 namespace passlens::ui {
@@ -12,6 +13,13 @@ namespace {
 QString titleOf(const VariableHistory& variable) {
     return toQt(concat(variable.name, " in ", variable.function,
                        variable.inlinedAt.empty() ? "" : concat("  (", variable.inlinedAt, ')')));
+}
+
+/// "uv in shade (25 > 12)": the lines of the calls are what tells its copies apart.
+QString shortTitleOf(const VariableHistory& variable) {
+    static const QRegularExpression kCaller(R"((?<=^| > ).*? line )");
+    return toQt(concat(variable.name, " in ", variable.function)) +
+           (variable.inlinedAt.empty() ? "" : " (" + toQt(variable.inlinedAt).remove(kCaller) + ')');
 }
 
 double changeAt(const VariableHistory& variable, Index stageIndex) {
@@ -82,8 +90,8 @@ QVariant HistoryModel::headerData(int section, Qt::Orientation orientation, int 
         (role != Qt::DisplayRole && role != Qt::ToolTipRole))
         return {};
     if (orientation == Qt::Vertical) {
-        const QString title = titleOf(workspace_.trace().variables[rows_[section]]);
-        return role == Qt::DisplayRole ? title : tooltip(title);
+        const VariableHistory& variable = workspace_.trace().variables[rows_[section]];
+        return role == Qt::DisplayRole ? shortTitleOf(variable) : tooltip(titleOf(variable));
     }
     const Stage& stage = workspace_.trace().stages[stageIndices_[section]];
     if (role == Qt::ToolTipRole)

@@ -64,12 +64,14 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
 
 void HistoryPanel::resizeEvent(QResizeEvent* /*event*/) {
     view_->verticalHeader()->setFixedWidth(width() / 4);
+    Q_EMIT view_->verticalHeader()->geometriesChanged(); // The view does not notice by itself.
 }
 
 void HistoryPanel::rebuild() {
     if (!workspace_.isOpen())
         return;
     model_->rebuild(filter_->text(), lossesOnly_->isChecked());
+    view_->scrollToTop(); // The losses come first.
     showSelection();
 }
 

@@ -22,10 +22,13 @@ void PassModel::rebuild(bool forgetUnfolded) {
     std::vector<std::array<Index, 3>> causes(trace.stages.size());
     for (const FindingGroup& group : trace.groups) {
         std::set<Index> stageIndices; // The most serious findings come first.
-        for (const Index index : group.findings)
-            if (const Finding& finding = trace.findings[index];
-                !finding.isMisreading() && stageIndices.insert(finding.stageIndex).second)
-                ++causes[finding.stageIndex].at(static_cast<std::size_t>(finding.severity));
+        for (const Index index : group.findings) {
+            const Finding& finding = trace.findings[index];
+            // In a comparison, one that went is the first side's.
+            const Index stageIndex = trace.info.isComparison && finding.healedAt ? 0 : finding.stageIndex;
+            if (!finding.isMisreading() && stageIndices.insert(stageIndex).second)
+                ++causes[stageIndex].at(static_cast<std::size_t>(finding.severity));
+        }
     }
     bool inUnfoldedStretch = false;
     for (Index stageIndex = 0; stageIndex < count(trace.stages); ++stageIndex) {

@@ -83,13 +83,14 @@ QWidget* Banner::makeErrorRow() {
 }
 
 void Banner::showTrace(const Trace& trace, bool busy) {
-    const bool isSerious = !trace.groups.empty() && trace.groups.front().severity != Severity::Note;
+    const auto worst = std::ranges::find_if(
+        trace.groups, [&](const FindingGroup& group) { return !trace.info.isComparison || !group.healed; });
+    const bool isSerious = worst != trace.groups.end() && worst->severity != Severity::Note;
     QPalette colours;
     if (!busy && (isSerious || whyNotInspected(trace).empty()))
-        colours.setColor(QPalette::WindowText,
-                         isSerious ? severityColour(trace.groups.front().severity) : goodColour());
+        colours.setColor(QPalette::WindowText, isSerious ? severityColour(worst->severity) : goodColour());
     verdict_->setPalette(colours);
-    const QString mark = isSerious ? severityMark(trace.groups.front().severity) + ' ' : QString();
+    const QString mark = isSerious ? severityMark(worst->severity) + ' ' : QString();
     const QString progress = trace.info.passes == "none"
                                  ? tr("Checking…")
                                  : tr("Running passes: %1 so far…").arg(trace.stages.back().number);
