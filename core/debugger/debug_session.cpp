@@ -15,30 +15,30 @@ DebugSession::DebugSession(std::unique_ptr<Debuggee> before, std::unique_ptr<Deb
                [this](Index one, Index other) { stops_.push_back({one, other}); });
 }
 
-std::pair<const Debuggee*, const Step*> DebugSession::indexOfStage(Index stop) const {
+std::pair<const Debuggee*, const Step*> DebugSession::stepAt(Index stop) const {
     const Side which = stops_[stop][After] == kNone ? Before : After;
     return {side(which), &side(which)->steps()[stops_[stop][which]]};
 }
 
 std::pair<std::string, std::uint32_t> DebugSession::lineOf(Index stop) const {
-    const auto [debuggee, step] = indexOfStage(stop);
+    const auto [debuggee, step] = stepAt(stop);
     return {debuggee->snapshot().pathOf(step->at.file), step->at.line};
 }
 
 bool DebugSession::resumesLine(Index stop) const {
-    const Step& step = *indexOfStage(stop).second;
+    const Step& step = *stepAt(stop).second;
     Index earlier = stop - 1;
-    while (earlier >= 0 && indexOfStage(earlier).second->depth > step.depth)
+    while (earlier >= 0 && stepAt(earlier).second->depth > step.depth)
         --earlier;
-    return earlier >= 0 && indexOfStage(earlier).second->place == step.place;
+    return earlier >= 0 && stepAt(earlier).second->place == step.place;
 }
 
 Index DebugSession::destination(Index from, Move move, bool forwards, const Breakpoints& breakpoints) const {
-    const Step& start = *indexOfStage(from).second;
+    const Step& start = *stepAt(from).second;
     Index stop = from;
     while (forwards ? stop + 1 < count(stops_) : stop > 0) {
         stop += forwards ? 1 : -1;
-        const Step& step = *indexOfStage(stop).second;
+        const Step& step = *stepAt(stop).second;
         // Coming back from a call is not yet the next line.
         const bool isOver = step.depth <= start.depth && step.place != start.place;
         const bool isOut = step.depth < start.depth;
@@ -52,9 +52,9 @@ Index DebugSession::destination(Index from, Move move, bool forwards, const Brea
 Index DebugSession::counterpartOf(const DebugSession& other, Index stop) const {
     KeyTier places;
     for (Index each = 0; each < count(other.stops_); ++each)
-        places.first.push_back(other.indexOfStage(each).second->place);
+        places.first.push_back(other.stepAt(each).second->place);
     for (Index each = 0; each < count(stops_); ++each)
-        places.second.push_back(indexOfStage(each).second->place);
+        places.second.push_back(stepAt(each).second->place);
     Index found = 0;
     for (const auto& [theirs, ours] : alignSequences({&places, 1}))
         found = theirs <= stop ? ours : found;

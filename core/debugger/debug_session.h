@@ -34,7 +34,7 @@ public:
     [[nodiscard]] Index counterpartOf(const DebugSession& other, Index stop) const;
 
 private:
-    [[nodiscard]] std::pair<const Debuggee*, const Step*> indexOfStage(Index stop) const;
+    [[nodiscard]] std::pair<const Debuggee*, const Step*> stepAt(Index stop) const;
     /// Whether the stop only comes back to its line from a call.
     [[nodiscard]] bool resumesLine(Index stop) const;
 

@@ -3,6 +3,7 @@
 #include "widgets/debugger/debug_panel.h"
 
 #include <QComboBox>
+#include <QDialog>
 #include <QTabWidget>
 #include <QTreeWidget>
 
@@ -101,6 +102,41 @@ TEST_F(DebuggerWindow, ReproduceStopsAtAWrongValueAndMarksIt) {
     reproduce("after fold, at line 14, 'x' shows 0.5; it is 2.0 there");
     EXPECT_EQ(sourceLine(), "test.hlsl:14");
     EXPECT_THAT(currentRow("Locals"), StartsWith("x|float|2.0|≠ 0.5"));
+}
+
+TEST_F(DebuggerWindow, ARepairIsHeldToTheDeepChecksThatCameBefore) {
+    open(examplePath("nested_inline.ps.hlsl"));
+    press("Ctrl+Shift+D");
+    waitForJob();
+    click("Findings", "has no location");
+    clickButton("Repair");
+    waitForJob();
+    EXPECT_TRUE(window.workspace().trace().generated);
+    EXPECT_TRUE(window.workspace().trace().runs);
+}
+
+TEST_F(DebuggerWindow, AFindingThatTheDeepChecksDeselectCannotBeCutDown) {
+    open(dataPath("spirv/texture_param.dxc-O3.spv"));
+    press("Ctrl+Shift+D");
+    window.workspace().selectFinding(0);
+    waitForJob();
+    ASSERT_EQ(window.workspace().selection().finding, kNone);
+    press("Ctrl+B");
+    EXPECT_THAT(window.findChildren<QDialog*>(), IsEmpty());
+}
+
+TEST_F(DebuggerWindow, AReloadComesBackToTheSameStage) {
+    const std::string text = readBytes(examplePath("control_flow.cs.hlsl"));
+    const std::string path = scratchFile("flow.cs.hlsl", text);
+    open(path);
+    press("Ctrl+3");
+    window.workspace().selectStage(9);
+    waitForRun();
+    const std::shared_ptr<const Inspection> earlier = window.workspace().inspection();
+    writeFile(path, text + "\n");
+    waitUntil([&] { return window.workspace().inspection()->analyses.front() != earlier->analyses.front(); });
+    waitForJob();
+    EXPECT_EQ(window.workspace().selection().stageIndex, 9);
 }
 
 TEST_F(DebuggerWindow, SaysWhenRenderDocWouldNotReadTheDialect) {

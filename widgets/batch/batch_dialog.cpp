@@ -149,6 +149,7 @@ void BatchDialog::report(const QString& input) try {
     digests_.clear();
     items_.clear();
     list_ = std::move(list);
+    ++runs_;
     progress_->setRange(0, count(list_.items));
     progress_->setValue(0);
     progress_->show();
@@ -160,11 +161,14 @@ void BatchDialog::report(const QString& input) try {
                                        .jobs = jobs_->value(),
                                        .baseline = baseline_->text().toStdString()};
     background_.run(
-        [this, list = list_, options, input](const std::stop_token& stop) -> QString {
+        [this, list = list_, options, input, run = runs_](const std::stop_token& stop) -> QString {
             try {
                 OutputFiles outputs({input.toStdString()});
-                batch::report(list, options, outputs, stop, [this](Index item, const batch::Outcome& outcome) {
-                    QMetaObject::invokeMethod(this, [this, item, outcome] { addRow(item, outcome); });
+                batch::report(list, options, outputs, stop, [this, run](Index item, const batch::Outcome& outcome) {
+                    QMetaObject::invokeMethod(this, [this, run, item, outcome] {
+                        if (run == runs_)
+                            addRow(item, outcome);
+                    });
                 });
                 return {};
             } catch (const UserError& userError) {
@@ -174,6 +178,8 @@ void BatchDialog::report(const QString& input) try {
         [this](const QString& trouble) { finish(trouble); });
 } catch (const UserError& userError) {
     status_->setText(toQt(userError.error.message));
+    if (!background_.isBusy())
+        run_->setText(tr("Run"));
 }
 
 void BatchDialog::addRow(Index item, const batch::Outcome& outcome) {

@@ -44,6 +44,7 @@ private:
     batch::WorkList list_;
     std::vector<Digest> digests_;
     std::vector<Index> items_; // For each digest.
+    int runs_ = 0;             // An abandoned run may still send rows.
     QLineEdit* input_;
     QComboBox* format_;
     QLineEdit* output_;

@@ -24,6 +24,7 @@ public:
     Request origin;                ///< What is open, since a capture has inputs of its own.
     /// The value of an expression such as "hit.depth", for a tooltip; empty if there is none.
     std::function<QString(const QString&)> valueOf;
+    bool isStarting = false; ///< The selection is moving to the first stop of a run, and not by the user's hand.
 
     void toggleBreakpoint(const Line& line) {
         if (breakpoints.erase(line) == 0 && line.second != 0)

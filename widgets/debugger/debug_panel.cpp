@@ -10,6 +10,7 @@
 
 #include <QComboBox>
 #include <QLabel>
+#include <QScopedValueRollback>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QToolBar>
@@ -44,9 +45,11 @@ DebugPanel::DebugPanel(Workspace& workspace)
         return isActive_ ? locals_->describe(expression) : QString();
     };
     connect(&workspace, &Workspace::traceChanged, this, [this](bool isAnother) {
-        if (isAnother)
-            workspace_.debug.inputs.invocation.reset();
-        choosesSeed_ = choosesSeed_ || (isAnother && workspace_.debug.inputs == stepper::Inputs{});
+        if (!isAnother)
+            return;
+        workspace_.debug.inputs.invocation.reset();
+        choosesSeed_ = choosesSeed_ || workspace_.debug.inputs == stepper::Inputs{};
+        run(); // In place of the run that its first pair has started.
     });
     connect(&workspace, &Workspace::pairChanged, this, &DebugPanel::run);
     connect(debuggerChoice_, &QComboBox::currentIndexChanged, this, &DebugPanel::run);
@@ -148,15 +151,19 @@ void DebugPanel::run() {
 
 void DebugPanel::showRun(std::unique_ptr<DebugSession> session) {
     const std::unique_ptr<DebugSession> earlier = std::exchange(session_, std::move(session));
+    const QScopedValueRollback starting(workspace_.debug.isStarting, true);
     states_ = {};
     locals_->showVariables({}, true);
+    outputs_->clear();
     stack_->clear();
     wave_->clear();
     showInvocations();
     workspace_.debug.current = {};
     Q_EMIT workspace_.debug.marksChanged();
-    if (session_ == nullptr)
+    if (session_ == nullptr) {
+        inputs_->clear();
         return;
+    }
     locals_->nameSides(workspace_.titleOf(Before), workspace_.titleOf(After));
     outputs_->setHeaderLabels({tr("Output"), workspace_.titleOf(Before), workspace_.titleOf(After)});
     const Debuggee& after = *session_->side(After);

@@ -8,7 +8,6 @@
 
 #include <QFileDialog>
 #include <QHBoxLayout>
-#include <QLabel>
 #include <QMenu>
 #include <QPushButton>
 #include <QSpinBox>
@@ -69,6 +68,11 @@ InputsView::InputsView(Workspace& workspace)
     connect(list_, &QTreeWidget::itemChanged, this, &InputsView::edit);
 }
 
+void InputsView::clear() {
+    list_->clear();
+    shown_.clear();
+}
+
 void InputsView::edit(QTreeWidgetItem* item) {
     const auto& [name, shown] = shown_[list_->indexOfTopLevelItem(item)];
     const std::string text = item->text(1).trimmed().toStdString();
@@ -94,8 +98,7 @@ void InputsView::showRun(const stepper::Debuggee& debuggee) {
     const QSignalBlocker quietSeed(seed_);
     executable_ = debuggee.runnable.executable;
     seed_->setValue(static_cast<int>(inputs_.seed));
-    list_->clear();
-    shown_.clear();
+    clear();
     for (const auto& [name, number] : debuggee.inputsRead()) {
         if (list_->topLevelItemCount() == kMostRows)
             break;

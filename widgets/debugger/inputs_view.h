@@ -5,7 +5,6 @@
 
 #include <QWidget>
 
-class QLabel;
 class QSpinBox;
 class QTreeWidget;
 class QTreeWidgetItem;
@@ -21,6 +20,7 @@ public:
     explicit InputsView(Workspace& workspace);
 
     void showRun(const stepper::Debuggee& debuggee);
+    void clear();
 
 Q_SIGNALS:
     void edited();

@@ -21,7 +21,6 @@ public:
 
     void setLanguage(std::string language);
     void setCodeFont(const QFont& font);
-    [[nodiscard]] SourceView* view() const { return view_; }
 
 protected:
     void showEvent(QShowEvent* /*event*/) override { refresh(); }

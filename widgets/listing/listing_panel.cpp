@@ -230,11 +230,10 @@ bool ListingPanel::find(const QString& text, bool forwards) {
     return false;
 }
 
-bool ListingPanel::selectNextChange(bool forwards) {
+void ListingPanel::selectNextChange(bool forwards) {
     const Index row = workspace_.isOpen() ? workspace_.pair().nextChange(workspace_.selection().row, forwards) : kNone;
     if (row != kNone)
         workspace_.selectRow(row);
-    return row != kNone;
 }
 
 QString ListingPanel::selectedText() const {

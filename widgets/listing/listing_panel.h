@@ -22,7 +22,7 @@ public:
 
     void setCodeFont(const QFont& font);
     bool find(const QString& text, bool forwards);
-    bool selectNextChange(bool forwards);
+    void selectNextChange(bool forwards);
     /// The selected rows of the side that has the focus, each with its call stack.
     [[nodiscard]] QString selectedText() const;
 

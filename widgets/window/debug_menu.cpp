@@ -1,5 +1,6 @@
 // The Debug menu, whose commands are the debugger's toolbar too, and the deep checks.
 #include "core/driver/driver.h"
+#include "core/support/files.h"
 #include "widgets/debugger/debug_panel.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/panel_area.h"
@@ -90,9 +91,14 @@ void MainWindow::runDeepChecks(bool asksRenderDoc) {
                         true,
                         asksRenderDoc};
     jobs_.startWork(
-        [inspection = shallow_, request](const std::stop_token& stop) {
+        [inspection = shallow_, request](const std::stop_token& stop) -> InspectionResult {
             Inspection checked = *inspection;
-            checkFurther(checked, request, stop);
+            try {
+                checkFurther(checked, request, stop);
+            } catch (const UserError& userError) {
+                if (!stop.stop_requested())
+                    return Failure{userError.error, {}};
+            }
             checked.trace.openingFinding = kNone;
             return stop.stop_requested() ? *inspection : checked;
         },

@@ -85,10 +85,11 @@ void MainWindow::connectJobs() {
     connect(&jobs_, &JobRunner::failed, this, &MainWindow::showFailure);
     connect(&jobs_, &JobRunner::finished, this, &MainWindow::finishJob);
     connect(&watcher_, &FileWatcher::changed, this, [this] { reopen(request_); });
-    connect(&workspace_, &Workspace::selectionChanged, this, [this] { userNavigated_ = true; });
+    connect(&workspace_, &Workspace::selectionChanged, this,
+            [this] { userNavigated_ = userNavigated_ || !workspace_.debug.isStarting; });
     connect(panels_->source, &SourcePanel::questionAsked, this, &MainWindow::ask);
     connect(panels_->passes, &PassPanel::passToggled, this, [this](const std::string& pass) {
-        Request request = request_;
+        Request request = request_.input == shown_.input && request_.command == shown_.command ? request_ : shown_;
         if (std::erase(request.without, pass) == 0)
             request.without.push_back(pass);
         reopen(request);
@@ -123,12 +124,14 @@ void MainWindow::open(const Request& request) {
     toolbar_->setBusy(true);
     // The same request again is a reload, since a file has changed.
     const bool isConversion = workspace_.isOpen() && !jobs_.isBusy() && request.conversion != shown_.conversion;
+    checksDeeplyNext_ = isConversion && workspace_.trace().runs; // Or a wrong value would seem to be mended.
     jobs_.start(request, isConversion ? workspace_.inspection()->checkpoint : nullptr);
 }
 
 void MainWindow::reopen(const Request& request) {
     if (request.input.empty() && request.command.empty()) {
         request_ = defaults_ = request; // Nothing is open yet, so this is a choice for what will be.
+        toolbar_->showRequest(request_, {});
         return;
     }
     const std::optional<Selection> place = resumeAt_ || !workspace_.isOpen() ? resumeAt_ : workspace_.selection();
@@ -223,6 +226,8 @@ void MainWindow::finishJob() {
         return;
     banner_->showTrace(workspace_.trace(), false);
     resumeAt_.reset();
+    if (std::exchange(checksDeeplyNext_, false) && workspace_.trace().complete && !workspace_.trace().runs)
+        runDeepChecks(false);
 }
 
 void MainWindow::browse() {

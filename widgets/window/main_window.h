@@ -89,6 +89,7 @@ private:
     Request shown_;                     ///< The one behind the open trace.
     std::optional<Selection> resumeAt_; ///< Where the user was before a reload.
     bool userNavigated_ = false;
+    bool checksDeeplyNext_ = false;
     QList<QAction*> traceActions_;
     Banner* banner_;
     QStackedWidget* pages_;

@@ -179,7 +179,7 @@ void PanelArea::askForLine() {
 
 void PanelArea::copy() const {
     QWidget* focus = QApplication::focusWidget();
-    if (listing->isAncestorOf(focus)) {
+    if (listing->isAncestorOf(focus) && qobject_cast<QAbstractItemView*>(focus) != nullptr) {
         QApplication::clipboard()->setText(listing->selectedText());
     } else if (const auto* view = qobject_cast<QAbstractItemView*>(focus);
                view != nullptr && view->currentIndex().isValid()) {

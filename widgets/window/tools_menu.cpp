@@ -55,10 +55,12 @@ void MainWindow::makeToolsMenu() {
         if (const std::optional<explain::Question> question = explain::questionAbout(finding, *workspace_.inspection()))
             ask(*question);
     });
-    connect(&workspace_, &Workspace::selectionChanged, this, [=, this] {
+    const auto enableForFinding = [=, this] {
         for (QAction* action : {first, reduce})
             action->setEnabled(workspace_.selection().finding != kNone && !workspace_.trace().info.isComparison);
-    });
+    };
+    connect(&workspace_, &Workspace::selectionChanged, this, enableForFinding);
+    connect(&workspace_, &Workspace::traceChanged, this, enableForFinding); // More findings end the selection.
     menu->addSeparator();
     addCommand(menu, tr("Report on &many shaders…"), {"Ctrl+M"}, [this] { showBatch(); }, false);
 }
@@ -110,6 +112,8 @@ void MainWindow::compareWith(const batch::Configuration& configuration) {
 }
 
 void MainWindow::findFirstToolchain() {
+    if (isBusy())
+        return;
     std::vector<batch::Configuration> configurations;
     for (const Toolchain& each : savedToolchains())
         configurations.push_back({{}, {}, each});
