@@ -77,6 +77,8 @@ public:
             const std::size_t begin = listing.size();
             if (exemplars_[index] == index)
                 listing += lines_[index];
+            else if (ops_[index].code == spv::Op::OpString)
+                appendString(ops_[index], listing);
             else if (!imitate(ops_[index], lines_[exemplars_[index]], listing))
                 return {};
             ops_[index].text = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(listing.size() - begin)};
@@ -94,6 +96,8 @@ private:
             // A switch's literals are read by the type of its selector.
             if (const Op* selector = op.code == spv::Op::OpSwitch ? module_.definition(op.word(1)) : nullptr)
                 exemplars_[module_.indexOf(*selector)] = module_.indexOf(*selector);
+            if (op.code == spv::Op::OpString)
+                exemplars_[index] = kNone;
             if (op.code == spv::Op::OpSwitch || (op.code != spv::Op::OpExtInst && index < count(module_.globals())))
                 continue;
             const Hash form = formOf(op);
@@ -163,6 +167,27 @@ private:
         return id < names_.size();
     }
 
+    void appendName(Id id, std::string& listing) const {
+        std::array<char, 10> digits{};
+        listing += '%';
+        if (id < names_.size() && !names_[id].empty())
+            listing += names_[id];
+        else
+            listing.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id).ptr);
+    }
+
+    /// Debug info has hundreds of strings and the whole source, which the disassembler streams a character at a time.
+    void appendString(const Op& op, std::string& listing) const {
+        appendName(op.result, listing);
+        listing += " = OpString \"";
+        for (const char character : op.string(2)) {
+            if (character == '"' || character == '\\')
+                listing += '\\';
+            listing += character;
+        }
+        listing += '"';
+    }
+
     bool imitate(const Op& op, std::string_view exemplar, std::string& listing) const {
         bool fits = !contains(exemplar, "\"");
         const auto put = [&](Id id) {
@@ -170,13 +195,9 @@ private:
             fits = fits && at != std::string_view::npos;
             if (!fits)
                 return;
-            listing += exemplar.substr(0, at + 1);
+            listing += exemplar.substr(0, at);
             exemplar.remove_prefix(at + 1 + nameAt(exemplar, at).size());
-            std::array<char, 10> digits{};
-            if (id < names_.size() && !names_[id].empty())
-                listing += names_[id];
-            else
-                listing.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id).ptr);
+            appendName(id, listing);
         };
         for (const Id id : {op.result, op.type})
             if (id != 0)
@@ -189,7 +210,7 @@ private:
 
     const Module& module_;
     const std::span<Op> ops_;
-    std::vector<Index> exemplars_; // For each op: itself, or an earlier one of its form.
+    std::vector<Index> exemplars_; // For each op: itself, or an earlier one of its form. kNone for a string.
     std::string printed_;
     std::size_t firstLine_ = 0;
     std::deque<std::string> restored_; // The lines of OpNames, with their own words again.
