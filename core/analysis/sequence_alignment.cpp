@@ -1,6 +1,7 @@
 #include "core/analysis/sequence_alignment.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace passlens {
 namespace {
@@ -73,8 +74,8 @@ std::vector<IndexPair> longestChain(std::vector<IndexPair> pairs) {
     }
     std::vector<IndexPair> chain(tails.size());
     Index index = tails.back();
-    for (auto link = chain.rbegin(); link != chain.rend(); ++link)
-        *link = pairs[std::exchange(index, previous[index])];
+    for (IndexPair& link : std::views::reverse(chain))
+        link = pairs[std::exchange(index, previous[index])];
     return chain;
 }
 
