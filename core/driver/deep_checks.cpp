@@ -234,9 +234,10 @@ std::pair<Reruns, UnmetNeeds> rerunPipeline(const Inspection& inspection, const 
     Reruns reruns;
     UnmetNeeds unmet;
     for (Index index = 0; index < count(trace.stages); ++index)
-        if (isCompilersOwn(trace.stages[index]))
-            reruns.first.push_back(
-                digestOf(*trace.snapshotAt(index), inspection.analyses[index]->fingerprint.debugInfo, index));
+        if (isCompilersOwn(trace.stages[index])) {
+            const SharedAnalysis stage = inspection.analyses[index];
+            reruns.first.push_back(digestOf(stage->snapshot, stage->fingerprint.debugInfo, index));
+        }
     const std::string whyNot = whyNotStripped(trace);
     if (whyNot.empty())
         reruns.stripped = rerun(request, Pipeline::Mode::WithoutDebugInfo, stop);

@@ -276,7 +276,6 @@ void DebugPanel::showOutputs() {
     const stepper::Outputs none;
     const stepper::Outputs& before = session_->side(Before) == nullptr ? none : session_->side(Before)->outputs();
     const auto textOf = [](const stepper::Output& output) { return toQt(output.text()); };
-    outputs_->clear();
     outputs_->setColumnHidden(1, session_->side(Before) == nullptr);
     for (const auto& [name, output] : session_->side(After)->outputs()) {
         const bool differs =

@@ -91,13 +91,13 @@ void MainWindow::runDeepChecks(bool asksRenderDoc) {
                         true,
                         asksRenderDoc};
     jobs_.startWork(
-        [inspection = shallow_, request](const std::stop_token& stop) -> InspectionResult {
+        [inspection = shallow_, request](const std::stop_token& stop) {
             Inspection checked = *inspection;
             try {
                 checkFurther(checked, request, stop);
-            } catch (const UserError& userError) {
+            } catch (const UserError&) {
                 if (!stop.stop_requested())
-                    return Failure{userError.error, {}};
+                    throw;
             }
             checked.trace.openingFinding = kNone;
             return stop.stop_requested() ? *inspection : checked;

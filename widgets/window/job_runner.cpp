@@ -1,5 +1,7 @@
 #include "widgets/window/job_runner.h"
 
+#include "core/support/files.h"
+
 namespace passlens::ui {
 
 void JobRunner::start(const Request& request, std::shared_ptr<const Checkpoint> checkpoint) {
@@ -16,7 +18,14 @@ void JobRunner::start(const Request& request, std::shared_ptr<const Checkpoint> 
 void JobRunner::startWork(const std::function<InspectionResult(const std::stop_token&)>& work, bool isAnother) {
     ++current_;
     delivered_ = !isAnother;
-    background_.run(work, [this](InspectionResult result) { finish(std::move(result)); });
+    const auto guardedWork = [work](const std::stop_token& stop) -> InspectionResult {
+        try {
+            return work(stop);
+        } catch (const UserError& userError) {
+            return Failure{userError.error, {}};
+        }
+    };
+    background_.run(guardedWork, [this](InspectionResult result) { finish(std::move(result)); });
 }
 
 void JobRunner::deliver(int job, const std::shared_ptr<const Inspection>& inspection) {

@@ -13,7 +13,7 @@ class JobRunner : public QObject {
 public:
     /// Abandons the job before.
     void start(const Request& request, std::shared_ptr<const Checkpoint> checkpoint);
-    /// Unless it `isAnother` trace, the result arrives as more stages of the open one do.
+    /// Unless it `isAnother` trace, the result arrives as more stages of the open one do. A `UserError` fails it.
     void startWork(const std::function<InspectionResult(const std::stop_token&)>& work, bool isAnother);
     /// The job ends with the stages that it has.
     void cancel() { background_.stop(); }

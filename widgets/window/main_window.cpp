@@ -33,6 +33,10 @@ QString droppedFile(const QDropEvent& event) {
     return event.mimeData()->urls().value(0).toLocalFile();
 }
 
+bool haveSameInput(const Request& one, const Request& other) {
+    return one.input == other.input && one.command == other.command;
+}
+
 } // namespace
 
 MainWindow::MainWindow(Request defaults)
@@ -89,7 +93,7 @@ void MainWindow::connectJobs() {
             [this] { userNavigated_ = userNavigated_ || !workspace_.debug.isStarting; });
     connect(panels_->source, &SourcePanel::questionAsked, this, &MainWindow::ask);
     connect(panels_->passes, &PassPanel::passToggled, this, [this](const std::string& pass) {
-        Request request = request_.input == shown_.input && request_.command == shown_.command ? request_ : shown_;
+        Request request = haveSameInput(request_, shown_) ? request_ : shown_;
         if (std::erase(request.without, pass) == 0)
             request.without.push_back(pass);
         reopen(request);
@@ -151,7 +155,7 @@ void MainWindow::openFile(const QString& path) {
 void MainWindow::showStages(const std::shared_ptr<const Inspection>& inspection, bool isFirst) {
     const RunInfo& info = inspection->trace.info;
     if (isFirst) {
-        if (request_.input != shown_.input || request_.command != shown_.command || request_.event != shown_.event ||
+        if (!haveSameInput(request_, shown_) || request_.event != shown_.event ||
             (request_.event != kNone && request_.profile != shown_.profile)) {
             workspace_.debug.inputs = {};
             workspace_.debug.breakpoints.clear();
@@ -203,8 +207,7 @@ void MainWindow::showFailure(const Failure& failure) {
         panels_->showCompileErrors(failure.error);
     }
     // Other options or an edit may mend source, so the toolbar and the watcher stay with it.
-    const bool isWhatIsOpen =
-        workspace_.isOpen() && request_.input == shown_.input && request_.command == shown_.command;
+    const bool isWhatIsOpen = workspace_.isOpen() && haveSameInput(request_, shown_);
     RunInfo info = isWhatIsOpen ? workspace_.trace().info : failure.info;
     if (isWhatIsOpen || failure.info.kind == RunInfo::InputKind::Source) {
         info.dependencies.insert(info.dependencies.end(), failure.info.dependencies.begin(),

@@ -101,12 +101,8 @@ void MainWindow::compareWith(const batch::Configuration& configuration) {
     banner_->showError({});
     toolbar_->setBusy(true);
     jobs_.startWork(
-        [request = shown_, configuration](const std::stop_token& stop) -> InspectionResult {
-            try {
-                return asInspection(batch::compareSides(request, {{}, configuration}, stop));
-            } catch (const UserError& userError) {
-                return Failure{userError.error, {}};
-            }
+        [request = shown_, configuration](const std::stop_token& stop) {
+            return asInspection(batch::compareSides(request, {{}, configuration}, stop));
         },
         true);
 }
@@ -126,16 +122,11 @@ void MainWindow::findFirstToolchain() {
     Request request = shown_;
     request.checking.depth = depthFor(check);
     jobs_.startWork(
-        [request, configurations, inspection = workspace_.inspection(),
-         check](const std::stop_token& stop) -> InspectionResult {
-            try {
-                Inspection answered = *inspection;
-                answered.trace.info.remarks.push_back(
-                    describeFirstWith(batch::compareSides(request, configurations, stop).comparison, check));
-                return answered;
-            } catch (const UserError& userError) {
-                return Failure{userError.error, {}};
-            }
+        [request, configurations, inspection = workspace_.inspection(), check](const std::stop_token& stop) {
+            Inspection answered = *inspection;
+            answered.trace.info.remarks.push_back(
+                describeFirstWith(batch::compareSides(request, configurations, stop).comparison, check));
+            return answered;
         },
         false);
 }
